@@ -1,0 +1,185 @@
+//! The host's handle on one confined program and all that it starts.
+
+use std::io;
+use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
+use std::time::{Duration, Instant};
+
+use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader, Lines};
+use tokio::net::UnixStream;
+use tokio::net::unix::{OwnedReadHalf, OwnedWriteHalf, pipe};
+use tokio::sync::{Mutex, watch};
+
+use crate::output::Output;
+use crate::protocol::{DESCRIPTORS, Report};
+use crate::{Chunk, Error, Exit, Program};
+
+/// How long `kill` waits for the keeper to finish.
+const KILL_WAIT: Duration = Duration::from_secs(3);
+const READ_BYTES: usize = 64 << 10;
+/// Enough reads to empty the largest pipe that an ordinary user can make.
+const DRAIN_READS: usize = (1 << 20) / READ_BYTES;
+
+/// How a program's standard streams are connected.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Streams {
+    /// Its input is a pipe from the host, rather than empty.
+    pub open_input: bool,
+    /// Its error output joins its output.
+    pub merge_output: bool,
+}
+
+/// One of a program's two outputs.
+#[derive(Clone, Copy, Debug)]
+pub enum Channel {
+    /// Descriptor 1.
+    Stdout,
+    /// Descriptor 2.
+    Stderr,
+}
+
+/// A running or finished program. Dropping it kills whatever is left.
+#[derive(Debug)]
+pub struct Process {
+    started: Instant,
+    state: watch::Receiver<State>,
+    input: Option<Mutex<pipe::Sender>>,
+    /// The keeper stops everything when this closes.
+    lifeline: OwnedWriteHalf,
+}
+
+#[derive(Debug, Default)]
+struct State {
+    outputs: [Output; 2],
+    exit: Option<Exit>,
+    gone: bool,
+}
+
+impl Process {
+    pub(crate) async fn start(
+        program: &Program,
+        streams: Streams,
+        send: impl FnOnce(&[BorrowedFd<'_>; DESCRIPTORS]) -> Result<(), Error>,
+    ) -> Result<Self, Error> {
+        let mut request = serde_json::to_vec(program).map_err(|error| Error::Refused(error.to_string()))?;
+        request.push(b'\n');
+
+        let (socket, keeper) = std::os::unix::net::UnixStream::pair()?;
+        let (their_input, input): (OwnedFd, _) = if streams.open_input {
+            io::pipe().map(|(reader, writer)| (reader.into(), Some(writer)))?
+        } else {
+            (std::fs::File::open("/dev/null")?.into(), None)
+        };
+        let ((stdout, their_stdout), (stderr, their_stderr)) = (io::pipe()?, io::pipe()?);
+        let their_errors = if streams.merge_output { &their_stdout } else { &their_stderr };
+        send(&[keeper.as_fd(), their_input.as_fd(), their_stdout.as_fd(), their_errors.as_fd()])?;
+        drop((keeper, their_input, their_stdout, their_stderr));
+
+        socket.set_nonblocking(true)?;
+        let (reports, mut lifeline) = UnixStream::from_std(socket)?.into_split();
+        lifeline.write_all(&request).await?;
+        let pipes = [pipe::Receiver::from_owned_fd(stdout.into())?, pipe::Receiver::from_owned_fd(stderr.into())?];
+        let input = input.map(|input| pipe::Sender::from_owned_fd(input.into())).transpose()?;
+
+        let mut reports = BufReader::new(reports).lines();
+        match next_report(&mut reports).await {
+            Some(Report::Started) => {}
+            Some(Report::Failed(cause)) => return Err(Error::Refused(cause)),
+            Some(Report::Exited { .. }) | None => return Err(io::Error::other("it gave no answer").into()),
+        }
+        let (publisher, state) = watch::channel(State::default());
+        tokio::spawn(pump(reports, pipes, publisher));
+        Ok(Self { started: Instant::now(), state, input: input.map(Mutex::new), lifeline })
+    }
+
+    /// Waits up to `wait` for output after `cursor`, or for the exit. The exit is returned only
+    /// with the last of the output that came before it.
+    pub async fn read(&self, channel: Channel, cursor: u64, wait: Duration) -> (Chunk, Option<Exit>) {
+        let mut state = self.state.clone();
+        let ready = |state: &State| state.exit.is_some() || state.outputs[channel as usize].total() > cursor;
+        // However the wait ends, the answer is whatever there is by then.
+        drop(tokio::time::timeout(wait, state.wait_for(ready)).await);
+        let state = state.borrow();
+        let output = &state.outputs[channel as usize];
+        let chunk = output.read(cursor);
+        let exit = state.exit.filter(|_| chunk.next == output.total());
+        (chunk, exit)
+    }
+
+    /// Writes to the program's input.
+    pub async fn write(&self, data: &[u8]) -> io::Result<()> {
+        let input = self.input.as_ref().ok_or_else(|| io::Error::other("its input was not left open"))?;
+        input.lock().await.write_all(data).await
+    }
+
+    /// Whether the program, or anything that it started, still runs.
+    pub fn is_alive(&self) -> bool {
+        !self.state.borrow().gone
+    }
+
+    /// The time since it started.
+    pub fn elapsed(&self) -> Duration {
+        self.started.elapsed()
+    }
+
+    /// Stops the program and all that it started, and waits for that.
+    pub async fn kill(&self) {
+        let mut state = self.state.clone();
+        // This fails only if the keeper has already gone.
+        let _ = rustix::net::shutdown(self.lifeline.as_ref(), rustix::net::Shutdown::Write);
+        if tokio::time::timeout(KILL_WAIT, state.wait_for(|state| state.gone)).await.is_err() {
+            tracing::warn!("a command has not stopped yet");
+        }
+    }
+}
+
+async fn next_report(reports: &mut Lines<BufReader<OwnedReadHalf>>) -> Option<Report> {
+    serde_json::from_str(&reports.next_line().await.ok()??).ok()
+}
+
+/// Moves output and the keeper's reports into the shared state, until the keeper has gone.
+async fn pump(mut reports: Lines<BufReader<OwnedReadHalf>>, pipes: [pipe::Receiver; 2], state: watch::Sender<State>) {
+    let mut buffer = Vec::with_capacity(READ_BYTES);
+    let mut open = [true; 2];
+    loop {
+        let channel = tokio::select! {
+            _ = pipes[0].readable(), if open[0] => 0,
+            _ = pipes[1].readable(), if open[1] => 1,
+            report = next_report(&mut reports) => {
+                let (exit, gone) = match report {
+                    Some(Report::Exited { exit, left_others }) => (exit, !left_others),
+                    _ => (Exit::Signal(libc::SIGKILL), true),
+                };
+                state.send_modify(|state| {
+                    for (pipe, output) in pipes.iter().zip(&mut state.outputs) {
+                        drain(pipe, output, &mut buffer);
+                    }
+                    state.exit.get_or_insert(exit);
+                    state.gone = gone;
+                });
+                if gone {
+                    return;
+                }
+                continue;
+            }
+        };
+        buffer.clear();
+        match pipes[channel].try_read_buf(&mut buffer) {
+            Ok(1..) => state.send_modify(|state| state.outputs[channel].push(&buffer)),
+            Err(error) if error.kind() == io::ErrorKind::WouldBlock => {}
+            Ok(0) | Err(_) => open[channel] = false,
+        }
+        // A program that prints without pause must not keep the report of its exit waiting.
+        tokio::task::consume_budget().await;
+    }
+}
+
+/// Takes what is in the pipe now. It asks the kernel, as tokio may not have heard of it yet.
+fn drain(pipe: &pipe::Receiver, output: &mut Output, buffer: &mut Vec<u8>) {
+    for _ in 0..DRAIN_READS {
+        buffer.clear();
+        match rustix::io::read(pipe, rustix::buffer::spare_capacity(buffer)) {
+            Ok(1..) => output.push(buffer),
+            Ok(0) | Err(_) => return,
+        }
+    }
+}

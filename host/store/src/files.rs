@@ -1,0 +1,30 @@
+//! Private folders and atomically replaced files.
+
+use std::fs::DirBuilder;
+use std::io::Write;
+use std::os::unix::fs::DirBuilderExt;
+use std::path::Path;
+
+use crate::{Error, Result};
+
+/// Creates a folder and its parents, for this user alone.
+pub fn create_folder(path: &Path) -> Result<()> {
+    DirBuilder::new().recursive(true).mode(0o700).create(path).map_err(Error::io("create", path))
+}
+
+pub(crate) fn create_parent(path: &Path) -> Result<&Path> {
+    let parent = path.parent().unwrap_or(path);
+    create_folder(parent).map(|()| parent)
+}
+
+/// Writes a file that only this user can read. A reader sees all of the old or all of the new.
+pub fn replace_file(path: &Path, content: &[u8]) -> Result<()> {
+    let parent = create_parent(path)?;
+    let write = || {
+        let mut file = tempfile::NamedTempFile::new_in(parent)?;
+        file.write_all(content)?;
+        file.persist(path)?;
+        Ok(())
+    };
+    write().map_err(Error::io("write", path))
+}

@@ -1,0 +1,65 @@
+//! The change journal: what each write replaced, kept by content hash outside the workspace.
+
+use std::path::{Path, PathBuf};
+
+use serde::Serialize;
+
+use crate::{Digest, Format, Log, Result, SessionId, files};
+
+const FORMAT: Format = Format { name: "palisade-journal", version: 1 };
+
+/// One session's changes. The contents are shared with the project's other sessions.
+#[derive(Debug)]
+pub struct Journal {
+    objects: PathBuf,
+    log: Log,
+}
+
+/// A write that is about to happen.
+#[derive(Debug, Serialize)]
+pub struct Change<'a> {
+    /// The turn that makes it.
+    pub turn: u64,
+    /// The tool call that makes it.
+    pub call: &'a str,
+    /// Relative to the workspace, with symlinks resolved.
+    pub path: &'a Path,
+    /// What is there now, if anything.
+    pub before: Option<&'a Previous>,
+    /// The hash of what will be there.
+    pub after: &'a Digest,
+    /// The folders that will be created for it, outermost first.
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    pub folders: &'a [&'a Path],
+}
+
+/// A file as it is before a change.
+#[derive(Debug, Serialize)]
+pub struct Previous {
+    /// Its bytes.
+    #[serde(skip)]
+    pub content: Vec<u8>,
+    /// Their hash.
+    pub digest: Digest,
+    /// Its permission bits.
+    pub mode: u32,
+}
+
+
+impl Journal {
+    pub(crate) fn new(folder: &Path, session: &SessionId) -> Self {
+        Self { objects: folder.join("objects"), log: Log::new(folder.join(format!("{session}.jsonl")), FORMAT) }
+    }
+
+    /// Saves what a write will replace. The write must wait for this to succeed.
+    pub fn record(&mut self, change: &Change<'_>) -> Result<()> {
+        if let Some(Previous { content, digest, .. }) = change.before {
+            let object = self.objects.join(digest.as_str());
+            // A power cut can leave an object short.
+            if !object.metadata().is_ok_and(|saved| saved.len() == content.len() as u64) {
+                files::replace_file(&object, content)?;
+            }
+        }
+        self.log.append(change).map(drop)
+    }
+}

@@ -1,0 +1,82 @@
+//! Where one workspace's sessions and journal are kept.
+
+use std::fmt;
+use std::io::ErrorKind;
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Path, PathBuf};
+
+use jiff::Timestamp;
+use serde::Serialize;
+
+use crate::{Digest, Error, Journal, Result};
+
+/// Names a session: when it began, in UTC, and a random part.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[serde(transparent)]
+pub struct SessionId(String);
+
+impl SessionId {
+    /// The name for a session that begins now.
+    pub fn fresh() -> Self {
+        Self(unique_name())
+    }
+}
+
+impl fmt::Display for SessionId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+pub(crate) fn unique_name() -> String {
+    format!("{}-{:08x}", Timestamp::now().strftime("%Y%m%d-%H%M%S"), fastrand::u32(..))
+}
+
+/// One workspace's folder in the store.
+#[derive(Clone, Debug)]
+pub struct Project {
+    folder: PathBuf,
+}
+
+impl Project {
+    /// The folder for a canonical workspace path. It is named by a hash, as flattening a path into
+    /// a name would make `a/b-c` and `a-b/c` the same project.
+    pub fn new(data: &Path, workspace: &Path) -> Self {
+        let digest = Digest::of(workspace.as_os_str().as_bytes());
+        Self { folder: data.join("projects").join(format!("{digest:.32}")) }
+    }
+
+    /// Where a session's log is.
+    pub fn session_path(&self, session: &SessionId) -> PathBuf {
+        self.folder.join("sessions").join(format!("{session}.jsonl"))
+    }
+
+    /// Where the prompts typed in this workspace are remembered.
+    pub fn history_path(&self) -> PathBuf {
+        self.folder.join("history")
+    }
+
+    /// A session's record of the files that it changed.
+    pub fn journal(&self, session: &SessionId) -> Journal {
+        Journal::new(&self.folder.join("journal"), session)
+    }
+
+    /// The session that was written to last.
+    pub fn latest_session(&self) -> Result<Option<SessionId>> {
+        let folder = self.folder.join("sessions");
+        let find = || {
+            let mut latest = None;
+            for entry in std::fs::read_dir(&folder)? {
+                let entry = entry?;
+                if let Some(name) = entry.file_name().to_str().and_then(|name| name.strip_suffix(".jsonl")) {
+                    latest = latest.max(Some((entry.metadata()?.modified()?, name.to_owned())));
+                }
+            }
+            std::io::Result::Ok(latest.map(|(_, name)| SessionId(name)))
+        };
+        match find() {
+            Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
+            found => found.map_err(Error::io("list", &folder)),
+        }
+    }
+}

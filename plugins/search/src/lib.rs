@@ -1,0 +1,41 @@
+//! The `search` tool: lines that match a regular expression.
+
+use palisade_sdk::text::counted;
+use palisade_sdk::tree::Selection;
+use palisade_sdk::{Result, plugin, tool};
+
+const MAX_LINES: u32 = 100;
+
+plugin!(name: "search", tools: [search], capabilities: [workspace]);
+
+/// Search inside files, without those that git ignores. Returns path:line:text.
+#[tool(read)]
+fn search(
+    /// A regular expression, as for ripgrep. (?i) ignores case.
+    pattern: String,
+    /// A folder or file. Default: the whole workspace.
+    path: Option<String>,
+    /// Only matching files, such as *.py.
+    glob: Option<String>,
+) -> Result<String> {
+    let selection = Selection::new(path.as_deref().unwrap_or("."));
+    if let Some(glob) = glob.filter(|glob| !glob.is_empty()) {
+        selection.glob(&glob);
+    }
+    let found = selection.search(&pattern, MAX_LINES)?;
+
+    let mut lines: Vec<String> =
+        found.hits.iter().map(|hit| format!("{}:{}:{}", hit.path, hit.line, hit.text)).collect();
+    if lines.is_empty() {
+        lines.push("No matches.".to_owned());
+    } else if found.total_lines > lines.len() as u64 {
+        lines.push(format!(
+            "[The first {} of {} lines in {}. Narrow `pattern`, `path` or `glob`.]",
+            lines.len(),
+            found.total_lines,
+            counted(found.total_files, "file")
+        ));
+    }
+    lines.extend(found.problems.iter().map(|problem| format!("[Skipped: {problem}]")));
+    Ok(lines.join("\n"))
+}

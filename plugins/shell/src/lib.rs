@@ -1,0 +1,89 @@
+//! The `shell` tool: runs a command in the sandbox and reports how it ended.
+
+mod blocked;
+mod transcript;
+
+use palisade_sdk::process::{self, Channel, Child, Command, Exit};
+use palisade_sdk::{Error, ErrorKind, Result, plugin, report, tool};
+
+use transcript::Transcript;
+
+const DEFAULT_TIMEOUT_S: u32 = 120;
+const MAX_TIMEOUT_S: u32 = 3600;
+/// The user watches this much of a command's output; the result still has its end.
+const LIVE_BYTES: u64 = 1 << 20;
+
+plugin!(name: "shell", tools: [shell], capabilities: [process]);
+
+/// Run a bash command. Each starts in the workspace, with no input and no network, and can write
+/// only there and in $TMPDIR.
+#[tool(read, write, execute)]
+fn shell(
+    command: String,
+    /// Seconds. Default 120.
+    timeout_s: Option<u32>,
+) -> Result<String> {
+    let timeout_s = timeout_s.filter(|&seconds| seconds > 0).unwrap_or(DEFAULT_TIMEOUT_S);
+    if timeout_s > MAX_TIMEOUT_S {
+        return Err(Error::invalid(format!("timeout_s is in seconds, and at most {MAX_TIMEOUT_S}.")));
+    }
+    if command.trim().is_empty() {
+        return Err(Error::invalid("`command` is empty."));
+    }
+    let bash = Command::new("bash", &["-c".to_owned(), command]);
+    bash.merge_output();
+    let child = bash.spawn()?;
+
+    let (mut text, exit) = follow(&child, u64::from(timeout_s) * 1000);
+    let Some(exit) = exit else {
+        child.kill();
+        text += &format!("[Timed out after {timeout_s} s and stopped. If it needs longer, set timeout_s.]");
+        return Err(Error::new(ErrorKind::TimedOut, text));
+    };
+    let blocked = (exit != Exit::Code(0)).then(|| blocked::explain(&text, |path| child.access(path)));
+    if child.alive() {
+        text += &keep_background(&child);
+    }
+    text += &match exit {
+        Exit::Code(code) => format!("[Exit status {code}]"),
+        Exit::Signal(signal) => format!("[Killed by signal {signal}]"),
+    };
+    match blocked {
+        None => Ok(text),
+        Some(None) => Err(Error::new(ErrorKind::Failed, text)),
+        Some(Some(cause)) => {
+            Err(Error::new(ErrorKind::Denied, format!("{text}\n[{cause}]")).with_code("sandbox"))
+        }
+    }
+}
+
+/// Shows the output as it comes, until the shell exits or the time is up.
+fn follow(child: &Child, timeout_ms: u64) -> (String, Option<Exit>) {
+    let (mut transcript, mut cursor) = (Transcript::default(), 0);
+    loop {
+        let left = timeout_ms.saturating_sub(child.elapsed_ms());
+        let chunk = child.read(Channel::Stdout, cursor, u32::try_from(left).unwrap_or(u32::MAX));
+        transcript.skip(chunk.skipped);
+        if cursor < LIVE_BYTES {
+            report::progress(&transcript.push_live(&chunk.data));
+            if chunk.next >= LIVE_BYTES {
+                report::progress("\n[Too much output to show live.]\n");
+            }
+        } else {
+            transcript.push(&chunk.data);
+        }
+        cursor = chunk.next;
+        if chunk.exit.is_some() || left == 0 {
+            return (transcript.finish(), chunk.exit);
+        }
+    }
+}
+
+fn keep_background(child: &Child) -> String {
+    let kept = process::kept();
+    let name = (1..).map(|number| format!("background-{number}")).find(|name| !kept.contains(name));
+    match child.keep(&name.unwrap_or_default()) {
+        Ok(()) => "[What it started in the background runs until the session ends.]\n".to_owned(),
+        Err(error) => format!("[What it started in the background was stopped: {}]\n", error.message),
+    }
+}

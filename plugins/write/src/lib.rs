@@ -1,0 +1,44 @@
+//! The `write` tool: creates a file, or replaces one in the form that it was saved in.
+
+use palisade_sdk::files::{self, File};
+use palisade_sdk::text::{self, Encoding, counted};
+use palisade_sdk::{ErrorKind, Result, plugin, tool};
+
+plugin!(name: "write", tools: [write], capabilities: [workspace]);
+
+/// Create a file, or replace all of one. To change part of a file, use edit.
+#[tool(read, write)]
+fn write(
+    /// Relative to the workspace. Folders are created.
+    path: String,
+    /// The whole text of the file.
+    content: String,
+) -> Result<String> {
+    let lines = counted(content.lines().count() as u64, "line");
+    let previous = match File::open(&path) {
+        Ok(file) => file.read_all()?,
+        Err(error) if error.kind == ErrorKind::NotFound => {
+            files::write(&path, content.as_bytes())?;
+            return Ok(format!("Created {path} ({lines})."));
+        }
+        Err(error) => return Err(error),
+    };
+
+    let encoding = Encoding::of(&previous);
+    let previous = text::decode(&previous);
+    let endings = previous.matches('\n').count();
+    let keep_crlf = endings > 0 && previous.matches("\r\n").count() == endings && !content.contains('\r');
+
+    let mut bytes = encoding.mark().to_vec();
+    let body = if bytes.is_empty() { &content } else { content.trim_start_matches('\u{feff}') };
+    encoding.encode(&if keep_crlf { body.replace('\n', "\r\n") } else { body.to_owned() }, &mut bytes);
+    files::write(&path, &bytes)?;
+
+    let kept = match (encoding != Encoding::Plain, keep_crlf) {
+        (true, true) => " Its encoding and CRLF line endings were kept.",
+        (true, false) => " Its encoding was kept.",
+        (false, true) => " Its CRLF line endings were kept.",
+        (false, false) => "",
+    };
+    Ok(format!("Replaced {path} ({lines}, was {}).{kept}", previous.lines().count()))
+}

@@ -1,0 +1,56 @@
+//! Write a Palisade plugin in Rust. A tool is a typed, documented function, and its schema is
+//! derived from its parameters.
+//!
+//! ```
+//! use palisade_sdk::{Result, files::File, plugin, tool};
+//!
+//! /// Count the words in a file.
+//! #[tool(read)]
+//! fn count(
+//!     /// Relative to the workspace.
+//!     path: String,
+//! ) -> Result<String> {
+//!     let bytes = File::open(&path)?.read_all()?;
+//!     Ok(String::from_utf8_lossy(&bytes).split_whitespace().count().to_string())
+//! }
+//!
+//! plugin!(name: "words", tools: [count], capabilities: [workspace]);
+//!
+//! # fn main() {
+//! let tool = palisade_sdk::describe::<count>();
+//! assert_eq!(tool.description, "Count the words in a file.");
+//! assert_eq!(
+//!     tool.schema,
+//!     r#"{"type":"object","properties":{"path":{"type":"string","description":"Relative to the workspace."}},"required":["path"]}"#
+//! );
+//! # }
+//! ```
+
+mod error;
+pub mod files;
+mod schema;
+pub mod text;
+mod tool;
+
+/// The bindings generated from `wit/`.
+#[allow(missing_docs, unsafe_code, clippy::undocumented_unsafe_blocks)]
+pub mod bindings {
+    wit_bindgen::generate!({
+        path: ["../wit/plugin.wit", "../wit/workspace.wit", "../wit/process.wit", "../wit/world.wit"],
+        world: "palisade:host/plugin",
+        generate_all,
+        pub_export_macro: true,
+        default_bindings_module: "::palisade_sdk::bindings",
+        additional_derives: [PartialEq],
+    });
+}
+
+pub use bindings::exports::palisade::plugin::about::Effects;
+pub use bindings::palisade::plugin::report;
+pub use bindings::palisade::plugin::types::{Error, ErrorKind, Part};
+pub use bindings::palisade::process::processes as process;
+pub use bindings::palisade::workspace::tree;
+pub use error::Result;
+pub use palisade_sdk_macros::tool;
+pub use tool::{IntoParts, Tool, call, describe};
+pub use {schemars, serde};
