@@ -21,7 +21,7 @@
 //! assert_eq!(tool.description, "Count the words in a file.");
 //! assert_eq!(
 //!     tool.schema,
-//!     r#"{"type":"object","properties":{"path":{"type":"string","description":"Relative to the workspace."}},"required":["path"]}"#
+//!     r#"{"type":"object","properties":{"path":{"description":"Relative to the workspace.","type":"string"}},"required":["path"]}"#
 //! );
 //! # }
 //! ```

@@ -1,1 +1,70 @@
-//! x
+//! The plugins embedded in the binary. Their manifests come from an index, so that starting up
+//! unpacks none of them.
+
+use std::io::{self, Read};
+
+use palisade_runtime::{Manifest, Plugin};
+use palisade_store::Digest;
+use serde::{Deserialize, Serialize};
+
+const INDEX: &str = include_str!("../../../plugins/built/index.json");
+const COMPONENTS: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/components.rs"));
+
+/// `plugins/built/index.json`, which `cargo plugins` writes.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Index {
+    /// The hash of all that the components were built from.
+    pub sources: Digest,
+    /// In the order that the model sees them.
+    pub plugins: Vec<Entry>,
+}
+
+/// One built component.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Entry {
+    /// The hash of the component, uncompressed.
+    pub digest: Digest,
+    /// A copy of the manifest in it.
+    pub manifest: Manifest,
+}
+
+/// The index that this binary was built with.
+pub fn index() -> io::Result<Index> {
+    Ok(serde_json::from_str(INDEX)?)
+}
+
+/// The core tools' plugins, granted what they ask for.
+pub fn core() -> io::Result<Vec<Plugin>> {
+    let load = |Entry { digest, manifest }| {
+        let name = manifest.name.clone();
+        Plugin::indexed(manifest, digest, move || component(&name)).granted_its_requests()
+    };
+    Ok(index()?.plugins.into_iter().map(load).collect())
+}
+
+fn component(name: &str) -> io::Result<Vec<u8>> {
+    let (_, packed) = COMPONENTS.iter().find(|(built, _)| *built == name).ok_or(io::ErrorKind::NotFound)?;
+    unpack(packed)
+}
+
+/// The component in a `.wasm.gz` file.
+pub fn unpack(packed: &[u8]) -> io::Result<Vec<u8>> {
+    let mut component = Vec::new();
+    flate2::read::GzDecoder::new(packed).read_to_end(&mut component)?;
+    Ok(component)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_index_says_what_the_components_say_and_they_import_only_what_they_declare() {
+        let plugins = index().unwrap().plugins;
+        assert_eq!(plugins.len(), COMPONENTS.len());
+        for Entry { digest, manifest } in plugins {
+            let bytes = component(&manifest.name).unwrap();
+            assert_eq!((Digest::of(&bytes), Manifest::of(&bytes).unwrap()), (digest, manifest));
+        }
+    }
+}

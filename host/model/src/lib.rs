@@ -1,1 +1,20 @@
-//! x
+//! Talks to models: wire formats, streaming, timeouts and retries.
+//!
+//! A conversation is a list of [`Item`]s that belongs to no provider. Each wire format has a pure
+//! encoder, which sends conservatively, and a pure decoder, which reads leniently.
+
+mod anthropic;
+mod chat;
+mod client;
+mod conversation;
+mod error;
+mod http;
+mod provider;
+mod retry;
+mod sse;
+mod wire;
+
+pub use client::{Model, Settings};
+pub use conversation::{Block, Call, Item, Progress, Reply, Request, Response, Stop, ToolSchema, Usage};
+pub use error::Error;
+pub use provider::{Endpoint, PROVIDERS, Provider};

@@ -132,6 +132,9 @@ mod tests {
     fn processes_get_no_more_of_the_workspace_than_their_call() {
         assert_eq!(full().workspace_access(), Access::Write);
         assert_eq!(Authority { profile: Profile::Restricted, ..full() }.workspace_access(), Access::Read);
-        assert_eq!(Authority { effects: [Effect::Execute].into(), ..full() }.workspace_access(), Access::None);
+        assert_eq!(
+            Authority { effects: [Effect::Execute].into(), ..full() }.workspace_access(),
+            Access::None
+        );
     }
 }

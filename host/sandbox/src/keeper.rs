@@ -74,7 +74,8 @@ fn start(socket: &UnixStream, streams: [OwnedFd; 3], fence: &Result<Fence, Strin
     };
     // SAFETY: the keeper has one thread, so its child may do anything between fork and exec.
     let child = unsafe { command.pre_exec(confine) }.spawn();
-    let child = child.map_err(|error| io::Error::other(format!("cannot start {name} in the sandbox: {error}")))?;
+    let child =
+        child.map_err(|error| io::Error::other(format!("cannot start {name} in the sandbox: {error}")))?;
     Ok(Pid::from_child(&child))
 }
 

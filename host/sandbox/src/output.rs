@@ -40,7 +40,11 @@ impl Output {
     pub(crate) fn read(&self, cursor: u64) -> Chunk {
         let cursor = cursor.min(self.total);
         if cursor < self.head.len() as u64 {
-            return Chunk { skipped: 0, data: self.head[cursor as usize..].to_vec(), next: self.head.len() as u64 };
+            return Chunk {
+                skipped: 0,
+                data: self.head[cursor as usize..].to_vec(),
+                next: self.head.len() as u64,
+            };
         }
         let tail_start = self.total - self.tail.len() as u64;
         let data = self.tail.range(cursor.saturating_sub(tail_start) as usize..).copied().collect();

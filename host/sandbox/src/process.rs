@@ -77,7 +77,8 @@ impl Process {
         socket.set_nonblocking(true)?;
         let (reports, mut lifeline) = UnixStream::from_std(socket)?.into_split();
         lifeline.write_all(&request).await?;
-        let pipes = [pipe::Receiver::from_owned_fd(stdout.into())?, pipe::Receiver::from_owned_fd(stderr.into())?];
+        let pipes =
+            [pipe::Receiver::from_owned_fd(stdout.into())?, pipe::Receiver::from_owned_fd(stderr.into())?];
         let input = input.map(|input| pipe::Sender::from_owned_fd(input.into())).transpose()?;
 
         let mut reports = BufReader::new(reports).lines();
@@ -137,7 +138,11 @@ async fn next_report(reports: &mut Lines<BufReader<OwnedReadHalf>>) -> Option<Re
 }
 
 /// Moves output and the keeper's reports into the shared state, until the keeper has gone.
-async fn pump(mut reports: Lines<BufReader<OwnedReadHalf>>, pipes: [pipe::Receiver; 2], state: watch::Sender<State>) {
+async fn pump(
+    mut reports: Lines<BufReader<OwnedReadHalf>>,
+    pipes: [pipe::Receiver; 2],
+    state: watch::Sender<State>,
+) {
     let mut buffer = Vec::with_capacity(READ_BYTES);
     let mut open = [true; 2];
     loop {

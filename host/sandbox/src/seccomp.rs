@@ -59,7 +59,9 @@ fn sockets(abi: ABI) -> Result<Rules, BackendError> {
     let not_unix = when(0, SeccompCmpOp::Ne, libc::AF_UNIX)?;
     if abi >= ABI::V9 {
         // Landlock keeps Unix sockets inside the fence.
-        return Ok([(libc::SYS_socket, vec![not_unix.clone()]), (libc::SYS_socketpair, vec![not_unix])].into());
+        return Ok(
+            [(libc::SYS_socket, vec![not_unix.clone()]), (libc::SYS_socketpair, vec![not_unix])].into()
+        );
     }
     // Otherwise one could reach Docker or the ssh-agent. Connected pairs are safe, but a datagram
     // pair can still send to any address, and `SOCK_RAW` makes one too.
@@ -75,7 +77,8 @@ fn when(argument: u8, operator: SeccompCmpOp, value: i32) -> Result<SeccompRule,
 /// The program also kills a process that uses another architecture's numbering.
 fn compile(rules: Rules, errno: i32) -> Result<BpfProgram, BackendError> {
     let architecture = std::env::consts::ARCH.try_into()?;
-    SeccompFilter::new(rules, SeccompAction::Allow, SeccompAction::Errno(errno as u32), architecture)?.try_into()
+    SeccompFilter::new(rules, SeccompAction::Allow, SeccompAction::Errno(errno as u32), architecture)?
+        .try_into()
 }
 
 /// x32 calls pass for x86-64 but have other numbers, so they would match no rule.

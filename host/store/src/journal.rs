@@ -45,10 +45,12 @@ pub struct Previous {
     pub mode: u32,
 }
 
-
 impl Journal {
     pub(crate) fn new(folder: &Path, session: &SessionId) -> Self {
-        Self { objects: folder.join("objects"), log: Log::new(folder.join(format!("{session}.jsonl")), FORMAT) }
+        Self {
+            objects: folder.join("objects"),
+            log: Log::new(folder.join(format!("{session}.jsonl")), FORMAT),
+        }
     }
 
     /// Saves what a write will replace. The write must wait for this to succeed.

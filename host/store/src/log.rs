@@ -142,7 +142,11 @@ impl Log {
         let (path, Format { name, version }) = (self.path.clone(), self.format);
         match serde_json::from_slice(line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(line)) {
             Ok(Header { format, version: found }) if format == name => {
-                if found > version { Err(Error::Newer { path, found }) } else { Ok(()) }
+                if found > version {
+                    Err(Error::Newer { path, found })
+                } else {
+                    Ok(())
+                }
             }
             _ => Err(Error::Foreign { path, format: name }),
         }

@@ -26,7 +26,8 @@ pub(crate) fn explain(text: &str, old: &str, new: &str) -> Error {
             message.push_str(" The closest lines are:\n");
             let shown = (wanted.len() + 2).min(SHOWN_LINES);
             for (index, line) in lines.iter().enumerate().skip(start.saturating_sub(1)).take(shown) {
-                let _ = writeln!(message, "{}\t{}", index + 1, &line[..line.floor_char_boundary(SHOWN_BYTES)]);
+                let _ =
+                    writeln!(message, "{}\t{}", index + 1, &line[..line.floor_char_boundary(SHOWN_BYTES)]);
             }
         }
         None => message.push_str(" No line is like it; read the file again."),

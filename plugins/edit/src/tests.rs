@@ -43,7 +43,10 @@ fn an_exact_match_wins_over_loose_ones() {
 #[test]
 fn a_loose_match_keeps_the_indentation_of_the_file() {
     let file = b"fn f() {\n\tif a {\n\t\tb();  \n\t}\n}\n";
-    let (old, new) = ("    if a {\n        b();\n    }", "    if a {\n        b();\n        if c {\n            d();\n        }\n    }");
+    let (old, new) = (
+        "    if a {\n        b();\n    }",
+        "    if a {\n        b();\n        if c {\n            d();\n        }\n    }",
+    );
     check(file, old, new, b"fn f() {\n\tif a {\n\t\tb();  \n\t\tif c {\n\t\t\td();\n\t\t}\n\t}\n}\n");
 
     let file = b"class A:\n    def f():\n        return 1\n";

@@ -1,0 +1,127 @@
+//! Builds a reply from Messages events.
+
+use serde_json::{Map, Value};
+
+use crate::wire::{Decoder, MAX_BLOCKS, Observer};
+use crate::{Block, Call, Error, Progress, Stop, Usage};
+
+#[derive(Default)]
+pub(crate) struct Stream {
+    parts: Vec<Part>,
+    stop: Option<Stop>,
+    /// Later events repeat some of the counts, and leave out others.
+    counts: Map<String, Value>,
+}
+
+struct Part {
+    index: Option<u64>,
+    fields: Map<String, Value>,
+    input: String,
+}
+
+impl Decoder for Stream {
+    fn event(&mut self, event: &Value, observer: Observer<'_>) -> Result<bool, Error> {
+        let index = event["index"].as_u64();
+        match event["type"].as_str() {
+            Some("message") => self.message(event, observer),
+            Some("message_start") => self.message(&event["message"], observer),
+            Some("content_block_start") => self.start(index, &event["content_block"], observer),
+            Some("content_block_delta") => self.extend(index, &event["delta"], observer),
+            Some("message_delta") => self.summary(&event["delta"], &event["usage"]),
+            Some("message_stop") => return Ok(true),
+            _ => {}
+        }
+        if self.parts.len() > MAX_BLOCKS {
+            return Err(Error::Malformed(format!("a reply has more than {MAX_BLOCKS} parts")));
+        }
+        Ok(false)
+    }
+
+    fn finish(self: Box<Self>, _: Observer<'_>) -> (Vec<Block>, Option<Stop>, Usage) {
+        let count = |name| self.counts.get(name).and_then(Value::as_u64).unwrap_or(0);
+        let cached = count("cache_read_input_tokens");
+        let input =
+            count("input_tokens").saturating_add(count("cache_creation_input_tokens")).saturating_add(cached);
+        let usage = Usage { input, cached, output: count("output_tokens") };
+        (self.parts.into_iter().filter_map(Part::finish).collect(), self.stop, usage)
+    }
+}
+
+impl Stream {
+    fn message(&mut self, message: &Value, observer: Observer<'_>) {
+        for block in message["content"].as_array().into_iter().flatten() {
+            self.start(None, block, observer);
+        }
+        self.summary(message, &message["usage"]);
+    }
+
+    fn summary(&mut self, message: &Value, usage: &Value) {
+        let counts = usage.as_object().into_iter().flatten().filter(|(_, count)| count.is_u64());
+        self.counts.extend(counts.map(|(name, count)| (name.clone(), count.clone())));
+        let stop = message["stop_reason"].as_str().map(|reason| match reason {
+            "max_tokens" | "model_context_window_exceeded" => Stop::Length,
+            "refusal" => Stop::Refused,
+            _ => Stop::Finished,
+        });
+        self.stop = stop.or(self.stop);
+    }
+
+    fn start(&mut self, index: Option<u64>, block: &Value, observer: Observer<'_>) {
+        show(block, observer);
+        self.parts.push(Part {
+            index,
+            fields: block.as_object().cloned().unwrap_or_default(),
+            input: String::new(),
+        });
+    }
+
+    fn extend(&mut self, index: Option<u64>, delta: &Value, observer: Observer<'_>) {
+        let found = self.parts.iter().rposition(|part| index.is_none() || part.index == index);
+        let Some(part) = found.map(|found| &mut self.parts[found]) else {
+            // Text with no block around it is still text.
+            return self.start(index, &serde_json::json!({"type": "text", "text": delta["text"]}), observer);
+        };
+        show(delta, observer);
+        part.input += delta["partial_json"].as_str().unwrap_or_default();
+        for field in ["text", "thinking", "signature"] {
+            match (delta[field].as_str(), part.fields.get_mut(field)) {
+                (Some(more), Some(Value::String(text))) => *text += more,
+                (Some(first), _) => drop(part.fields.insert(field.to_owned(), first.into())),
+                (None, _) => {}
+            }
+        }
+    }
+}
+
+fn show(piece: &Value, observer: Observer<'_>) {
+    let text = |field: &str| piece[field].as_str().filter(|text| !text.is_empty());
+    text("text")
+        .map(Progress::Text)
+        .or(text("thinking").map(Progress::Reasoning))
+        .into_iter()
+        .for_each(observer);
+}
+
+impl Part {
+    fn finish(self) -> Option<Block> {
+        let Self { mut fields, input, .. } = self;
+        let text = |field| fields.get(field).and_then(Value::as_str).unwrap_or_default().to_owned();
+        match text("type").as_str() {
+            "" => None,
+            "text" => Some(Block::Text { text: text("text") }),
+            // Cut off before it was signed, it would be refused in every later request.
+            "thinking" if text("signature").is_empty() => None,
+            "tool_use" => {
+                let (id, name) = (text("id"), text("name"));
+                let arguments = if input.is_empty() {
+                    fields.get("input").unwrap_or_default().to_string()
+                } else {
+                    input
+                };
+                fields.retain(|field, _| !["type", "id", "name", "input"].contains(&field.as_str()));
+                Some(Block::Call(Call { id, name, arguments, private: fields, ..Call::default() }))
+            }
+            _ => Some(Block::Private { data: fields }),
+        }
+    }
+}

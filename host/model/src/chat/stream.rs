@@ -1,0 +1,190 @@
+//! Builds a reply from Chat Completions chunks, whose ids and indexes can be missing or repeat.
+
+use serde::de::IgnoredAny;
+use serde_json::{Map, Value};
+
+use super::written::Scanner;
+use crate::wire::{Decoder, MAX_BLOCKS, Observer};
+use crate::{Block, Call, Error, Progress, Stop, Usage};
+
+/// Where servers put reasoning. Each is sent back under the name that it came by.
+const REASONING: [&str; 2] = ["reasoning_content", "reasoning"];
+const OTHER_PRIVATE: [&str; 2] = ["reasoning_details", "extra_content"];
+
+#[derive(Default)]
+pub(crate) struct Stream {
+    text: Scanner,
+    /// Each with the index that the server gave it.
+    calls: Vec<(Option<u64>, Call)>,
+    private: Map<String, Value>,
+    stop: Option<Stop>,
+    usage: Usage,
+}
+
+impl Decoder for Stream {
+    fn event(&mut self, event: &Value, observer: Observer<'_>) -> Result<bool, Error> {
+        if let Some(input) = event["usage"]["prompt_tokens"].as_u64() {
+            let cached = event["usage"]["prompt_tokens_details"]["cached_tokens"].as_u64().unwrap_or(0);
+            self.usage =
+                Usage { input, cached, output: event["usage"]["completion_tokens"].as_u64().unwrap_or(0) };
+        }
+        let choice = &event["choices"][0];
+        let delta = choice.get("delta").unwrap_or(&choice["message"]);
+
+        if let Some(text) =
+            REASONING.iter().find_map(|&field| delta[field].as_str().filter(|text| !text.is_empty()))
+        {
+            observer(Progress::Reasoning(text));
+        }
+        for field in REASONING.into_iter().chain(OTHER_PRIVATE) {
+            merge(&mut self.private, field, &delta[field]);
+        }
+        let parts = delta["content"].as_array().into_iter().flatten().map(|part| &part["text"]);
+        for text in [&delta["content"], &delta["refusal"]].into_iter().chain(parts).filter_map(Value::as_str)
+        {
+            show(&self.text.feed(text), observer);
+        }
+        for piece in delta["tool_calls"].as_array().into_iter().flatten() {
+            self.add_to_call(piece);
+        }
+        if self.calls.len() + self.text.blocks() > MAX_BLOCKS {
+            return Err(Error::Malformed(format!("a reply has more than {MAX_BLOCKS} parts")));
+        }
+
+        match choice["finish_reason"].as_str() {
+            None | Some("") => {}
+            Some("length") => self.stop = Some(Stop::Length),
+            Some("content_filter") => self.stop = Some(Stop::Refused),
+            Some("error") => return Err(Error::Cut(None)),
+            Some(_) => drop(self.stop.get_or_insert(Stop::Finished)),
+        }
+        // The usage comes after the finish reason.
+        Ok(false)
+    }
+
+    fn finish(self: Box<Self>, observer: Observer<'_>) -> (Vec<Block>, Option<Stop>, Usage) {
+        let (rest, mut blocks) = self.text.finish();
+        show(&rest, observer);
+        if !self.calls.is_empty() {
+            // A server that has parsed the calls can leave their text in as well.
+            blocks.retain(|block| !matches!(block, Block::Call(_)));
+        }
+        if !self.private.is_empty() {
+            blocks.insert(0, Block::Private { data: self.private });
+        }
+        blocks.extend(self.calls.into_iter().map(|(_, call)| Block::Call(call)));
+        (blocks, self.stop, self.usage)
+    }
+}
+
+fn show(text: &str, observer: Observer<'_>) {
+    if !text.is_empty() {
+        observer(Progress::Text(text));
+    }
+}
+
+impl Stream {
+    fn add_to_call(&mut self, piece: &Value) {
+        let (index, id) = (piece["index"].as_u64(), piece["id"].as_str().unwrap_or_default());
+        let name = piece["function"]["name"].as_str().unwrap_or_default();
+        let arguments = match &piece["function"]["arguments"] {
+            Value::Null => String::new(),
+            Value::String(text) => text.clone(),
+            whole => whole.to_string(),
+        };
+
+        let in_place = |(held, _): &(Option<u64>, Call)| index.is_none() || *held == index;
+        let by_id = self.calls.iter().rposition(|slot| in_place(slot) && !id.is_empty() && slot.1.id == id);
+        let slot = by_id.or_else(|| self.calls.iter().rposition(in_place)).filter(|&slot| {
+            let call = &self.calls[slot].1;
+            let other_id = !id.is_empty() && !call.id.is_empty() && id != call.id;
+            let repeats_name = name == call.name && arguments.is_empty() && !id.is_empty();
+            // Only a name starts a call.
+            name.is_empty()
+                || !other_id && (repeats_name || serde_json::from_str::<IgnoredAny>(&call.arguments).is_err())
+        });
+        // With no name and a new index, this can only go on from the last call.
+        let slot =
+            slot.or_else(|| self.calls.len().checked_sub(1).filter(|_| name.is_empty() && id.is_empty()));
+        let slot = slot.unwrap_or_else(|| {
+            self.calls.push((index, Call::default()));
+            self.calls.len() - 1
+        });
+
+        let call = &mut self.calls[slot].1;
+        if call.id.is_empty() {
+            call.id = id.to_owned();
+        }
+        if call.name != name {
+            call.name += name;
+        }
+        call.arguments += &arguments;
+        for (field, value) in piece.as_object().into_iter().flatten() {
+            if !["index", "id", "type", "function"].contains(&field.as_str()) && !value.is_null() {
+                call.private.insert(field.clone(), value.clone());
+            }
+        }
+    }
+}
+
+fn merge(private: &mut Map<String, Value>, field: &str, more: &Value) {
+    match (private.get_mut(field), more) {
+        (_, Value::Null) => {}
+        (Some(Value::String(text)), Value::String(more)) => *text += more,
+        (Some(Value::Array(items)), Value::Array(more)) => items.extend_from_slice(more),
+        _ => drop(private.insert(field.to_owned(), more.clone())),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    fn piece(index: Option<u64>, id: Option<&str>, name: Option<&str>, arguments: impl Into<Value>) -> Value {
+        json!({"index": index, "id": id, "function": {"name": name, "arguments": arguments.into()}})
+    }
+
+    fn calls(pieces: &[Value]) -> Vec<(String, String)> {
+        let mut stream = Stream::default();
+        pieces.iter().for_each(|piece| stream.add_to_call(piece));
+        stream.calls.into_iter().map(|(_, call)| (call.name, call.arguments)).collect()
+    }
+
+    #[test]
+    fn two_calls_stay_two_whichever_ids_and_indexes_are_missing_or_repeated() {
+        let expected = [
+            ("read".to_owned(), r#"{"path":"a"}"#.to_owned()),
+            ("read".to_owned(), r#"{"path":"b"}"#.to_owned()),
+        ];
+        let mut random = fastrand::Rng::with_seed(4);
+        for _ in 0..2000 {
+            let indexes =
+                [[Some(0), Some(1)], [Some(0), Some(0)], [None, None], [Some(3), Some(7)]][random.usize(..4)];
+            let ids = [[Some("a"), Some("b")], [Some("a"), Some("a")], [None, None], [Some(""), Some("")]]
+                [random.usize(..4)];
+            let (repeat_id, repeat_name) = (random.bool(), random.bool());
+            let mut pieces = Vec::new();
+            for (call, (_, arguments)) in expected.iter().enumerate() {
+                for (part, bytes) in arguments.as_bytes().chunks(random.usize(1..15)).enumerate() {
+                    let id = ids[call].filter(|_| part == 0 || repeat_id);
+                    let name = (part == 0 || repeat_name).then_some("read");
+                    pieces.push(piece(indexes[call], id, name, str::from_utf8(bytes).unwrap()));
+                }
+            }
+            assert_eq!(calls(&pieces), expected, "{pieces:?}");
+        }
+    }
+
+    #[test]
+    fn calls_can_interleave_split_their_name_or_carry_an_object() {
+        let pieces = [
+            piece(Some(0), Some("a"), Some("re"), ""),
+            piece(Some(1), Some("b"), Some("list"), json!({"path": "b"})),
+            piece(Some(0), None, Some("ad"), "{"),
+            piece(Some(0), Some("changed"), None, "}"),
+        ];
+        assert_eq!(calls(&pieces), [("read".into(), "{}".into()), ("list".into(), r#"{"path":"b"}"#.into())]);
+    }
+}

@@ -1,0 +1,92 @@
+//! What the wire formats have in common.
+
+use std::borrow::Cow;
+
+use serde_json::Value;
+
+use crate::{Block, Error, Progress, Reply, Request, Response, Stop, Usage, anthropic, chat};
+
+const MAX_NAME_CHARACTERS: usize = 64;
+/// In one reply.
+pub(crate) const MAX_BLOCKS: usize = 1024;
+
+pub(crate) type Observer<'a> = &'a mut (dyn FnMut(Progress<'_>) + Send);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Wire {
+    /// OpenAI Chat Completions.
+    Chat,
+    /// Anthropic Messages.
+    Anthropic,
+}
+
+/// Who a request is for.
+pub(crate) struct Addressee<'a> {
+    pub(crate) model: &'a str,
+    pub(crate) origin: &'a str,
+    pub(crate) max_output_tokens: Option<u32>,
+}
+
+/// Builds a reply from events, or from one whole message if the server did not stream.
+pub(crate) trait Decoder: Send {
+    /// Returns whether the reply is over.
+    fn event(&mut self, event: &Value, observer: Observer<'_>) -> Result<bool, Error>;
+
+    /// The stop is `None` if the server never gave one.
+    fn finish(self: Box<Self>, observer: Observer<'_>) -> (Vec<Block>, Option<Stop>, Usage);
+}
+
+impl Wire {
+    pub(crate) fn route(self) -> &'static str {
+        match self {
+            Self::Chat => "/chat/completions",
+            Self::Anthropic => "/messages",
+        }
+    }
+
+    pub(crate) fn encode(self, to: &Addressee<'_>, request: Request<'_>) -> serde_json::Result<Vec<u8>> {
+        match self {
+            Self::Chat => chat::encode(to, request),
+            Self::Anthropic => anthropic::encode(to, request),
+        }
+    }
+
+    pub(crate) fn decoder(self) -> Box<dyn Decoder> {
+        match self {
+            Self::Chat => Box::new(chat::Stream::default()),
+            Self::Anthropic => Box::new(anthropic::Stream::default()),
+        }
+    }
+}
+
+/// Marks the calls that must not run.
+pub(crate) fn response(origin: &str, mut blocks: Vec<Block>, stop: Stop, usage: Usage) -> Response {
+    let last = blocks.len().saturating_sub(1);
+    for (index, block) in blocks.iter_mut().enumerate() {
+        let Block::Call(call) = block else { continue };
+        call.settle();
+        match stop {
+            // Even if its arguments parse: some servers close the JSON for the model.
+            Stop::Length if index == last => {
+                call.refuse("It was cut off at the output limit. Do the work in smaller steps.".to_owned());
+            }
+            Stop::Refused => call.refuse("The provider withheld part of the reply.".to_owned()),
+            Stop::Length | Stop::Finished => {}
+        }
+    }
+    Response { reply: Reply { origin: origin.to_owned(), blocks }, stop, usage }
+}
+
+/// A name or id as providers accept them. The history can hold whatever a model made up.
+pub(crate) fn plain(name: &str) -> Cow<'_, str> {
+    let allowed = |c: char| c.is_ascii_alphanumeric() || c == '_' || c == '-';
+    match name.len() {
+        0 => "unnamed".into(),
+        ..=MAX_NAME_CHARACTERS if name.chars().all(allowed) => name.into(),
+        // The end is kept, as that is where ids differ.
+        _ => {
+            let excess = name.chars().count().saturating_sub(MAX_NAME_CHARACTERS);
+            name.chars().skip(excess).map(|c| if allowed(c) { c } else { '_' }).collect()
+        }
+    }
+}

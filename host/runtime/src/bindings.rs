@@ -1,0 +1,29 @@
+//! The host's side of `wit/`.
+
+wasmtime::component::bindgen!({
+    path: ["../../wit/plugin.wit", "../../wit/workspace.wit", "../../wit/process.wit", "../../wit/world.wit"],
+    world: "palisade:host/plugin",
+    imports: { default: async | trappable },
+    exports: { default: async },
+    with: {
+        "palisade:workspace/files.file": crate::workspace::OpenFile,
+        "palisade:workspace/tree.selection": crate::workspace::Selection,
+        "palisade:process/processes.command": crate::capability::process::Command,
+        "palisade:process/processes.child": crate::capability::process::Child,
+    },
+});
+
+pub(crate) use palisade::plugin::types::{Error, ErrorKind};
+
+/// What a capability answers. The outer error ends the call; the inner one goes to the plugin.
+pub(crate) type Answer<T> = wasmtime::Result<Result<T, Error>>;
+
+impl Error {
+    pub(crate) fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
+        Self { kind, message: message.into(), code: None }
+    }
+
+    pub(crate) fn failed(error: &dyn std::error::Error) -> Self {
+        Self::new(ErrorKind::Failed, crate::causes(error))
+    }
+}

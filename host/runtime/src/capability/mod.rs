@@ -1,0 +1,10 @@
+//! One file per WIT interface. Each function resolves what it was given, passes `Call::permit`,
+//! and only then acts.
+
+mod files;
+pub(crate) mod kept;
+pub(crate) mod process;
+mod report;
+mod tree;
+
+impl crate::bindings::palisade::plugin::types::Host for crate::call::Call {}

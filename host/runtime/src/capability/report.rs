@@ -1,0 +1,36 @@
+//! `palisade:plugin/report`: live text and log lines.
+
+use crate::Note;
+use crate::bindings::palisade::plugin::report::Host;
+use crate::call::Call;
+use crate::limits::Exceeded;
+
+const MAX_MIB: usize = 8;
+/// What a report costs besides its text, so that a flood of tiny ones ends too.
+const OVERHEAD_BYTES: usize = 4;
+const LOG_LINE_BYTES: usize = 1000;
+
+impl Call {
+    fn count_report(&mut self, text: &str) -> wasmtime::Result<()> {
+        self.reported_bytes += text.len() + OVERHEAD_BYTES;
+        if self.reported_bytes > MAX_MIB << 20 { Err(Exceeded::Reports(MAX_MIB).into()) } else { Ok(()) }
+    }
+}
+
+impl Host for Call {
+    async fn progress(&mut self, text: String) -> wasmtime::Result<()> {
+        if !text.is_empty() {
+            self.count_report(&text)?;
+            (self.invocation.observer)(Note::Output(text));
+        }
+        Ok(())
+    }
+
+    async fn log(&mut self, mut message: String) -> wasmtime::Result<()> {
+        self.count_report(&message)?;
+        message.truncate(message.floor_char_boundary(LOG_LINE_BYTES));
+        tracing::info!("{} says {message:?}", self.invocation.tool.name);
+        self.last_log = Some(message);
+        Ok(())
+    }
+}

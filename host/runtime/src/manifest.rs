@@ -1,0 +1,179 @@
+//! A plugin's manifest: what its `describe` answered, kept as JSON in a custom section.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use palisade_policy::{Capability, Effect, Effects};
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+use wasmparser::{Parser, Payload};
+
+use crate::LoadError;
+use crate::bindings::exports::palisade::plugin::about;
+
+/// The name of the custom section.
+pub const SECTION: &str = "palisade-manifest";
+const FORMAT: u32 = 1;
+const MAX_BYTES: usize = 1 << 20;
+const MAX_NAME_BYTES: usize = 48;
+
+/// Who a plugin is, what it offers and what it asks for.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Manifest {
+    /// The version of this format.
+    pub format: u32,
+    /// The plugin's name.
+    pub name: String,
+    /// The plugin's version.
+    pub version: String,
+    /// One line on what it is for.
+    pub summary: String,
+    /// What the model can call.
+    pub tools: Vec<ToolManifest>,
+    /// The capabilities that it asks for.
+    pub requests: Vec<Request>,
+    /// Whatever else it says of itself.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub attributes: BTreeMap<String, String>,
+}
+
+/// One tool in a manifest.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ToolManifest {
+    /// Its name within the plugin.
+    pub name: String,
+    /// What the model reads to choose it.
+    pub description: String,
+    /// The JSON Schema of its arguments.
+    pub schema: Map<String, Value>,
+    /// The most that it can do.
+    pub effects: Effects,
+    /// Whatever else it says of itself.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub attributes: BTreeMap<String, String>,
+}
+
+/// A capability that a plugin asks for.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Request {
+    /// A package under `palisade:`.
+    pub capability: String,
+    /// What it wants of it.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub attributes: BTreeMap<String, String>,
+}
+
+impl Manifest {
+    /// Reads a component's manifest, and checks it against the component's real imports. This
+    /// compiles nothing and runs none of its code.
+    pub fn of(component: &[u8]) -> Result<Self, LoadError> {
+        #[derive(Deserialize)]
+        struct Versioned {
+            format: u32,
+        }
+
+        let (section, imports) = outline(component)?;
+        let section = section.ok_or(LoadError::NotPacked)?;
+        if section.len() > MAX_BYTES {
+            return Err(LoadError::Manifest(format!("it has more than {MAX_BYTES} bytes")));
+        }
+        let unreadable = |error: serde_json::Error| LoadError::Manifest(error.to_string());
+        let Versioned { format } = serde_json::from_slice(section).map_err(unreadable)?;
+        if format > FORMAT {
+            return Err(LoadError::Newer(format!("manifest format {format}")));
+        }
+        let manifest: Self = serde_json::from_slice(section).map_err(unreadable)?;
+        manifest.check_names()?;
+        imports.into_iter().try_for_each(|import| manifest.check_import(import))?;
+        Ok(manifest)
+    }
+
+    pub(crate) fn described(description: about::Description) -> Result<Self, LoadError> {
+        let about::Description { name, version, summary, tools, requests, attributes } = description;
+        let requests = requests.into_iter().map(|about::Request { capability, attributes }| Request {
+            capability,
+            attributes: attributes.into_iter().collect(),
+        });
+        Ok(Self {
+            format: FORMAT,
+            name,
+            version,
+            summary,
+            tools: tools.into_iter().map(ToolManifest::described).collect::<Result<_, _>>()?,
+            requests: requests.collect(),
+            attributes: attributes.into_iter().collect(),
+        })
+    }
+
+    /// The capabilities that it asks for and this version has.
+    pub fn capabilities(&self) -> BTreeSet<Capability> {
+        self.requests.iter().filter_map(|request| Capability::named(&request.capability)).collect()
+    }
+
+    fn check_names(&self) -> Result<(), LoadError> {
+        let allowed = |byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'_' | b'-');
+        let mut names = self.tools.iter().map(|tool| &tool.name).chain([&self.name]);
+        match names.find(|name| !(1..=MAX_NAME_BYTES).contains(&name.len()) || !name.bytes().all(allowed)) {
+            Some(name) => Err(LoadError::Manifest(format!(
+                "{name:?} is no name: use up to {MAX_NAME_BYTES} lower-case letters, digits, `_` and `-`"
+            ))),
+            None => Ok(()),
+        }
+    }
+
+    fn check_import(&self, import: &str) -> Result<(), LoadError> {
+        let package = import.strip_prefix("palisade:").and_then(|rest| rest.split('/').next());
+        match package.map(|package| (package, Capability::named(package))) {
+            Some(("plugin", _)) => Ok(()),
+            Some((_, Some(capability))) if self.capabilities().contains(&capability) => Ok(()),
+            Some((_, Some(_))) => Err(LoadError::Undeclared(import.to_owned())),
+            Some((_, None)) => Err(LoadError::Newer(import.to_owned())),
+            None => Err(LoadError::Foreign(import.to_owned())),
+        }
+    }
+}
+
+impl ToolManifest {
+    fn described(tool: about::Tool) -> Result<Self, LoadError> {
+        let about::Tool { name, description, schema, effects, attributes } = tool;
+        let schema = serde_json::from_str(&schema)
+            .map_err(|error| LoadError::Manifest(format!("the schema of {name}: {error}")))?;
+        let flags = [
+            (about::Effects::READ, Effect::Read),
+            (about::Effects::WRITE, Effect::Write),
+            (about::Effects::EXECUTE, Effect::Execute),
+            (about::Effects::EXTERNAL, Effect::External),
+        ];
+        let effects = flags.into_iter().filter(|&(flag, _)| effects.contains(flag)).map(|(_, effect)| effect);
+        Ok(Self {
+            name,
+            description,
+            schema,
+            effects: effects.collect(),
+            attributes: attributes.into_iter().collect(),
+        })
+    }
+}
+
+/// The outermost component's manifest section and imports.
+fn outline(component: &[u8]) -> Result<(Option<&[u8]>, Vec<&str>), LoadError> {
+    if !Parser::is_component(component) {
+        return Err(LoadError::NotComponent);
+    }
+    let (mut section, mut imports, mut depth) = (None, Vec::new(), 0);
+    for payload in Parser::new(0).parse_all(component) {
+        match payload? {
+            Payload::Version { .. } => depth += 1,
+            Payload::End(_) => depth -= 1,
+            Payload::CustomSection(custom) if depth == 1 && custom.name() == SECTION => {
+                section = Some(custom.data());
+            }
+            Payload::ComponentImportSection(reader) if depth == 1 => {
+                for import in reader {
+                    imports.push(import?.name.name);
+                }
+            }
+            _ => {}
+        }
+    }
+    Ok((section, imports))
+}

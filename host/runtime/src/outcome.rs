@@ -1,0 +1,106 @@
+//! How a tool call ended, and the text that goes with it.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use crate::Shown;
+use crate::bindings::palisade::plugin::types::Part;
+use crate::bindings::{Error, ErrorKind};
+
+/// The ways that a call can end. The model, the user and the exit status tell them apart.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Outcome {
+    /// It did what was asked.
+    Ok,
+    /// It did not, for a reason of its own.
+    Failed,
+    /// Policy refused.
+    Denied,
+    /// Policy let a command start, and the sandbox stopped it.
+    Blocked,
+    /// Its time ran out.
+    TimedOut,
+    /// It reached a limit of size, count or memory.
+    Limit,
+    /// The user stopped it.
+    Interrupted,
+}
+
+impl fmt::Display for Outcome {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Ok => "Done",
+            Self::Failed => "Failed",
+            Self::Denied => "Denied by policy",
+            Self::Blocked => "Blocked by the sandbox",
+            Self::TimedOut => "Timed out",
+            Self::Limit => "Stopped by a limit",
+            Self::Interrupted => "Interrupted",
+        })
+    }
+}
+
+/// What a call came to.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct ToolResult {
+    /// How it ended.
+    pub outcome: Outcome,
+    /// Its output, or the cause.
+    pub text: String,
+    /// The versions of files that the model knows through this call.
+    pub shown: Shown,
+}
+
+impl ToolResult {
+    /// A result that shows no file.
+    pub fn new(outcome: Outcome, text: impl Into<String>) -> Self {
+        Self { outcome, text: text.into(), shown: Shown::new() }
+    }
+
+    pub(crate) fn returned(returned: Result<Vec<Part>, Error>) -> Self {
+        match returned {
+            Ok(parts) => Self::new(Outcome::Ok, parts.iter().map(text_of).collect::<Vec<_>>().join("\n")),
+            Err(Error { kind, message, code }) => {
+                let outcome = match kind {
+                    ErrorKind::Denied if code.as_deref() == Some("sandbox") => Outcome::Blocked,
+                    ErrorKind::Denied => Outcome::Denied,
+                    ErrorKind::TimedOut => Outcome::TimedOut,
+                    ErrorKind::Limit => Outcome::Limit,
+                    ErrorKind::Cancelled => Outcome::Interrupted,
+                    ErrorKind::NotFound
+                    | ErrorKind::Invalid
+                    | ErrorKind::Conflict
+                    | ErrorKind::Unauthenticated
+                    | ErrorKind::RateLimited
+                    | ErrorKind::Failed => Outcome::Failed,
+                };
+                Self::new(outcome, message)
+            }
+        }
+    }
+
+    pub(crate) fn cut_to(mut self, bytes: usize) -> Self {
+        let whole = self.text.len();
+        if whole > bytes {
+            self.text.truncate(self.text.floor_char_boundary(bytes));
+            self.text += &format!("\n[Cut: the result has {whole} bytes, and the limit is {bytes}.]");
+        }
+        self
+    }
+}
+
+fn text_of(Part { media_type, data }: &Part) -> String {
+    if media_type.starts_with("text/") || media_type == "application/json" {
+        String::from_utf8_lossy(data).into_owned()
+    } else {
+        format!("[{} bytes of {media_type}, which cannot be shown.]", data.len())
+    }
+}
+
+/// An error and the whole chain of its causes, on one line.
+pub fn causes(error: &dyn std::error::Error) -> String {
+    let chain = std::iter::successors(Some(error), |error| error.source());
+    chain.map(ToString::to_string).collect::<Vec<_>>().join(": ")
+}

@@ -1,0 +1,120 @@
+//! Runs one call: a fresh instance, within its limits, until it returns or is stopped.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use tokio_util::sync::CancellationToken;
+use wasmtime::component::{Component, Linker};
+use wasmtime::{Engine, Store, Trap, UpdateDeadline};
+
+use crate::call::Call;
+use crate::compiler::{self, Compiler};
+use crate::limits::{Exceeded, Memory, Ticker};
+use crate::{Invocation, Limits, LoadError, Manifest, Outcome, Scope, ToolResult, Toolbox, bindings, causes};
+
+/// The most that a plugin can hand the host at once: the largest file, and room to spare.
+const TRANSFER_BYTES: usize = 32 << 20;
+
+/// The WebAssembly engine. One serves every session of a process.
+pub struct Runtime {
+    engine: Engine,
+    compiler: Arc<Compiler>,
+    ticker: Ticker,
+    limits: Limits,
+}
+
+impl Runtime {
+    /// A runtime that keeps native code under `cache`.
+    pub fn new(cache: &Path, limits: Limits) -> Result<Self, LoadError> {
+        let engine = compiler::engine()?;
+        let compiler = Arc::new(Compiler::new(&engine, cache)?);
+        Ok(Self { ticker: Ticker::start(&engine).map_err(wasmtime::Error::from)?, engine, compiler, limits })
+    }
+
+    /// Compiles the core tools in the background, so that their first calls do not wait.
+    pub fn warm(&self, toolbox: &Toolbox) {
+        let compiler = Arc::clone(&self.compiler);
+        let plugins: Vec<_> = toolbox.core().map(|tool| Arc::clone(&tool.plugin)).collect();
+        tokio::spawn(async move {
+            for plugin in plugins {
+                // The tool's first call tries again, and reports the cause.
+                drop(compiler.ready(&plugin).await);
+            }
+        });
+    }
+
+    /// Runs a call to its end. Whatever the plugin does, only this call fails.
+    pub async fn call(
+        &self,
+        scope: &Arc<Scope>,
+        invocation: Invocation,
+        cancel: &CancellationToken,
+    ) -> ToolResult {
+        let tool = Arc::clone(&invocation.tool);
+        let arguments = invocation.arguments.to_string();
+        let code = match cancel.run_until_cancelled(self.compiler.ready(&tool.plugin)).await {
+            Some(Ok(code)) => code,
+            Some(Err(error)) => {
+                return ToolResult::new(
+                    Outcome::Failed,
+                    format!("{} cannot run: {}", tool.name, causes(&error)),
+                );
+            }
+            None => {
+                return ToolResult::new(Outcome::Interrupted, "The user stopped this call before it ran.");
+            }
+        };
+
+        let call = Call::new(Arc::clone(scope), invocation, Memory::new(self.limits.memory_bytes));
+        let mut store = new_store(&self.engine, call, |call| &mut call.memory);
+        let run = self.ticker.time(&self.limits, async {
+            let instance = code.instantiate_async(&mut store).await?;
+            instance.palisade_plugin_tools().call_call(&mut store, &tool.manifest().name, &arguments).await
+        });
+        let ended = cancel.run_until_cancelled(run).await;
+        let call = store.into_data();
+        let result = match ended {
+            Some(Ok(returned)) => ToolResult::returned(returned),
+            Some(Err(error)) => stopped(&tool.name, &error, call.last_log.as_deref()),
+            None => {
+                let text = "The user stopped this call while it ran. It may have done part of its work.";
+                ToolResult::new(Outcome::Interrupted, text)
+            }
+        };
+        ToolResult { shown: call.finish().await, ..result.cut_to(self.limits.result_bytes) }
+    }
+}
+
+/// Asks a component who it is. Every import that it calls meanwhile traps.
+pub async fn describe(component: &[u8]) -> Result<Manifest, LoadError> {
+    let (engine, limits) = (compiler::engine()?, Limits::default());
+    let component = Component::from_binary(&engine, component)?;
+    let mut linker = Linker::new(&engine);
+    linker.define_unknown_imports_as_traps(&component)?;
+    let mut store = new_store(&engine, Memory::new(limits.memory_bytes), |memory| memory);
+    let ticker = Ticker::start(&engine).map_err(wasmtime::Error::from)?;
+    let description = ticker.time(&limits, async {
+        let instance = bindings::Plugin::instantiate_async(&mut store, &component, &linker).await?;
+        instance.palisade_plugin_about().call_describe(&mut store).await
+    });
+    Manifest::described(description.await?)
+}
+
+fn new_store<T: Send>(engine: &Engine, data: T, memory: fn(&mut T) -> &mut Memory) -> Store<T> {
+    let mut store = Store::new(engine, data);
+    store.limiter(move |data| memory(data));
+    store.set_hostcall_fuel(TRANSFER_BYTES);
+    store.set_epoch_deadline(1);
+    // Tokio's own yield lets it see to timers and signals before the guest goes on.
+    store.epoch_deadline_callback(|_| Ok(UpdateDeadline::YieldCustom(1, Box::pin(tokio::task::yield_now()))));
+    store
+}
+
+fn stopped(tool: &str, error: &wasmtime::Error, last_log: Option<&str>) -> ToolResult {
+    if let Some(exceeded) = error.downcast_ref::<Exceeded>() {
+        return ToolResult::new(exceeded.outcome(), format!("{tool} {exceeded}, and was stopped."));
+    }
+    let cause = error.downcast_ref::<Trap>().map_or_else(|| format!("{error:#}"), Trap::to_string);
+    let said = last_log.map(|line| format!(" It last said: {line}")).unwrap_or_default();
+    ToolResult::new(Outcome::Failed, format!("{tool} crashed ({cause}).{said}"))
+}

@@ -1,0 +1,150 @@
+//! The workspace's files. A path is first resolved to a [`Target`] for the policy to judge, and
+//! then opened through cap-std, which keeps it inside even if a symlink has changed meanwhile.
+
+mod read;
+mod search;
+mod tree;
+mod write;
+
+use std::collections::BTreeMap;
+use std::io;
+use std::os::fd::AsRawFd;
+use std::path::{Component, Path, PathBuf};
+
+use cap_std::fs::{Dir, OpenOptions, OpenOptionsExt};
+use palisade_policy::Target;
+use palisade_store::Digest;
+use rustix::fs::OFlags;
+use rustix::io::Errno;
+
+use crate::bindings::{Error, ErrorKind};
+
+pub use read::OpenFile;
+pub use tree::Selection;
+pub(crate) use tree::Tree;
+pub(crate) use write::diff;
+
+/// The largest file that is hashed, journalled or replaced.
+const MAX_FILE_BYTES: u64 = 16 << 20;
+const MAX_PATH_BYTES: usize = 4096;
+const MAX_LINKS: usize = 40;
+
+/// The version of each file that the model last saw, by its path in the workspace.
+pub type Shown = BTreeMap<String, Digest>;
+
+/// The folder that tools work in.
+#[derive(Debug)]
+pub struct Workspace {
+    root: PathBuf,
+    folder: Dir,
+    reserved: Vec<PathBuf>,
+}
+
+impl Workspace {
+    /// Opens a folder. No tool or command gets the `reserved` paths, even where they are inside it.
+    pub fn open(root: &Path, reserved: &[PathBuf]) -> io::Result<Self> {
+        let root = root.canonicalize()?;
+        let reserved: Vec<_> = reserved.iter().map(|path| follow(&root, path)).collect::<io::Result<_>>()?;
+        if let Some(own) = reserved.iter().find(|own| root.starts_with(own)) {
+            return Err(io::Error::other(format!("{} holds Palisade's own files", own.display())));
+        }
+        Ok(Self { folder: Dir::open_ambient_dir(&root, cap_std::ambient_authority())?, root, reserved })
+    }
+
+    /// Its canonical path.
+    pub fn root(&self) -> &Path {
+        &self.root
+    }
+
+    /// The canonical paths of Palisade's own files.
+    pub fn reserved(&self) -> &[PathBuf] {
+        &self.reserved
+    }
+
+    fn is_reserved(&self, absolute: &Path) -> bool {
+        self.reserved.iter().any(|own| absolute.starts_with(own))
+    }
+
+    /// The canonical path that a tool's path stands for, whether or not anything is there.
+    pub(crate) fn locate(&self, path: &str) -> Result<PathBuf, Error> {
+        if path.len() > MAX_PATH_BYTES || path.contains('\0') {
+            let message = format!("A path has at most {MAX_PATH_BYTES} bytes, and no NUL.");
+            return Err(Error::new(ErrorKind::Invalid, message));
+        }
+        // As in a shell. Taken literally, it would make a folder named `~`.
+        let expanded = Path::new(path).strip_prefix("~").ok().zip(std::env::home_dir());
+        let expanded = expanded.map_or_else(|| path.into(), |(rest, home)| home.join(rest));
+        follow(&self.root, &expanded).map_err(|error| problem(Path::new(path), &error))
+    }
+
+    pub(crate) fn resolve(&self, path: &str) -> Result<Target, Error> {
+        let absolute = self.locate(path)?;
+        Ok(match absolute.strip_prefix(&self.root) {
+            Err(_) => Target::Outside(path.to_owned()),
+            Ok(relative) if self.is_reserved(&absolute) => Target::Reserved(relative.to_owned()),
+            Ok(relative) if relative.as_os_str().is_empty() => Target::Path(".".into()),
+            Ok(relative) => Target::Path(relative.to_owned()),
+        })
+    }
+
+    /// Opens a file or folder for reading. A pipe does not make it wait.
+    fn open_path(&self, path: &Path) -> io::Result<std::fs::File> {
+        let flags = (OFlags::NONBLOCK | OFlags::NOCTTY).bits().cast_signed();
+        let file = self.folder.open_with(path, OpenOptions::new().read(true).custom_flags(flags))?.into_std();
+        // cap-std knows only the outer edge, so ask the kernel where this one really is.
+        if self.reserved.iter().any(|own| own.starts_with(&self.root))
+            && self.is_reserved(&std::fs::read_link(format!("/proc/self/fd/{}", file.as_raw_fd()))?)
+        {
+            return Err(Errno::ACCESS.into());
+        }
+        Ok(file)
+    }
+}
+
+/// The path of a target that the policy has allowed.
+pub(crate) fn inside(target: &Target) -> Result<&Path, Error> {
+    match target {
+        Target::Path(path) => Ok(path),
+        Target::Reserved(_) | Target::Outside(_) => {
+            Err(Error::new(ErrorKind::Denied, "not in the workspace"))
+        }
+    }
+}
+
+/// Like `canonicalize`, but the end of the path, or of a symlink in it, need not exist.
+fn follow(base: &Path, path: &Path) -> io::Result<PathBuf> {
+    let (mut resolved, mut rest, mut links) = (base.to_owned(), path.to_owned(), 0);
+    loop {
+        let mut components = rest.components();
+        let Some(first) = components.next() else { return Ok(resolved) };
+        let mut after = components.as_path().to_owned();
+        match first {
+            Component::CurDir => {}
+            Component::ParentDir => drop(resolved.pop()),
+            Component::RootDir | Component::Prefix(_) => resolved = "/".into(),
+            Component::Normal(name) => {
+                resolved.push(name);
+                if let Ok(link) = resolved.read_link() {
+                    links += 1;
+                    if links > MAX_LINKS {
+                        return Err(Errno::LOOP.into());
+                    }
+                    resolved.pop();
+                    after = link.join(after);
+                }
+            }
+        }
+        rest = after;
+    }
+}
+
+fn problem(path: &Path, error: &io::Error) -> Error {
+    let path = path.display();
+    match error.kind() {
+        io::ErrorKind::NotFound => Error::new(
+            ErrorKind::NotFound,
+            format!("{path} does not exist. List the files to find the right path."),
+        ),
+        _ => Error::new(ErrorKind::Failed, format!("{path}: {error}")),
+    }
+}

@@ -1,0 +1,120 @@
+//! Searching files in parallel, with a result that does not depend on their order.
+
+use std::collections::BTreeMap;
+use std::io;
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
+
+use grep_matcher::Matcher;
+use grep_regex::{RegexMatcher, RegexMatcherBuilder};
+use grep_searcher::{BinaryDetection, Searcher, SearcherBuilder, sinks};
+use ignore::WalkState;
+
+use super::Tree;
+use crate::bindings::palisade::workspace::tree::{Findings, Hit};
+use crate::bindings::{Error, ErrorKind};
+
+const MAX_HITS: u32 = 10_000;
+const MAX_PATTERN_BYTES: usize = 16 << 10;
+/// A file with a longer line is reported as skipped.
+const MAX_LINE_BYTES: usize = 64 << 20;
+const EXCERPT_BYTES: usize = 300;
+
+#[derive(Default)]
+struct Found {
+    /// The first hits by path and line.
+    first: BTreeMap<(PathBuf, u64), String>,
+    lines: u64,
+    files: u64,
+    problems: Vec<String>,
+}
+
+impl Tree<'_> {
+    pub(crate) fn search(&self, pattern: &str, limit: u32) -> Result<Findings, Error> {
+        let (matcher, limit) = (compile(pattern)?, limit.min(MAX_HITS) as usize);
+        let found = Mutex::new(Found::default());
+        self.walker().build_parallel().run(|| {
+            let (matcher, found) = (matcher.clone(), &found);
+            let mut searcher = SearcherBuilder::new()
+                .binary_detection(BinaryDetection::quit(0))
+                .heap_limit(Some(MAX_LINE_BYTES))
+                .build();
+            Box::new(move |entry| {
+                let searched = entry.map_err(|error| error.to_string()).and_then(|entry| {
+                    let is_file = entry.file_type().is_some_and(|kind| kind.is_file());
+                    let Some(path) = self.chosen(&entry).filter(|_| is_file) else { return Ok(()) };
+                    let searched = self.search_file(&mut searcher, &matcher, path, limit, found);
+                    searched.map_err(|error| format!("{}: {error}", path.display()))
+                });
+                if let Err(problem) = searched {
+                    self.note(&mut found.lock().unwrap_or_else(PoisonError::into_inner).problems, &problem);
+                }
+                if self.stop.is_cancelled() { WalkState::Quit } else { WalkState::Continue }
+            })
+        });
+        let Found { first, lines, files, problems } =
+            found.into_inner().unwrap_or_else(PoisonError::into_inner);
+        let hits = first.into_iter().map(|((path, line), text)| Hit {
+            path: path.display().to_string(),
+            line,
+            text,
+        });
+        Ok(Findings { hits: hits.collect(), total_lines: lines, total_files: files, problems })
+    }
+
+    fn search_file(
+        &self,
+        searcher: &mut Searcher,
+        matcher: &RegexMatcher,
+        path: &Path,
+        limit: usize,
+        found: &Mutex<Found>,
+    ) -> io::Result<()> {
+        let (mut hits, mut lines) = (Vec::new(), 0);
+        let sink = sinks::Bytes(|number, line| {
+            lines += 1;
+            if hits.len() < limit {
+                hits.push(((path.to_owned(), number), excerpt(matcher, line)));
+            }
+            Ok(!self.stop.is_cancelled())
+        });
+        searcher.search_file(matcher, &self.workspace.open_path(path)?, sink)?;
+        if lines > 0 {
+            let mut found = found.lock().unwrap_or_else(PoisonError::into_inner);
+            (found.lines, found.files) = (found.lines + lines, found.files + 1);
+            found.first.extend(hits);
+            while found.first.len() > limit {
+                found.first.pop_last();
+            }
+        }
+        Ok(())
+    }
+}
+
+fn compile(pattern: &str) -> Result<RegexMatcher, Error> {
+    if pattern.is_empty() || pattern.len() > MAX_PATTERN_BYTES {
+        let message = format!("A pattern has between 1 and {MAX_PATTERN_BYTES} bytes.");
+        return Err(Error::new(ErrorKind::Invalid, message));
+    }
+    // `crlf` lets `$` match before a CRLF, and the terminator keeps a match within its line.
+    let built =
+        RegexMatcherBuilder::new().multi_line(true).crlf(true).line_terminator(Some(b'\n')).build(pattern);
+    built.map_err(|error| {
+        let advice = r"Patterns match within one line. Put a backslash before a literal ( [ { . * + ? or \.";
+        Error::new(ErrorKind::Invalid, format!("{error}\n{advice}"))
+    })
+}
+
+fn excerpt(matcher: &RegexMatcher, line: &[u8]) -> String {
+    let line = line.trim_ascii_end();
+    if line.len() <= EXCERPT_BYTES {
+        return String::from_utf8_lossy(line).into_owned();
+    }
+    let at = matcher.find(line).ok().flatten().map_or(0, |found| found.start());
+    let start = at.saturating_sub(EXCERPT_BYTES / 3);
+    let end = line.len().min(start + EXCERPT_BYTES);
+    let text = String::from_utf8_lossy(&line[start..end]);
+    let dots = |cut| if cut { "…" } else { "" };
+    // A cut may fall inside a character.
+    format!("{}{}{}", dots(start > 0), text.trim_matches(char::REPLACEMENT_CHARACTER), dots(end < line.len()))
+}
