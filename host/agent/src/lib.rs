@@ -1,1 +1,14 @@
-//! x
+//! The agent loop. It takes [`Command`]s and emits [`Event`]s, and knows no terminal and no tool
+//! by name.
+
+mod agent;
+mod calls;
+mod event;
+mod history;
+mod prompt;
+mod session;
+mod turn;
+
+pub use agent::{Command, Handle, Parts, start};
+pub use event::{Ending, Event, Kind};
+pub use session::Session;

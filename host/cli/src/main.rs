@@ -1,2 +1,55 @@
-//! x
-fn main() {}
+//! The `palisade` command: reads the arguments, wires the crates together, and sets the status.
+
+mod arguments;
+mod choose;
+mod config;
+mod credentials;
+mod draw;
+mod home;
+mod input;
+mod logging;
+mod repl;
+mod run;
+mod status;
+mod tool;
+mod wiring;
+
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::Parser;
+
+use arguments::{Arguments, Subcommand};
+use status::Status;
+use wiring::Setting;
+
+fn main() -> ExitCode {
+    palisade_sandbox::run_if_launcher();
+    let status = dispatch(Arguments::parse()).unwrap_or_else(|error| {
+        if error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe) {
+            return Status::Interrupted;
+        }
+        tracing::error!("{error:#}");
+        // With stderr gone, only the status is left to say it.
+        let _ = writeln!(io::stderr(), "palisade: {}", draw::clean(&format!("{error:#}")));
+        Status::of(&error)
+    });
+    ExitCode::from(status as u8)
+}
+
+fn dispatch(Arguments { subcommand, options }: Arguments) -> Result<Status> {
+    let setting = Setting::load(options)?;
+    // The front end has the main thread, so one worker runs the agent whatever it blocks on.
+    let runtime = tokio::runtime::Builder::new_multi_thread().worker_threads(1).enable_all().build()?;
+    let status = runtime.block_on(async {
+        match subcommand {
+            None => repl::run(setting).await,
+            Some(Subcommand::Run(task)) => run::run(&setting, task).await,
+            Some(Subcommand::Tool(action)) => tool::run(&setting, action).await,
+        }
+    });
+    // Nothing that is left, such as a compile in the background, is worth waiting for.
+    runtime.shutdown_background();
+    status
+}

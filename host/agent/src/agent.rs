@@ -1,0 +1,148 @@
+//! One session's task: takes commands, and runs a turn at a time.
+
+use std::collections::VecDeque;
+use std::pin::pin;
+use std::sync::Arc;
+
+use palisade_model::Model;
+use palisade_policy::Profile;
+use palisade_runtime::{Runtime, Scope, Surroundings, Toolbox};
+use tokio::sync::mpsc;
+use tokio::task::JoinHandle;
+use tokio_util::sync::CancellationToken;
+
+use crate::event::Emitter;
+use crate::prompt::Prefix;
+use crate::{Event, Kind, Session};
+
+/// What a front end can ask.
+#[derive(Clone, Debug)]
+pub enum Command {
+    /// Run a turn. During one, it waits.
+    Prompt(String),
+    /// Change the session's ceiling. During a turn, it waits.
+    SetProfile(Profile),
+    /// Stop the turn, and forget the prompts that wait.
+    Cancel,
+    /// Stop the turn, and end.
+    Close,
+}
+
+/// What an agent is made of. Sessions can share them.
+pub struct Parts {
+    /// Who is asked.
+    pub model: Model,
+    /// What runs the calls.
+    pub runtime: Runtime,
+    /// What can be called.
+    pub toolbox: Toolbox,
+    /// Where the work is done.
+    pub surroundings: Arc<Surroundings>,
+    /// The most calls in one turn.
+    pub max_tool_calls: u64,
+}
+
+/// A front end's side of a running agent.
+pub struct Handle {
+    /// To the agent.
+    pub commands: mpsc::UnboundedSender<Command>,
+    /// From it.
+    pub events: mpsc::UnboundedReceiver<Event>,
+    task: JoinHandle<()>,
+}
+
+impl Handle {
+    /// Sends a command. If the agent has ended, `events` ends too, which is how that shows.
+    pub fn send(&self, command: Command) {
+        drop(self.commands.send(command));
+    }
+
+    /// Ends the agent, and waits until its session is whole and free for another.
+    pub async fn close(self) {
+        self.send(Command::Close);
+        if let Err(error) = self.task.await {
+            tracing::error!("the agent ended badly: {error}");
+        }
+    }
+}
+
+pub(crate) struct Agent {
+    pub(crate) parts: Arc<Parts>,
+    pub(crate) prefix: Prefix,
+    pub(crate) scope: Arc<Scope>,
+    pub(crate) session: Session,
+    pub(crate) events: Emitter,
+    pub(crate) warmed: bool,
+}
+
+/// Starts an agent on the current tokio runtime.
+pub fn start(parts: Arc<Parts>, session: Session, profile: Profile) -> Handle {
+    let ((commands, inbox), (outlet, events)) = (mpsc::unbounded_channel(), mpsc::unbounded_channel());
+    let scope =
+        Scope::new(Arc::clone(&parts.surroundings), session.id.clone(), profile, Some(session.shown.clone()));
+    let (prefix, emitter) = (Prefix::of(&parts), Emitter::new(session.turn, outlet));
+    let agent = Agent { parts, prefix, scope: Arc::new(scope), session, events: emitter, warmed: false };
+    Handle { commands, events, task: tokio::spawn(agent.serve(inbox)) }
+}
+
+impl Agent {
+    async fn serve(mut self, mut inbox: mpsc::UnboundedReceiver<Command>) {
+        self.greet();
+        let mut waiting = VecDeque::new();
+        loop {
+            let command = match waiting.pop_front() {
+                Some(command) => command,
+                None => inbox.recv().await.unwrap_or(Command::Close),
+            };
+            match command {
+                Command::Prompt(text) => self.attend(text, &mut inbox, &mut waiting).await,
+                Command::SetProfile(profile) => {
+                    self.scope.set_profile(profile).await;
+                    self.events.emit(Kind::ProfileChanged { profile });
+                }
+                Command::Cancel => {}
+                Command::Close => return,
+            }
+        }
+    }
+
+    fn greet(&self) {
+        self.events.emit(Kind::SessionStarted {
+            session: self.session.id.clone(),
+            resumed: self.session.turn > 0,
+            model: self.parts.model.origin().to_owned(),
+            profile: self.scope.profile(),
+        });
+        if let Some(text) = self.session.damage() {
+            self.events.emit(Kind::Notice { text });
+        }
+    }
+
+    /// Runs a turn, and listens meanwhile.
+    async fn attend(
+        &mut self,
+        text: String,
+        inbox: &mut mpsc::UnboundedReceiver<Command>,
+        waiting: &mut VecDeque<Command>,
+    ) {
+        let cancel = CancellationToken::new();
+        let (mut turn, mut closed) = (pin!(self.turn(text, &cancel)), false);
+        loop {
+            tokio::select! {
+                () = &mut turn => return,
+                command = inbox.recv(), if !closed => match command.unwrap_or(Command::Close) {
+                    Command::Cancel => {
+                        cancel.cancel();
+                        waiting.retain(|command| !matches!(command, Command::Prompt(_)));
+                    }
+                    Command::Close => {
+                        cancel.cancel();
+                        waiting.push_front(Command::Close);
+                        closed = true;
+                    }
+                    command @ (Command::Prompt(_) | Command::SetProfile(_)) => waiting.push_back(command),
+                },
+            }
+        }
+    }
+}

@@ -1,0 +1,96 @@
+//! What the agent tells a front end. `run --json` prints these as they are.
+
+use std::sync::{Arc, Mutex, PoisonError};
+
+use palisade_model::{Stop, Usage};
+use palisade_policy::Profile;
+use palisade_runtime::Outcome;
+use palisade_store::SessionId;
+use serde::Serialize;
+use serde_json::Value;
+use tokio::sync::mpsc;
+
+/// One thing that happened.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Event {
+    /// What.
+    #[serde(flatten)]
+    pub kind: Kind,
+    /// Counts this agent's events from 1, with no gaps.
+    pub seq: u64,
+    /// Counts the session's turns from 1. Between turns, it is the last one.
+    pub turn: u64,
+}
+
+/// The kinds of event.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(tag = "type", rename_all = "snake_case")]
+#[allow(missing_docs, reason = "docs/cli.md describes each field")]
+pub enum Kind {
+    /// Always first.
+    SessionStarted { session: SessionId, resumed: bool, model: String, profile: Profile },
+    /// The user has asked something.
+    TurnStarted { prompt: String },
+    /// More of a reply.
+    Text { text: String },
+    /// More of the model's reasoning.
+    Reasoning { text: String },
+    /// The model has been silent for this long.
+    Waiting { seconds: u64 },
+    /// A request failed and will be sent again. The text since the last `Reply` is void.
+    Retry { attempt: u32, delay_ms: u64, cause: String },
+    /// A whole reply.
+    Reply { text: String, calls: usize, stop: Stop, usage: Usage },
+    /// A call begins, or is about to be refused.
+    ToolStarted { id: String, tool: String, arguments: Value },
+    /// Live text from a call.
+    ToolOutput { id: String, text: String },
+    /// A call has written a file.
+    FileChanged { id: String, path: String, diff: Option<String> },
+    /// Every call that starts finishes, in the order in which they started.
+    ToolFinished { id: String, tool: String, outcome: Outcome, text: String },
+    /// The next request does not extend the last one, so the provider's cache will miss.
+    PrefixReset { reason: &'static str },
+    /// The session's ceiling has changed.
+    ProfileChanged { profile: Profile },
+    /// Something that the user should know.
+    Notice { text: String },
+    /// Every turn that starts finishes.
+    TurnFinished { outcome: Ending, cause: Option<String>, usage: Usage },
+}
+
+/// The ways that a turn can end.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Ending {
+    /// The model gave its answer.
+    Done,
+    /// The model or the session log failed.
+    Failed,
+    /// The model gave its answer, but the fence refused a tool that did not succeed afterwards.
+    Refused,
+    /// A limit stopped the work.
+    Limit,
+    /// The user did.
+    Interrupted,
+}
+
+/// Numbers events and sends them, from any task.
+#[derive(Clone)]
+pub(crate) struct Emitter {
+    pub(crate) turn: u64,
+    outlet: Arc<Mutex<(u64, mpsc::UnboundedSender<Event>)>>,
+}
+
+impl Emitter {
+    pub(crate) fn new(turn: u64, sender: mpsc::UnboundedSender<Event>) -> Self {
+        Self { turn, outlet: Arc::new(Mutex::new((0, sender))) }
+    }
+
+    pub(crate) fn emit(&self, kind: Kind) {
+        let (seq, sender) = &mut *self.outlet.lock().unwrap_or_else(PoisonError::into_inner);
+        *seq += 1;
+        // A front end that has gone has also closed the commands, which ends the turn.
+        drop(sender.send(Event { kind, seq: *seq, turn: self.turn }));
+    }
+}

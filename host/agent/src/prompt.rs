@@ -1,0 +1,48 @@
+//! What the model is told besides the conversation.
+
+use palisade_model::ToolSchema;
+use palisade_policy::Profile;
+use palisade_runtime::{Offer, Outcome, ToolResult};
+use serde::{Deserialize, Serialize};
+
+use crate::Parts;
+
+const INSTRUCTIONS: &str = include_str!("prompt.txt");
+
+/// The start of every request. Nothing in it depends on the time, so caches outlast a resume.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Prefix {
+    pub(crate) model: String,
+    pub(crate) system: String,
+    pub(crate) tools: Vec<ToolSchema>,
+}
+
+impl Prefix {
+    pub(crate) fn of(parts: &Parts) -> Self {
+        let workspace = parts.surroundings.workspace.root().display();
+        let mut system = format!("{INSTRUCTIONS}\nThe workspace is {workspace}");
+        system.extend(parts.toolbox.catalogue().map(|catalogue| format!("\n\n{catalogue}")));
+        let schema =
+            |Offer { name, description, schema }| ToolSchema { name, description, parameters: schema };
+        let tools = parts.toolbox.offers().into_iter().map(schema).collect();
+        Self { model: parts.model.origin().to_owned(), system, tools }
+    }
+}
+
+/// Goes after the user's next message, as changing the instructions would reset the prefix.
+pub(crate) fn profile_rule(profile: Profile) -> &'static str {
+    match profile {
+        Profile::Restricted => "[The workspace is now read-only. Describe changes instead of making them.]",
+        Profile::Standard => "[The workspace can be changed again.]",
+    }
+}
+
+/// Most wire formats have no field for how a call ended, so the text says it.
+pub(crate) fn result_text(ToolResult { outcome, text, .. }: &ToolResult) -> String {
+    match outcome {
+        Outcome::Ok if text.trim().is_empty() => "[No output.]".to_owned(),
+        Outcome::Ok => text.clone(),
+        _ if text.contains('\n') => format!("{outcome}:\n{text}"),
+        _ => format!("{outcome}: {text}"),
+    }
+}

@@ -1,0 +1,87 @@
+//! The command line.
+
+use std::path::PathBuf;
+
+use palisade_policy::Profile;
+
+/// A coding agent whose tools are sandboxed. With no command, opens the REPL in this folder.
+#[derive(clap::Parser)]
+#[command(
+    version,
+    after_help = "Exit status: 0 done, 1 failed, 2 usage or config, 3 refused by policy, \
+    4 stopped by a limit, 130 interrupted."
+)]
+pub(crate) struct Arguments {
+    #[command(subcommand)]
+    pub(crate) subcommand: Option<Subcommand>,
+    #[command(flatten)]
+    pub(crate) options: Options,
+}
+
+#[derive(clap::Subcommand)]
+pub(crate) enum Subcommand {
+    /// Do one task, and exit
+    Run(Task),
+    /// List the tools, or call one without a model
+    #[command(subcommand)]
+    Tool(ToolAction),
+}
+
+#[derive(clap::Args)]
+pub(crate) struct Task {
+    /// What to do. Piped input is added to it, or is the task if there is none
+    pub(crate) task: Vec<String>,
+    /// Print one JSON event per line
+    #[arg(long)]
+    pub(crate) json: bool,
+    /// Wait for piped input however long it takes to start
+    #[arg(long)]
+    pub(crate) stdin: bool,
+}
+
+#[derive(clap::Subcommand)]
+pub(crate) enum ToolAction {
+    /// List the tools
+    List {
+        /// Print a JSON array, with the schemas
+        #[arg(long)]
+        json: bool,
+    },
+    /// Call a tool under the same policy as the model, and print its result
+    Call {
+        /// The tool
+        name: String,
+        /// Its arguments as a JSON object, or - to read them from the input
+        #[arg(value_name = "JSON", default_value = "{}")]
+        arguments: String,
+    },
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Options for every command")]
+pub(crate) struct Options {
+    /// Go on with this folder's last session
+    #[arg(long = "continue", short = 'c', global = true)]
+    pub(crate) resume: bool,
+    /// anthropic, openai, ollama, llama.cpp or openai-compatible
+    #[arg(long, global = true, value_name = "NAME")]
+    pub(crate) provider: Option<String>,
+    /// The model, as its provider names it
+    #[arg(long, global = true, value_name = "NAME")]
+    pub(crate) model: Option<String>,
+    /// The server, such as http://localhost:8080/v1
+    #[arg(long, global = true, value_name = "URL")]
+    pub(crate) base_url: Option<String>,
+    /// standard (edits and sandboxed commands) or restricted (read-only)
+    #[arg(long, global = true, value_name = "NAME")]
+    pub(crate) profile: Option<Profile>,
+    /// Stop a turn after this many tool calls [default: 400]
+    #[arg(long, global = true, value_name = "N")]
+    pub(crate) max_tool_calls: Option<u64>,
+    /// Load a packed plugin, and grant it what it asks for
+    #[arg(long = "plugin", global = true, value_name = "FILE")]
+    pub(crate) plugins: Vec<PathBuf>,
+    /// Log in detail, and to stderr as well as the log file
+    #[arg(long, short, global = true)]
+    pub(crate) verbose: bool,
+}

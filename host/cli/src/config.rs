@@ -1,0 +1,117 @@
+//! `config.toml`.
+
+use std::num::{NonZeroU16, NonZeroU32};
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use anyhow::{Context, Result, ensure};
+use palisade_policy::Profile;
+use serde::de::{DeserializeOwned, Error};
+use serde::{Deserialize, Deserializer};
+
+use crate::input;
+
+const VERSION: i64 = 1;
+const MAX_BYTES: usize = 1 << 20;
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Config {
+    #[serde(rename = "version")]
+    _version: i64,
+    pub(crate) provider: Option<String>,
+    pub(crate) model: Option<String>,
+    pub(crate) base_url: Option<String>,
+    #[serde(deserialize_with = "profile")]
+    pub(crate) profile: Option<Profile>,
+    timeout_s: Option<NonZeroU32>,
+    retries: Option<u8>,
+    max_output_tokens: Option<NonZeroU32>,
+    pub(crate) limits: Limits,
+    pub(crate) sandbox: Sandbox,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Limits {
+    pub(crate) tool_calls: Option<u64>,
+    memory_mib: Option<NonZeroU16>,
+    compute_s: Option<NonZeroU32>,
+    call_s: Option<NonZeroU32>,
+    result_kib: Option<NonZeroU16>,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Sandbox {
+    #[serde(deserialize_with = "absolute_paths")]
+    pub(crate) read: Vec<PathBuf>,
+    pub(crate) env: Vec<String>,
+}
+
+fn profile<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Profile>, D::Error> {
+    String::deserialize(deserializer)?.parse().map(Some).map_err(Error::custom)
+}
+
+/// A relative path would mean something else in every project.
+fn absolute_paths<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<PathBuf>, D::Error> {
+    let expand = |path: PathBuf| match path.strip_prefix("~").ok().zip(std::env::home_dir()) {
+        Some((rest, home)) => Ok(home.join(rest)),
+        None if path.is_absolute() => Ok(path),
+        None => Err(Error::custom(format!("{} must start with / or ~/", path.display()))),
+    };
+    Vec::deserialize(deserializer)?.into_iter().map(expand).collect()
+}
+
+fn seconds(count: NonZeroU32) -> Duration {
+    Duration::from_secs(count.get().into())
+}
+
+impl Config {
+    pub(crate) fn model_settings(&self) -> palisade_model::Settings {
+        palisade_model::Settings {
+            timeout: self.timeout_s.map(seconds),
+            retries: self.retries.map(u32::from),
+            max_output_tokens: self.max_output_tokens.map(NonZeroU32::get),
+        }
+    }
+
+    pub(crate) fn call_limits(&self) -> palisade_runtime::Limits {
+        let (set, default) = (&self.limits, palisade_runtime::Limits::default());
+        palisade_runtime::Limits {
+            memory_bytes: set.memory_mib.map_or(default.memory_bytes, |mib| usize::from(mib.get()) << 20),
+            compute: set.compute_s.map_or(default.compute, seconds),
+            total: set.call_s.map_or(default.total, seconds),
+            result_bytes: set.result_kib.map_or(default.result_bytes, |kib| usize::from(kib.get()) << 10),
+        }
+    }
+}
+
+/// A file that is not there is an empty one.
+fn text(path: &Path) -> Result<String> {
+    if !path.try_exists()? {
+        return Ok(String::new());
+    }
+    String::from_utf8(input::file(path, MAX_BYTES)?).context("it is not UTF-8; save it as that")
+}
+
+/// Reads one of Palisade's TOML files.
+pub(crate) fn load<T: DeserializeOwned>(path: &Path) -> Result<T> {
+    let load = || {
+        let text = text(path)?;
+        let version =
+            text.parse::<toml::Table>()?.get("version").and_then(toml::Value::as_integer).unwrap_or(VERSION);
+        ensure!(version <= VERSION, "it has version {version}, which needs a newer Palisade");
+        Ok(toml::from_str(&text)?)
+    };
+    load().with_context(|| format!("cannot use {}", path.display()))
+}
+
+/// Changes one of Palisade's TOML files. Its comments stay, and so does a symlink to it.
+pub(crate) fn change(path: &Path, change: impl FnOnce(&mut toml_edit::DocumentMut)) -> Result<()> {
+    let mut document: toml_edit::DocumentMut = text(path)?.parse()?;
+    document.entry("version").or_insert(toml_edit::value(VERSION));
+    change(&mut document);
+    let path = path.canonicalize().unwrap_or_else(|_| path.to_owned());
+    Ok(palisade_store::replace_file(&path, document.to_string().as_bytes())?)
+}

@@ -1,0 +1,26 @@
+//! Draws events on a terminal, or as plain text. Output is only ever appended, so that scrollback
+//! works, and nothing from a model or a tool reaches it with its escape sequences.
+
+mod calls;
+mod markdown;
+mod screen;
+mod text;
+
+use anstyle::{AnsiColor, Style};
+
+pub(crate) use calls::trailer;
+pub(crate) use markdown::render;
+pub(crate) use screen::Screen;
+pub(crate) use text::clean;
+
+pub(crate) const BOLD: Style = Style::new().bold();
+pub(crate) const DIM: Style = Style::new().dimmed();
+pub(crate) const WARNING: Style = AnsiColor::Yellow.on_default();
+pub(crate) const BAD: Style = AnsiColor::Red.on_default();
+const GOOD: Style = AnsiColor::Green.on_default();
+const CODE: Style = AnsiColor::Cyan.on_default();
+
+/// `text` in a style. The stream that it is written to drops styles where they are not wanted.
+pub(crate) fn styled(style: Style, text: &str) -> String {
+    format!("{style}{text}{style:#}")
+}

@@ -1,0 +1,223 @@
+//! Follows a turn's events, and says what is being waited for in between.
+
+use std::io::{self, IsTerminal, Write};
+use std::time::{Duration, Instant};
+
+use anstream::AutoStream;
+use anyhow::{Result, bail};
+use palisade_agent::{Ending, Event, Kind};
+use palisade_model::Usage;
+use tokio::sync::mpsc::UnboundedReceiver;
+
+use super::calls::{self, Call};
+use super::markdown::Markdown;
+use super::{BAD, DIM, WARNING, clean, styled};
+use crate::status::Status;
+
+const TICK: Duration = Duration::from_millis(250);
+const ERASE_LINE: &str = "\r\x1b[K";
+
+pub(crate) struct Screen {
+    /// All but the model's text goes to stderr.
+    headless: bool,
+    /// `None` if stdout is a script's, which gets the last reply alone and as it was written.
+    markdown: Option<Markdown>,
+    calls: Vec<Call>,
+    /// The call that the last lines belong to.
+    current: Option<String>,
+    at_line_start: bool,
+    after_text: bool,
+    thinking: bool,
+    status_shown: bool,
+    since: Instant,
+}
+
+impl Screen {
+    pub(crate) fn interactive() -> Self {
+        Self {
+            headless: false,
+            markdown: Some(Markdown::default()),
+            calls: Vec::new(),
+            current: None,
+            at_line_start: true,
+            after_text: false,
+            thinking: false,
+            status_shown: false,
+            since: Instant::now(),
+        }
+    }
+
+    pub(crate) fn headless() -> Self {
+        Self {
+            headless: true,
+            markdown: io::stdout().is_terminal().then(Markdown::default),
+            ..Self::interactive()
+        }
+    }
+
+    /// Draws until a turn has finished or a profile has changed.
+    pub(crate) async fn follow(mut self, events: &mut UnboundedReceiver<Event>) -> Result<Status> {
+        let live = io::stderr().is_terminal() && std::env::var_os("TERM").is_some_and(|name| name != "dumb");
+        loop {
+            match tokio::time::timeout(TICK, events.recv()).await {
+                Ok(None) => bail!("the agent ended unexpectedly"),
+                Ok(Some(Event { kind: Kind::Waiting { .. }, .. })) if live && self.at_line_start => {}
+                Ok(Some(Event { kind: Kind::Reasoning { .. }, .. })) => self.thinking = true,
+                Ok(Some(event)) => match self.draw(event.kind)? {
+                    Some(status) => return Ok(status),
+                    None if self.calls.is_empty() => continue,
+                    None => {}
+                },
+                Err(_quiet) => {}
+            }
+            if live && self.at_line_start && events.is_empty() && self.since.elapsed() >= TICK {
+                self.show_status()?;
+            }
+        }
+    }
+
+    fn draw(&mut self, kind: Kind) -> io::Result<Option<Status>> {
+        match kind {
+            Kind::Text { text } => self.text(&text)?,
+            Kind::Reply { text, calls, .. } => self.end_reply(&text, calls)?,
+            Kind::Waiting { seconds } => {
+                self.line(DIM, &format!("The model has been silent for {seconds} s."))?
+            }
+            Kind::Retry { attempt, delay_ms, cause } => {
+                let seconds = delay_ms as f64 / 1000.0;
+                self.line(WARNING, &format!("Retry {attempt} in {seconds:.1} s: {cause}"))?;
+            }
+            Kind::ToolStarted { id, tool, arguments } => {
+                self.calls.push(Call::new(id.clone(), &tool, &arguments));
+                self.since = Instant::now();
+                // Calls that run together are drawn one after another.
+                if self.calls.len() == 1 {
+                    self.under(&id, |_| String::new())?;
+                }
+            }
+            Kind::ToolOutput { id, text } => self.under(&id, |call| call.output(&text))?,
+            Kind::FileChanged { id, path, diff } => {
+                self.under(&id, |_| calls::diff(&path, diff.as_deref()))?
+            }
+            Kind::ToolFinished { id, outcome, text, .. } => {
+                self.under(&id, |_| String::new())?;
+                if let Some(call) = self.calls.extract_if(.., |call| call.id == id).last() {
+                    self.activity(&call.finish(outcome, &text))?;
+                }
+                self.since = Instant::now();
+            }
+            Kind::PrefixReset { reason } => {
+                self.line(DIM, &format!("The prompt cache starts afresh ({reason})."))?
+            }
+            Kind::Notice { text } => self.line(WARNING, &text)?,
+            Kind::ProfileChanged { profile } => {
+                self.line(DIM, &format!("The profile is now {profile}."))?;
+                return Ok(Some(Status::Done));
+            }
+            Kind::TurnFinished { outcome, cause, usage } => {
+                self.end_turn(outcome, &cause.unwrap_or_default(), usage)?;
+                return Ok(Some(outcome.into()));
+            }
+            Kind::SessionStarted { .. } | Kind::TurnStarted { .. } | Kind::Reasoning { .. } => {}
+        }
+        Ok(None)
+    }
+
+    fn text(&mut self, text: &str) -> io::Result<()> {
+        self.thinking = false;
+        let text = if self.after_text { text } else { text.trim_start_matches('\n') };
+        let Some(markdown) = self.markdown.as_mut().filter(|_| !text.is_empty()) else { return Ok(()) };
+        let gap = if self.current.take().is_some() { "\n" } else { "" };
+        let drawn = gap.to_owned() + &markdown.feed(text);
+        self.after_text = true;
+        self.write(&drawn, false)
+    }
+
+    fn end_text(&mut self) -> io::Result<()> {
+        (self.after_text, self.thinking) = (false, false);
+        let rest = self.markdown.as_mut().map(Markdown::finish).unwrap_or_default();
+        self.write(&rest, false)
+    }
+
+    fn end_reply(&mut self, text: &str, calls: usize) -> io::Result<()> {
+        if self.markdown.is_none() && !text.trim().is_empty() {
+            self.write(&format!("{}\n", clean(text.trim_start_matches('\n').trim_end())), calls > 0)?;
+        }
+        self.end_text()
+    }
+
+    fn end_turn(
+        &mut self,
+        outcome: Ending,
+        cause: &str,
+        Usage { input, cached, output }: Usage,
+    ) -> io::Result<()> {
+        let onward = if self.headless { "--continue goes on from here" } else { "Say \"go on\" to continue" };
+        match outcome {
+            Ending::Done | Ending::Refused if !self.headless && input > 0 => {
+                self.line(DIM, &format!("{input} tokens in ({cached} cached), {output} out"))
+            }
+            Ending::Refused if self.headless => self.line(WARNING, &format!("Refused: {cause}.")),
+            Ending::Done | Ending::Refused => self.erase_status(),
+            Ending::Failed => self.line(BAD, &format!("Failed: {cause}")),
+            Ending::Limit => self.line(WARNING, &format!("Stopped: {cause}. {onward}.")),
+            Ending::Interrupted => self.line(WARNING, "Interrupted."),
+        }
+    }
+
+    /// Draws something that belongs to a call, below its heading.
+    fn under(&mut self, id: &str, draw: impl FnOnce(&mut Call) -> String) -> io::Result<()> {
+        let Some(call) = self.calls.iter_mut().find(|call| call.id == id) else { return Ok(()) };
+        let heading = if self.current.as_deref() == Some(id) { String::new() } else { call.heading.clone() };
+        let drawn = heading + &draw(call);
+        self.current = Some(id.to_owned());
+        self.activity(&drawn)
+    }
+
+    fn line(&mut self, style: anstyle::Style, text: &str) -> io::Result<()> {
+        self.end_text()?;
+        self.activity(&format!("{}\n", styled(style, &clean(text))))
+    }
+
+    fn activity(&mut self, text: &str) -> io::Result<()> {
+        self.write(text, self.headless)
+    }
+
+    fn write(&mut self, text: &str, to_stderr: bool) -> io::Result<()> {
+        if text.is_empty() {
+            return Ok(());
+        }
+        self.erase_status()?;
+        self.at_line_start = text.ends_with('\n');
+        if to_stderr {
+            return AutoStream::auto(io::stderr()).write_all(text.as_bytes());
+        }
+        let mut out = AutoStream::auto(io::stdout());
+        out.write_all(text.as_bytes()).and_then(|()| out.flush())
+    }
+
+    /// The one line that is ever redrawn. It is kept short of the edge, so that it can be erased.
+    fn show_status(&mut self) -> io::Result<()> {
+        let doing = match self.calls.first() {
+            Some(call) if call.line.is_empty() => format!("running {}", call.tool),
+            Some(call) => call.line.clone(),
+            None if self.thinking => "thinking".to_owned(),
+            None => "waiting for the model".to_owned(),
+        };
+        let columns = rustix::termios::tcgetwinsize(io::stderr()).map_or(80, |size| usize::from(size.ws_col));
+        let status = format!("{} s: {doing} (Ctrl-C stops)", self.since.elapsed().as_secs());
+        let narrow = status.chars().map(|c| if c.is_ascii_graphic() { c } else { ' ' });
+        let status: String = narrow.take(columns.saturating_sub(3)).collect();
+        self.status_shown = true;
+        io::stderr().write_all(ERASE_LINE.as_bytes())?;
+        write!(AutoStream::auto(io::stderr()), "{}", styled(DIM, &status))
+    }
+
+    fn erase_status(&mut self) -> io::Result<()> {
+        if std::mem::take(&mut self.status_shown) {
+            io::stderr().write_all(ERASE_LINE.as_bytes())
+        } else {
+            Ok(())
+        }
+    }
+}

@@ -1,0 +1,44 @@
+//! Reading files and piped input, within a limit of size.
+
+use std::io::{self, IsTerminal, Read};
+use std::path::Path;
+use std::time::Duration;
+
+use anyhow::{Context, Result, ensure};
+use rustix::event::{PollFd, PollFlags, Timespec};
+
+/// The longest message to the model.
+pub(crate) const MAX_PROMPT_BYTES: usize = 1 << 20;
+
+fn bounded(reader: impl Read, max_bytes: usize) -> Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    reader.take(max_bytes as u64 + 1).read_to_end(&mut bytes)?;
+    ensure!(bytes.len() <= max_bytes, "it is larger than {} MiB", max_bytes >> 20);
+    Ok(bytes)
+}
+
+pub(crate) fn file(path: &Path, max_bytes: usize) -> Result<Vec<u8>> {
+    bounded(std::fs::File::open(path)?, max_bytes)
+}
+
+/// All of the standard input, as text.
+pub(crate) fn standard(max_bytes: usize) -> Result<String> {
+    let read = || {
+        let bytes = bounded(io::stdin(), max_bytes)?;
+        ensure!(!bytes.contains(&0), "it is binary or UTF-16, and must be UTF-8 text");
+        Ok(String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}').to_owned())
+    };
+    read().context("cannot use the piped input")
+}
+
+pub(crate) fn is_piped() -> bool {
+    !io::stdin().is_terminal()
+}
+
+/// Whether input, or its end, arrives in time.
+pub(crate) fn arrives_within(time: Duration) -> Result<bool> {
+    let (stdin, time) = (io::stdin(), Timespec::try_from(time)?);
+    Ok(rustix::io::retry_on_intr(|| {
+        rustix::event::poll(&mut [PollFd::new(&stdin, PollFlags::IN)], Some(&time))
+    })? > 0)
+}

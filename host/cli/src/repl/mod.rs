@@ -1,0 +1,155 @@
+//! The REPL: reads a line, sends it to the agent, and draws the turn.
+
+mod setup;
+mod terminal;
+
+use std::io::{self, IsTerminal, Write};
+use std::path::Path;
+use std::sync::Arc;
+
+use anstyle::Style;
+use anyhow::{Result, anyhow};
+use palisade_agent::{Command, Handle, Parts, Session};
+use palisade_model::Item;
+use palisade_policy::Profile;
+use rustyline::DefaultEditor;
+use tokio::signal::unix::{SignalKind, signal};
+
+use crate::draw::{self, BOLD, DIM, Screen, WARNING};
+use crate::status::{Status, usage};
+use crate::wiring::{self, Setting};
+use crate::{choose, input};
+use terminal::{Typed, Unechoed, say};
+
+const HELP: &str = "\
+/new              Start a new session
+/profile [NAME]   Show the profile, or change it: standard or restricted (read-only)
+/help             Show this
+/exit             Leave, as Ctrl-D does; `palisade --continue` comes back
+Ctrl-C            Stop the turn, or clear the line
+Alt-Enter         Add a line to the message
+Up, Ctrl-R        Recall an earlier message";
+
+struct Repl {
+    parts: Arc<Parts>,
+    agent: Handle,
+    profile: Profile,
+}
+
+pub(crate) async fn run(setting: Setting) -> Result<Status> {
+    if input::is_piped() || !io::stdout().is_terminal() {
+        return Err(usage(anyhow!("the REPL needs a terminal; in a script or a pipe, use `palisade run`")));
+    }
+    let model = match choose::model(&setting).await? {
+        Some(model) => model,
+        None => match setup::run(&setting).await {
+            Err(error) if error.is::<setup::Left>() => return Ok(Status::Interrupted),
+            model => model?,
+        },
+    };
+    let parts = setting.parts(model)?;
+    parts.runtime.warm(&parts.toolbox);
+    let session = setting.session(&parts.surroundings.project)?;
+    let profile = setting.profile(Some(&session));
+    greet(&parts, &session, profile)?;
+
+    let mut repl =
+        Repl { agent: palisade_agent::start(Arc::clone(&parts), session, profile), parts, profile };
+    let ended = repl.converse().await;
+    repl.agent.close().await;
+    ended.map(|()| Status::Done)
+}
+
+fn greet(parts: &Parts, session: &Session, profile: Profile) -> Result<()> {
+    let workspace = &parts.surroundings.workspace;
+    say(BOLD, &format!("Palisade {} in {}", env!("CARGO_PKG_VERSION"), workspace.root().display()))?;
+    say(DIM, &format!("{}, {profile} profile. /help lists the commands.", parts.model.origin()))?;
+    if let Some(notice) = wiring::overlap_notice(workspace) {
+        say(WARNING, &notice)?;
+    }
+    let mut earlier = session.items().iter().rev();
+    if let Some(text) =
+        earlier.find_map(|item| if let Item::User { text } = item { Some(text) } else { None })
+    {
+        say(DIM, &format!("\nContinuing after:\n> {:.200}", text.lines().next().unwrap_or_default()))?;
+    }
+    if let Some(Item::Assistant(reply)) = session.items().last() {
+        write!(anstream::stdout(), "{}", draw::render(reply.text().trim()))?;
+    }
+    Ok(())
+}
+
+impl Repl {
+    async fn converse(&mut self) -> Result<()> {
+        let history = self.parts.surroundings.project.history_path();
+        let mut editor = terminal::editor()?;
+        if let Err(error) = editor.load_history(&history) {
+            tracing::debug!("no earlier prompts: {error}");
+        }
+        loop {
+            writeln!(io::stdout())?;
+            match terminal::read(&mut editor, "> ")? {
+                Typed::End => return Ok(()),
+                Typed::Interrupt => say(DIM, "Ctrl-D or /exit leaves.")?,
+                Typed::Line(line) if line.len() > input::MAX_PROMPT_BYTES => {
+                    say(WARNING, "A message has at most 1 MiB. Save the text in a file, and name that.")?;
+                }
+                Typed::Line(line) if matches!(line.trim(), "/exit" | "/quit") => return Ok(()),
+                Typed::Line(line) => {
+                    if let Err(error) = remember(&mut editor, &history, &line) {
+                        tracing::warn!("the prompt is not in the history: {error:#}");
+                    }
+                    self.obey(line.trim()).await?;
+                }
+            }
+        }
+    }
+
+    async fn obey(&mut self, line: &str) -> Result<()> {
+        let (word, rest) = line.split_once(char::is_whitespace).unwrap_or((line, ""));
+        match (word, rest.trim()) {
+            ("", _) => {}
+            ("/help", _) => say(Style::new(), HELP)?,
+            ("/new", "") => {
+                let session = Session::fresh(&self.parts.surroundings.project);
+                let fresh = palisade_agent::start(Arc::clone(&self.parts), session, self.profile);
+                std::mem::replace(&mut self.agent, fresh).close().await;
+                say(DIM, "This is a new session.")?;
+            }
+            ("/profile", "") => say(Style::new(), &format!("The profile is {}.", self.profile))?,
+            ("/profile", name) => match name.parse() {
+                Ok(profile) => {
+                    self.profile = profile;
+                    self.ask(Command::SetProfile(profile)).await?;
+                }
+                Err(known) => say(WARNING, &format!("There is no such profile: {known}."))?,
+            },
+            // A path, as in "/etc/hosts is wrong", starts a message.
+            _ if word.strip_prefix('/').is_some_and(|name| name.chars().all(char::is_alphabetic)) => {
+                say(WARNING, &format!("{line:.60} is not a command. /help lists them."))?;
+            }
+            _ => self.ask(Command::Prompt(line.to_owned())).await?,
+        }
+        Ok(())
+    }
+
+    async fn ask(&mut self, command: Command) -> Result<()> {
+        let _quiet = Unechoed::begin()?;
+        let (mut interrupt, commands) = (signal(SignalKind::interrupt())?, self.agent.commands.clone());
+        self.agent.send(command);
+        let listener = tokio::spawn(async move {
+            while interrupt.recv().await.is_some() && commands.send(Command::Cancel).is_ok() {}
+        });
+        let drawn = Screen::interactive().follow(&mut self.agent.events).await;
+        listener.abort();
+        drawn.map(drop)
+    }
+}
+
+fn remember(editor: &mut DefaultEditor, history: &Path, line: &str) -> Result<()> {
+    if editor.add_history_entry(line)? {
+        history.parent().map(palisade_store::create_folder).transpose()?;
+        editor.append_history(history)?;
+    }
+    Ok(())
+}

@@ -1,0 +1,84 @@
+//! `palisade run`: one turn with nobody watching.
+
+use std::io::{self, Write};
+use std::time::Duration;
+
+use anyhow::{Result, anyhow, bail};
+use palisade_agent::{Command, Handle, Kind};
+use tokio::signal::unix::{SignalKind, signal};
+
+use crate::arguments::Task;
+use crate::draw::{self, Screen};
+use crate::status::{Status, usage};
+use crate::wiring::{self, Setting};
+use crate::{choose, input};
+
+/// CI systems leave a pipe open that they never write to.
+const INPUT_WAIT: Duration = Duration::from_secs(5);
+
+pub(crate) async fn run(setting: &Setting, task: Task) -> Result<Status> {
+    let model = choose::model(setting).await?.ok_or_else(|| choose::advice(setting))?;
+    let parts = setting.parts(model)?;
+    let session = setting.session(&parts.surroundings.project)?;
+    let prompt = prompt(&task).map_err(usage)?;
+    if let Some(notice) = wiring::overlap_notice(&parts.surroundings.workspace) {
+        writeln!(io::stderr(), "{}", draw::clean(&notice))?;
+    }
+
+    let profile = setting.profile(Some(&session));
+    let (mut interrupt, mut terminate) = (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
+    let mut agent = palisade_agent::start(parts, session, profile);
+    agent.send(Command::Prompt(prompt));
+    let commands = agent.commands.clone();
+    // Not on the main thread, which a full pipe can block.
+    tokio::spawn(async move {
+        let mut asked = async || tokio::select! { _ = interrupt.recv() => (), _ = terminate.recv() => () };
+        asked().await;
+        drop(commands.send(Command::Cancel));
+        asked().await;
+        std::process::exit(Status::Interrupted as i32);
+    });
+
+    let status = if task.json {
+        print_events(&mut agent).await
+    } else {
+        Screen::headless().follow(&mut agent.events).await
+    };
+    agent.close().await;
+    status
+}
+
+fn prompt(Task { task, stdin, .. }: &Task) -> Result<String> {
+    let task = if task == &["-"] { String::new() } else { task.join(" ") };
+    let piped = if *stdin || input::is_piped() && (task.is_empty() || input::arrives_within(INPUT_WAIT)?) {
+        input::standard(input::MAX_PROMPT_BYTES)?
+    } else {
+        if input::is_piped() {
+            writeln!(
+                io::stderr(),
+                "No input came in {INPUT_WAIT:?}, so none is used. --stdin waits; </dev/null does not."
+            )?;
+        }
+        String::new()
+    };
+    match (task.trim(), piped.trim_end()) {
+        ("", "") => bail!("there is no task; give one, as in: palisade run \"fix the failing test\""),
+        (only, "") | ("", only) => Ok(only.to_owned()),
+        (task, piped) => Ok(format!("{task}\n\n<stdin>\n{piped}\n</stdin>")),
+    }
+}
+
+async fn print_events(agent: &mut Handle) -> Result<Status> {
+    let mut out = io::BufWriter::new(io::stdout());
+    loop {
+        let event = agent.events.recv().await.ok_or_else(|| anyhow!("the agent ended unexpectedly"))?;
+        writeln!(out, "{}", serde_json::to_string(&event)?)?;
+        if let Kind::TurnFinished { outcome, .. } = event.kind {
+            out.flush()?;
+            return Ok(outcome.into());
+        }
+        if agent.events.is_empty() {
+            out.flush()?;
+        }
+    }
+}

@@ -1,0 +1,53 @@
+//! The exit statuses, and what leads to each.
+
+use palisade_agent::Ending;
+use palisade_runtime::Outcome;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Status {
+    Done = 0,
+    Failed = 1,
+    Usage = 2,
+    Refused = 3,
+    Limit = 4,
+    Interrupted = 130,
+}
+
+/// Marks an error as one in the arguments or the config.
+#[derive(Debug, thiserror::Error)]
+#[error(transparent)]
+struct Usage(anyhow::Error);
+
+pub(crate) fn usage(error: impl Into<anyhow::Error>) -> anyhow::Error {
+    Usage(error.into()).into()
+}
+
+impl Status {
+    pub(crate) fn of(error: &anyhow::Error) -> Self {
+        if error.is::<Usage>() { Self::Usage } else { Self::Failed }
+    }
+}
+
+impl From<Ending> for Status {
+    fn from(ending: Ending) -> Self {
+        match ending {
+            Ending::Done => Self::Done,
+            Ending::Failed => Self::Failed,
+            Ending::Refused => Self::Refused,
+            Ending::Limit => Self::Limit,
+            Ending::Interrupted => Self::Interrupted,
+        }
+    }
+}
+
+impl From<Outcome> for Status {
+    fn from(outcome: Outcome) -> Self {
+        match outcome {
+            Outcome::Ok => Self::Done,
+            Outcome::Failed => Self::Failed,
+            Outcome::Denied | Outcome::Blocked => Self::Refused,
+            Outcome::TimedOut | Outcome::Limit => Self::Limit,
+            Outcome::Interrupted => Self::Interrupted,
+        }
+    }
+}
