@@ -1,0 +1,34 @@
+//! A project to work in, a scripted model, and a terminal.
+
+mod project;
+mod script;
+mod server;
+mod terminal;
+
+use std::time::{Duration, Instant};
+
+pub(crate) use project::{Project, Ran, Running, json_lines};
+pub(crate) use script::{anthropic, call, calls, chunk, say};
+pub(crate) use server::{Answer, Server};
+pub(crate) use terminal::Terminal;
+
+/// Only a broken test waits this long.
+const PATIENCE: Duration = Duration::from_secs(90);
+
+/// Waits for something to come true, and returns whether it did.
+pub(crate) fn eventually(mut condition: impl FnMut() -> bool) -> bool {
+    let start = Instant::now();
+    while !condition() {
+        if start.elapsed() > PATIENCE {
+            return false;
+        }
+        std::thread::sleep(Duration::from_millis(10));
+    }
+    true
+}
+
+/// Whether the process whose id is in this text has gone.
+pub(crate) fn has_ended(pid: &str) -> bool {
+    let pid: u32 = pid.trim().parse().unwrap();
+    !std::fs::exists(format!("/proc/{pid}")).unwrap()
+}

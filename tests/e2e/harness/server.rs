@@ -1,0 +1,126 @@
+//! A model server that gives scripted answers in order, and keeps the requests.
+
+use std::io::{BufRead, BufReader, Read, Write};
+use std::net::{TcpListener, TcpStream};
+use std::sync::{Arc, Mutex};
+
+use serde_json::Value;
+
+/// An HTTP response, as it goes over the wire.
+pub(crate) struct Answer {
+    bytes: Vec<u8>,
+    hang: bool,
+}
+
+impl Answer {
+    pub(crate) fn http(status: u16, header: &str, body: impl std::fmt::Display) -> Self {
+        Self {
+            bytes: format!("HTTP/1.1 {status} X\r\nConnection: close\r\n{header}\r\n\r\n{body}").into(),
+            hang: false,
+        }
+    }
+
+    pub(crate) fn json(status: u16, body: Value) -> Self {
+        Self::http(status, "Content-Type: application/json", body)
+    }
+
+    pub(crate) fn events(events: impl IntoIterator<Item = impl std::fmt::Display>) -> Self {
+        let body: String = events.into_iter().map(|event| format!("data: {event}\n\n")).collect();
+        Self::http(200, "Content-Type: text/event-stream", body)
+    }
+
+    /// Keeps the connection open afterwards, until the client closes it.
+    pub(crate) fn then_hang(self) -> Self {
+        Self { hang: true, ..self }
+    }
+
+    pub(crate) fn silence() -> Self {
+        Self { bytes: Vec::new(), hang: true }
+    }
+}
+
+#[derive(Clone)]
+pub(crate) struct Request {
+    /// The request line and the headers, in lower case.
+    pub(crate) head: String,
+    pub(crate) body: String,
+}
+
+pub(crate) struct Server {
+    pub(crate) port: u16,
+    pub(crate) origin: String,
+    requests: Arc<Mutex<Vec<Request>>>,
+}
+
+impl Server {
+    pub(crate) fn new(script: impl IntoIterator<Item = Answer>) -> Self {
+        let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+        let port = listener.local_addr().unwrap().port();
+        let requests = Arc::new(Mutex::new(Vec::new()));
+        let (mut script, seen) = (Vec::from_iter(script).into_iter(), Arc::clone(&requests));
+        std::thread::spawn(move || {
+            for mut stream in listener.incoming().flatten() {
+                let request = read_request(&stream);
+                seen.lock().unwrap().push(request);
+                let answer =
+                    script.next().unwrap_or_else(|| Answer::json(404, "the script has ended".into()));
+                stream.set_nodelay(true).unwrap();
+                // In small pieces, so that events and characters are split.
+                let sent = answer.bytes.chunks(61).try_for_each(|piece| stream.write_all(piece));
+                if answer.hang && sent.is_ok() {
+                    std::thread::spawn(move || stream.read(&mut [0]).is_ok());
+                }
+            }
+        });
+        Self { port, origin: format!("http://127.0.0.1:{port}"), requests }
+    }
+
+    pub(crate) fn url(&self) -> String {
+        format!("{}/v1", self.origin)
+    }
+
+    pub(crate) fn requests(&self) -> Vec<Request> {
+        self.requests.lock().unwrap().clone()
+    }
+
+    pub(crate) fn body(&self, request: usize) -> Value {
+        serde_json::from_str(&self.requests()[request].body).unwrap()
+    }
+
+    /// The last request's messages, without the system's.
+    pub(crate) fn messages(&self) -> Value {
+        let body = self.body(self.requests().len() - 1);
+        body["messages"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .filter(|message| message["role"] != "system")
+            .cloned()
+            .collect()
+    }
+
+    /// What the model was told of each call.
+    pub(crate) fn results(&self) -> Vec<String> {
+        let messages = self.messages();
+        let results = messages.as_array().unwrap().iter().filter(|message| message["role"] == "tool");
+        results.map(|message| message["content"].as_str().unwrap().to_owned()).collect()
+    }
+
+    pub(crate) fn assert_each_request_extends_the_last(&self) {
+        let requests = self.requests();
+        assert!(requests.len() > 1);
+        for pair in requests.windows(2) {
+            let start = pair[0].body.strip_suffix("]}").unwrap();
+            assert!(pair[1].body.starts_with(start), "{}\n{}", pair[0].body, pair[1].body);
+        }
+    }
+}
+
+fn read_request(stream: &TcpStream) -> Request {
+    let (mut reader, mut head) = (BufReader::new(stream), String::new());
+    while reader.read_line(&mut head).is_ok_and(|read| read > 2) {}
+    let head = head.to_lowercase();
+    let length = head.lines().find_map(|line| line.strip_prefix("content-length: ")?.parse().ok());
+    let body = std::io::read_to_string(reader.take(length.unwrap_or(0))).unwrap_or_default();
+    Request { head, body }
+}

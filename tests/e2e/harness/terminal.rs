@@ -1,0 +1,96 @@
+//! The binary on a pseudo-terminal, and the screen that a user would see.
+
+use std::fs::File;
+use std::io::{Read, Write};
+use std::os::unix::process::CommandExt;
+use std::process::{Child, Command};
+use std::sync::{Arc, Mutex};
+
+use rustix::pty::{self, OpenptFlags};
+use rustix::termios::{self, Winsize};
+
+use super::eventually;
+
+const ROWS: u16 = 100;
+const COLUMNS: u16 = 160;
+
+pub(crate) struct Terminal {
+    child: Child,
+    keyboard: File,
+    output: Arc<Mutex<Vec<u8>>>,
+}
+
+impl Terminal {
+    #[allow(unsafe_code, reason = "giving the child its controlling terminal")]
+    pub(crate) fn start(mut command: Command) -> Self {
+        let flags = OpenptFlags::RDWR | OpenptFlags::NOCTTY | OpenptFlags::CLOEXEC;
+        let keyboard = File::from(pty::openpt(flags).unwrap());
+        pty::unlockpt(&keyboard).unwrap();
+        termios::tcsetwinsize(
+            &keyboard,
+            Winsize { ws_row: ROWS, ws_col: COLUMNS, ws_xpixel: 0, ws_ypixel: 0 },
+        )
+        .unwrap();
+        let side = || pty::ioctl_tiocgptpeer(&keyboard, flags).unwrap();
+        command.env("TERM", "xterm").stdin(side()).stdout(side()).stderr(side());
+        let take_terminal = || {
+            rustix::process::setsid()?;
+            Ok(rustix::process::ioctl_tiocsctty(rustix::stdio::stdin())?)
+        };
+        // SAFETY: two plain system calls, which allocate nothing and take no lock.
+        let child = unsafe { command.pre_exec(take_terminal) }.spawn().unwrap();
+
+        let output = Arc::new(Mutex::new(Vec::new()));
+        let (mut screen, shared) = (keyboard.try_clone().unwrap(), Arc::clone(&output));
+        std::thread::spawn(move || {
+            let mut buffer = [0; 4096];
+            while let Ok(read @ 1..) = screen.read(&mut buffer) {
+                shared.lock().unwrap().extend_from_slice(&buffer[..read]);
+            }
+        });
+        Self { child, keyboard, output }
+    }
+
+    /// Every byte that it has written.
+    pub(crate) fn raw(&self) -> String {
+        String::from_utf8_lossy(&self.output.lock().unwrap()).into_owned()
+    }
+
+    pub(crate) fn screen(&self) -> String {
+        let mut parser = vt100::Parser::new(ROWS, COLUMNS, 0);
+        parser.process(self.raw().as_bytes());
+        parser.screen().contents().lines().map(str::trim_end).collect::<Vec<_>>().join("\n")
+    }
+
+    pub(crate) fn see(&mut self, text: &str) -> &mut Self {
+        assert!(eventually(|| self.screen().contains(text)), "no {text:?} in:\n{}", self.screen());
+        self
+    }
+
+    /// Waits until the screen ends with a prompt.
+    pub(crate) fn at(&mut self, prompt: &str) -> &mut Self {
+        assert!(eventually(|| self.screen().ends_with(prompt)), "no {prompt:?} in:\n{}", self.screen());
+        self
+    }
+
+    pub(crate) fn press(&mut self, keys: &str) -> &mut Self {
+        self.keyboard.write_all(keys.as_bytes()).unwrap();
+        self
+    }
+
+    /// Types a line at the REPL's prompt.
+    pub(crate) fn enter(&mut self, line: &str) -> &mut Self {
+        self.at("\n>").press(line).at(line).press("\r")
+    }
+
+    pub(crate) fn status(&mut self) -> i32 {
+        assert!(eventually(|| self.child.try_wait().unwrap().is_some()), "still running:\n{}", self.screen());
+        self.child.wait().unwrap().code().unwrap()
+    }
+}
+
+impl Drop for Terminal {
+    fn drop(&mut self) {
+        drop(self.child.kill().and_then(|()| self.child.wait()));
+    }
+}

@@ -1,0 +1,18 @@
+//! Tests that drive the built binary. They are one program, as each one takes a while to link.
+
+#![allow(clippy::unwrap_used, reason = "a harness fails by panicking")]
+
+mod harness;
+
+mod fence;
+mod files;
+mod headless;
+mod main_job;
+mod plugins;
+mod providers;
+mod repl;
+mod sessions;
+mod settings;
+mod shell;
+mod stored;
+mod turns;
