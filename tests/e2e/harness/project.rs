@@ -25,6 +25,11 @@ pub(crate) struct Ran {
     pub(crate) stderr: String,
 }
 
+/// `PALISADE` names another one to test, such as an installed one.
+fn binary() -> PathBuf {
+    std::env::var_os("PALISADE").unwrap_or(env!("CARGO_BIN_EXE_palisade").into()).into()
+}
+
 impl Project {
     pub(crate) fn new() -> Self {
         let folder = tempfile::tempdir().unwrap();
@@ -78,7 +83,7 @@ impl Project {
     }
 
     pub(crate) fn command(&self, arguments: &[&str]) -> Command {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_palisade"));
+        let mut command = Command::new(binary());
         command.args(arguments).current_dir(&self.root).stdin(Stdio::null()).env_clear();
         command.env("PATH", std::env::var_os("PATH").unwrap());
         command.env("HOME", self.base.join("home")).env("TMPDIR", self.base.join("tmp"));
