@@ -73,7 +73,9 @@ pub fn decode(file: &[u8]) -> String {
 
 /// Whether a file that starts with these bytes is binary: as for git, a NUL comes early.
 pub fn is_binary(start: &[u8]) -> bool {
-    !Encoding::of(start).is_wide() && start.iter().take(8000).any(|&byte| byte == 0)
+    // UTF-32's mark starts like UTF-16's.
+    let utf16 = Encoding::of(start).is_wide() && !start.starts_with(b"\xff\xfe\0\0");
+    !utf16 && start.iter().take(8000).any(|&byte| byte == 0)
 }
 
 /// `1 line`, `2 lines`: a count with a noun whose plural ends in `s`.

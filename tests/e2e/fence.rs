@@ -1,7 +1,7 @@
 //! What tools and commands cannot reach, each beside what they can.
 
 use std::io::ErrorKind;
-use std::net::TcpListener;
+use std::net::{TcpListener, UdpSocket};
 use std::os::unix::fs::symlink;
 
 use palisade_store::Digest;
@@ -82,6 +82,9 @@ fn commands_write_only_in_the_workspace_and_their_own_temp_folder() {
                 "{command}: {text}"
             );
         }
+        assert!(
+            matches!(shell(&project, abi, "touch ../new 2>&1 | cat"), (0, text) if text.contains("[Blocked by the sandbox"))
+        );
         for command in ["truncate -s0 ../outside/file", "ln ../outside/file hard", "mv ../outside/file ."] {
             assert_ne!(shell(&project, abi, command).0, 0, "{command}");
         }
@@ -93,13 +96,14 @@ fn commands_write_only_in_the_workspace_and_their_own_temp_folder() {
 #[test]
 fn commands_have_no_network() {
     let (project, listener) = (Project::new(), TcpListener::bind("127.0.0.1:0").unwrap());
-    listener.set_nonblocking(true).unwrap();
+    let datagrams = UdpSocket::bind("127.0.0.1:0").unwrap();
+    listener.set_nonblocking(true).and_then(|()| datagrams.set_nonblocking(true)).unwrap();
     for abi in ABIS {
-        for protocol in ["tcp", "udp"] {
+        for (protocol, address) in [("tcp", listener.local_addr()), ("udp", datagrams.local_addr())] {
             let (status, text) = shell(
                 &project,
                 abi,
-                &format!("echo x > /dev/{protocol}/127.0.0.1/{}", listener.local_addr().unwrap().port()),
+                &format!("echo x > /dev/{protocol}/127.0.0.1/{}", address.unwrap().port()),
             );
             assert!(
                 status == 3 && text.ends_with("commands have no network, not even localhost.]"),
@@ -107,7 +111,10 @@ fn commands_have_no_network() {
             );
         }
     }
-    assert_eq!(listener.accept().unwrap_err().kind(), ErrorKind::WouldBlock);
+    assert_eq!(
+        [listener.accept().unwrap_err().kind(), datagrams.recv(&mut [0]).unwrap_err().kind()],
+        [ErrorKind::WouldBlock; 2]
+    );
 }
 
 #[test]

@@ -23,6 +23,11 @@ fn read_numbers_lines_pages_and_says_what_it_cannot_show() {
     assert_eq!(read(json!({"path": project.root.join("a"), "offset": "2", "limit": 1})), (0, page.into()));
     assert_eq!(read(json!({"path": "wide"})), (0, "1\té".into()));
     assert!(matches!(read(json!({"path": "bin"})), (1, text) if text.starts_with("bin is binary (5 bytes)")));
+    project.write("utf32", b"\xff\xfe\0\0h\0\0\0");
+    assert_eq!(
+        project.tool("edit", json!({"path": "utf32", "old": "h", "new": "jj"})),
+        (1, "utf32 is binary, not text.".into())
+    );
     assert_eq!(read(json!({"path": "."})), (1, ". is a folder, not a file.".into()));
     assert!(
         matches!(read(json!({"file": "a"})), (1, text) if text.contains("unknown field `file`, expected one of `path`"))
@@ -164,6 +169,7 @@ fn list_and_search_follow_the_ignore_rules() {
         "src/a.rs:2:needle"
     );
     assert_eq!(search(json!({"pattern": "x", "path": "src/a.rs"})).1, "src/a.rs:1:x");
+    assert_eq!(search(json!({"pattern": "needle", "path": "image"})).1, "image:2:needle");
     assert!(matches!(search(json!({"pattern": "call("})), (1, text) if text.contains("unclosed group")));
 }
 
@@ -194,4 +200,13 @@ fn tool_list_names_each_tool_and_tool_call_explains_a_wrong_command() {
         let ran = Ran::of(project.command(&["tool", "call"]).args(arguments));
         assert!(ran.status == 2 && ran.stderr.contains(cause), "{ran:?}");
     }
+}
+
+#[test]
+fn write_keeps_the_form_of_a_file_or_says_that_it_could_not() {
+    let project = Project::new().with("wide", utf16("a\r\n")).with("latin", b"caf\xe9\n");
+    let write = |path| project.tool("write", json!({"path": path, "content": "é\n"})).1;
+    assert!(write("wide").ends_with("Its encoding and CRLF line endings were kept."));
+    assert_eq!(fs::read(project.root.join("wide")).unwrap(), utf16("é\r\n"));
+    assert!(write("latin").ends_with("bytes that are not UTF-8, which only edit keeps."));
 }

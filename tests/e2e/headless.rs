@@ -10,7 +10,7 @@ use crate::harness::{Answer, Project, Ran, Server, call, json_lines, say};
 #[test]
 fn a_script_gets_the_answer_alone_on_stdout_and_the_work_on_stderr() {
     let server = Server::new([
-        say("Looking. <tool_call>{\"name\": \"list\"}</tool_call>"),
+        say("Looking.\n<tool_call>{\"name\": \"list\"}</tool_call>"),
         say("It is **\x1b[2Jempty**."),
     ]);
     let ran = Ran::of(&mut Project::new().agent(&server, &["run", "what", "is", "here"]));

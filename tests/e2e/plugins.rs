@@ -44,13 +44,13 @@ fn a_plugin_that_traps_spins_or_hoards_fails_that_one_call() {
 }
 
 #[test]
-fn a_spinning_plugin_can_be_interrupted() {
+fn two_spinning_calls_run_at_once_and_can_be_interrupted() {
     let project = Project::new().with_unruly().with_config("[limits]\ncompute_s = 3000");
-    let server = Server::new([calls([unruly("spin", json!({}))])]);
+    let server = Server::new([calls([unruly("spin", json!({})), unruly("spin", json!({}))])]);
     let mut running = Running::start(project.agent(&server, &["run", "--json", "task"]).args(PLUGIN));
-    running.until("tool_output");
+    assert_ne!(running.until("tool_output")["id"], running.until("tool_output")["id"]);
     let ran = running.stop(Signal::INT);
-    assert_eq!((ran.status, ran.each("tool_finished", "outcome")), (130, vec![json!("interrupted")]));
+    assert_eq!((ran.status, ran.each("tool_finished", "outcome")), (130, vec![json!("interrupted"); 2]));
 }
 
 #[test]

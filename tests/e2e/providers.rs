@@ -147,6 +147,7 @@ fn a_lasting_failure_is_reported_at_once_with_the_way_out_and_without_the_key() 
             Answer::json(400, error("prompt is too long")),
             "(start a new session, or give the model a larger context)",
         ),
+        (Answer::json(429, json!({"error": {"message": "Pay", "code": "insufficient_quota"}})), "Pay"),
         (Answer::http(307, "Location: /elsewhere", ""), "redirects are not followed"),
         (
             Answer::http(200, "Content-Type: text/html", "<html>Log in</html>"),
@@ -194,4 +195,37 @@ fn a_server_that_does_not_stream_is_understood() {
         run_anthropic(&Project::new(), &Server::new([Answer::json(200, message)]), &[]).each("reply", "text"),
         ["Whole."]
     );
+}
+
+#[test]
+fn a_finished_reply_counts_however_its_connection_ends() {
+    let finished = || [chunk(json!({"content": "Whole."}), Some("stop"))];
+    let unclean = Answer::http(200, "Content-Length: 9999", format!("data: {}\n\n", finished()[0]));
+    for answer in [Answer::events(finished()).then_hang(), unclean] {
+        let ran = Project::new().run(&Server::new([answer]), &[]);
+        assert_eq!((ran.status, ran.each("reply", "text")), (0, vec![json!("Whole.")]));
+    }
+}
+
+#[test]
+fn keep_alives_half_characters_and_raw_line_breaks_are_understood() {
+    let text = |escaped| format!(r#"{{"choices":[{{"delta":{{"content":"{escaped}"}}}}]}}"#);
+    let function = json!({"name": "write", "arguments": "{\"path\": \"f\", \"content\": \"a\n\tb\"}"});
+    let write = chunk(json!({"tool_calls": [{"function": function}]}), Some("stop")).to_string();
+    let events = [text(r"a\ud83e"), "keep-alive".to_owned(), text(r"\uDD80b"), write];
+    let project = Project::new();
+    assert_eq!(
+        project.run(&Server::new([Answer::events(events), say("")]), &[]).each("reply", "text"),
+        ["a🦀b", ""]
+    );
+    assert_eq!(project.read("f"), "a\n\tb");
+}
+
+#[test]
+fn empty_events_do_not_keep_a_wait_alive() {
+    let server =
+        Server::new([Answer::events([chunk(json!({}), None)])
+            .then_repeat(format!("data: {}\n\n", chunk(json!({}), None)))]);
+    let ran = Project::new().with_config("timeout_s = 1\nretries = 0").run(&server, &[]);
+    assert!(ran.cause().starts_with("the model sent nothing for 1s"), "{ran:?}");
 }

@@ -86,6 +86,10 @@ fn narrowing_the_profile_stops_wider_processes_and_new_starts_afresh() {
     terminal.enter("/profile restricted").see("The profile is now restricted.");
     assert!(has_ended(&project.read("pid")));
 
+    terminal.enter("/exit").status();
+
+    let mut terminal = Terminal::start(project.agent(&server, &["--continue"]));
+    terminal.see("restricted profile");
     terminal.enter("/nwe").see("/nwe is not a command").enter("/new").see("new session");
     terminal.enter("/etc/hosts?").see("Fresh.");
     assert_eq!(server.messages().as_array().unwrap().len(), 1);
@@ -123,4 +127,38 @@ fn a_new_user_is_walked_through_set_up_and_the_key_stays_private() {
     let other = Server::new([say("Other.")]);
     project.run(&other, &[]);
     assert!(!other.requests()[0].head.contains("authorization"));
+}
+
+#[test]
+fn what_is_typed_or_pasted_during_a_turn_is_kept_whole() {
+    let project = Project::new();
+    let wait = |name| {
+        call(
+            "shell",
+            json!({"command": format!("echo at {name}; until test -e {name}; do sleep 0.02; done")}),
+        )
+    };
+    let server = Server::new([wait("a"), say("One."), wait("b"), say("Two."), say("Three.")]);
+    let mut terminal = Terminal::start(project.agent(&server, &[]));
+    terminal.enter("start").see("  at a").press("first\rsecondd\x7f\r");
+    project.write("a", "");
+    terminal.see("  at b").press("\x1b[200~err1\rerr2\r\x1b[201~");
+    project.write("b", "");
+    terminal.at("> err1\nerr2").press("\r").see("Three.");
+    let messages = server.messages();
+    assert_eq!([&messages[4]["content"], &messages[8]["content"]], ["first\nsecond", "err1\nerr2"]);
+}
+
+#[test]
+fn a_call_that_is_being_written_shows_and_a_terminated_repl_restores_the_terminal() {
+    let project = Project::new();
+    let deltas = [
+        json!({"content": "Writing it now."}),
+        json!({"tool_calls": [{"function": {"name": "write", "arguments": "{"}}]}),
+    ];
+    let server = Server::new([Answer::events(deltas.map(|delta| chunk(delta, None))).then_hang()]);
+    let mut terminal = Terminal::start(project.agent(&server, &[]));
+    terminal.enter("go").see("Writing it now.\n").see("writing a call");
+    assert!(!terminal.echoes());
+    assert_eq!((terminal.terminate(), terminal.echoes()), (130, true));
 }

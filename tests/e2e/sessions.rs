@@ -88,3 +88,14 @@ fn a_changed_profile_is_appended_and_a_resumed_session_does_not_widen_by_itself(
     );
     server.assert_each_request_extends_the_last();
 }
+
+#[test]
+fn a_log_that_a_crash_left_without_a_message_is_passed_over() {
+    let (project, server) = (Project::new(), Server::new([say("1"), say("2")]));
+    project.run(&server, &[]);
+    let folder = project.stored("sessions")[0].parent().unwrap().to_owned();
+    fs::write(folder.join("y.jsonl"), "").unwrap();
+    fs::write(folder.join("z.jsonl"), r#"{"format":"pali"#).unwrap();
+    assert_eq!(project.run(&server, &["--continue"]).events("notice").len(), 2);
+    server.assert_each_request_extends_the_last();
+}

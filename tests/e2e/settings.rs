@@ -101,3 +101,20 @@ fn without_palisade_home_files_go_where_xdg_says() {
     );
     assert!(project.has("../home/.local/share/palisade/audit") && project.has("../cache/palisade/code"));
 }
+
+#[test]
+fn a_providers_key_never_goes_to_an_address_that_was_not_named_for_it() {
+    for (config, flags) in [
+        ("base_url = 'LOCAL'\nmodel = 'local'", ["--provider", "openai"]),
+        ("provider = 'openai'", ["--base-url", "LOCAL"]),
+    ] {
+        let (local, hosted) =
+            (Server::new([models(&["local"]), say("Local.")]), Server::new([say("Hosted.")]));
+        let project = Project::new().with_config(config.replace("LOCAL", &local.url()));
+        let mut command = project.command(&["run", "task"]);
+        command.args(flags.map(|flag| flag.replace("LOCAL", &local.url())));
+        let ran = Ran::of(command.env("OPENAI_API_KEY", "sk-key").env("OPENAI_BASE_URL", hosted.url()));
+        assert_eq!(ran.stdout, if flags[0] == "--provider" { "Hosted.\n" } else { "Local.\n" });
+        assert!(local.requests().iter().all(|request| !request.head.contains("sk-key")));
+    }
+}

@@ -124,10 +124,10 @@ fn a_reply_that_is_cut_off_withheld_or_empty_is_not_a_success() {
 #[test]
 fn calls_that_arrive_as_text_run_and_are_answered_as_text() {
     let project = Project::new().with("f", "é\n");
-    let written = "Reading. <tool_call>\n{\"name\": \"read\", \"arguments\": {\"path\": \"f\"}}\n</tool_call>\n<tool_call>{\"name\": \"list\"}</tool_call>";
+    let written = "Reading.\n<tool_call>\n{\"name\": \"read\", \"arguments\": {\"path\": \"f\"}}\n</tool_call>\n<tool_call>{\"name\": \"list\"}</tool_call>";
     let server = Server::new([say(written), say("Use `<tool_call>{}` for that.")]);
     let ran = project.run(&server, &[]);
-    assert_eq!(ran.each("reply", "text"), ["Reading. \n", "Use `<tool_call>{}` for that."]);
+    assert_eq!(ran.each("reply", "text"), ["Reading.\n\n", "Use `<tool_call>{}` for that."]);
     assert_eq!(
         server.messages(),
         json!([
@@ -136,4 +136,50 @@ fn calls_that_arrive_as_text_run_and_are_answered_as_text() {
             {"role": "user", "content": "<tool_response>\n1\té\n\n</tool_response>\n<tool_response>\nf\n</tool_response>"},
         ])
     );
+}
+
+#[test]
+fn a_call_in_another_form_is_not_run_and_not_taken_for_the_answer() {
+    let json = r#"{"name": "write", "arguments": {"path": "f", "content": ""}}"#;
+    let forms = [
+        format!("```json\n{json}\n```"),
+        format!("It says <tool_call>{json}</tool_call>"),
+        "<tool_call>\n<function=list>".to_owned(),
+    ];
+    let (project, server) = (Project::new(), Server::new(forms.iter().map(|form| say(form))));
+    let ran = project.run(&server, &[]);
+    assert!(
+        ran.status == 1 && ran.cause().contains("a form that cannot be read") && !project.has("f"),
+        "{ran:?}"
+    );
+    assert!(server.messages()[4]["content"].as_str().unwrap().starts_with("No tool was called"));
+}
+
+#[test]
+fn text_is_never_a_call_once_the_model_has_made_a_native_one() {
+    let quoted = r#"<tool_call>{"name": "write", "arguments": {"path": "f", "content": ""}}</tool_call>"#;
+    let (project, server) =
+        (Project::new(), Server::new([call("list", json!({})), say(quoted), say("I only quoted it.")]));
+    let ran = project.run(&server, &[]);
+    assert_eq!((ran.status, project.has("f")), (0, false));
+    assert_eq!(ran.each("reply", "text"), ["", quoted, "I only quoted it."]);
+}
+
+#[test]
+fn a_result_or_a_message_that_is_too_long_for_the_model_does_not_ruin_the_session() {
+    let long = "a long line\n".repeat(2000);
+    let project = Project::new().with("f", &long);
+    let too_long = || Answer::json(500, json!({"error": {"message": "Context size has been exceeded."}}));
+    let server = Server::new([
+        call("read", json!({"path": "f"})),
+        too_long(),
+        say("Part of it."),
+        too_long(),
+        say("Fine."),
+    ]);
+    assert_eq!(project.run(&server, &[]).each("turn_finished", "outcome"), ["done"]);
+    assert_eq!(project.run(&server, &["--continue", &long]).each("turn_finished", "outcome"), ["failed"]);
+    assert_eq!(project.run(&server, &["--continue"]).status, 0);
+    let sent = server.messages().to_string();
+    assert!(sent.len() < 4000 && sent.matches("The rest did not fit").count() == 2, "{sent}");
 }

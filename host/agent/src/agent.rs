@@ -98,6 +98,9 @@ impl Agent {
                 Command::Prompt(text) => self.attend(text, &mut inbox, &mut waiting).await,
                 Command::SetProfile(profile) => {
                     self.scope.set_profile(profile).await;
+                    if let Err(error) = self.session.set_profile(profile) {
+                        self.events.emit(Kind::Notice { text: palisade_runtime::causes(&error) });
+                    }
                     self.events.emit(Kind::ProfileChanged { profile });
                 }
                 Command::Cancel => {}
@@ -113,8 +116,8 @@ impl Agent {
             model: self.parts.model.origin().to_owned(),
             profile: self.scope.profile(),
         });
-        if let Some(text) = self.session.damage() {
-            self.events.emit(Kind::Notice { text });
+        for text in &self.session.notices {
+            self.events.emit(Kind::Notice { text: text.clone() });
         }
     }
 

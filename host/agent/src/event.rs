@@ -35,6 +35,8 @@ pub enum Kind {
     Text { text: String },
     /// More of the model's reasoning.
     Reasoning { text: String },
+    /// The model is writing calls.
+    Calling { bytes: usize },
     /// The model has been silent for this long.
     Waiting { seconds: u64 },
     /// A request failed and will be sent again. The text since the last `Reply` is void.

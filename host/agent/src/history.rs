@@ -9,6 +9,7 @@ use palisade_model::{Block, Item, Reply};
 
 const LOST_MESSAGE: &str = "[A message is missing here.]";
 const LOST_RESULT: &str = "Interrupted: there is no result. The call may or may not have run.";
+const SHORTENED_BYTES: usize = 1000;
 const EMPTY_REPLY: &str = "[No reply.]";
 
 /// Makes a history sound, and returns whether it had to change anything.
@@ -104,6 +105,25 @@ pub(crate) fn closing(items: &[Item], note: &str) -> Vec<Item> {
     let blocks = vec![Block::Text { text: note.to_owned() }];
     closing.push(Item::Assistant(Reply { origin: "palisade".to_owned(), blocks }));
     closing
+}
+
+/// Whether anything since the last reply is long enough to be worth cutting.
+pub(crate) fn has_long_additions(items: &[Item]) -> bool {
+    let texts = items.iter().rev().map_while(|item| match item {
+        Item::User { text } | Item::Tool { text, .. } => Some(text),
+        Item::Assistant(_) => None,
+    });
+    texts.map(String::len).any(|bytes| bytes > 2 * SHORTENED_BYTES)
+}
+
+pub(crate) fn shorten_additions(items: &mut [Item]) {
+    for item in items.iter_mut().rev() {
+        let (Item::User { text } | Item::Tool { text, .. }) = item else { return };
+        if text.len() > 2 * SHORTENED_BYTES {
+            text.truncate(text.floor_char_boundary(SHORTENED_BYTES));
+            *text += "\n[The rest did not fit in your context. Take it in smaller parts.]";
+        }
+    }
 }
 
 #[cfg(test)]

@@ -3,9 +3,10 @@
 use palisade_model::{Block, Item};
 use palisade_policy::Profile;
 use palisade_runtime::Shown;
-use palisade_store::{Format, Log, Project, Result, SessionId};
+use palisade_store::{Error, Format, Log, Project, Result, SessionId};
 use serde::{Deserialize, Serialize};
 
+use crate::history;
 use crate::prompt::Prefix;
 
 const FORMAT: Format = Format { name: "palisade-session", version: 1 };
@@ -15,8 +16,10 @@ const FORMAT: Format = Format { name: "palisade-session", version: 1 };
 pub(crate) enum Record {
     /// What requests start with from here on.
     Prefix(Prefix),
-    /// The model has been told of this profile.
+    /// The profile from here on. The next message tells the model.
     Profile { profile: Profile },
+    /// What has been added since the last reply was too long, and only its start is sent.
+    Shortened,
     Item {
         turn: u64,
         item: Item,
@@ -32,9 +35,12 @@ pub struct Session {
     pub(crate) items: Vec<Item>,
     pub(crate) shown: Shown,
     pub(crate) prefix: Option<Prefix>,
-    pub(crate) profile: Profile,
+    profile: Profile,
+    /// The profile that the model knows of.
+    pub(crate) told: Profile,
     log: Log,
-    damaged: Vec<usize>,
+    /// What could not be read when it was resumed.
+    pub(crate) notices: Vec<String>,
 }
 
 impl Session {
@@ -42,14 +48,36 @@ impl Session {
     pub fn fresh(project: &Project) -> Self {
         let id = SessionId::fresh();
         let log = Log::new(project.session_path(&id), FORMAT);
-        Self::with(id, log, Vec::new())
+        Self::with(id, log)
     }
 
     /// The session that was used last in this project, if there is one.
     pub fn latest(project: &Project) -> Result<Option<Self>> {
-        let Some(id) = project.latest_session()? else { return Ok(None) };
+        let mut notices = Vec::new();
+        for id in project.sessions()? {
+            let path = project.session_path(&id);
+            match Self::open(project, id) {
+                Ok(mut session) if session.turn > 0 => {
+                    session.notices.append(&mut notices);
+                    return Ok(Some(session));
+                }
+                // A crash came before its first message was whole.
+                Ok(_) | Err(Error::Foreign { .. }) => {
+                    notices.push(format!(
+                        "{} holds no readable session, so this is the one before.",
+                        path.display()
+                    ));
+                }
+                Err(error) => return Err(error),
+            }
+        }
+        Ok(None)
+    }
+
+    fn open(project: &Project, id: SessionId) -> Result<Self> {
         let (log, contents) = Log::open(project.session_path(&id), FORMAT)?;
-        let mut session = Self::with(id, log, contents.damaged);
+        let mut session = Self::with(id, log);
+        session.notices.extend(session.damage(&contents.damaged));
         for mut record in contents.records {
             if let Record::Item { item: Item::Assistant(reply), .. } = &mut record {
                 for block in &mut reply.blocks {
@@ -60,12 +88,22 @@ impl Session {
             }
             session.apply(record);
         }
-        Ok(Some(session))
+        Ok(session)
     }
 
-    fn with(id: SessionId, log: Log, damaged: Vec<usize>) -> Self {
+    fn with(id: SessionId, log: Log) -> Self {
         let (items, shown) = Default::default();
-        Self { id, turn: 0, items, shown, prefix: None, profile: Profile::default(), log, damaged }
+        Self {
+            id,
+            turn: 0,
+            items,
+            shown,
+            prefix: None,
+            profile: Profile::default(),
+            told: Profile::default(),
+            log,
+            notices: Vec::new(),
+        }
     }
 
     /// The conversation so far.
@@ -73,14 +111,14 @@ impl Session {
         &self.items
     }
 
-    /// The profile that its last turn ran under.
+    /// The profile that it had last.
     pub fn profile(&self) -> Profile {
         self.profile
     }
 
-    pub(crate) fn damage(&self) -> Option<String> {
-        let first = self.damaged.first()?;
-        let more = match self.damaged.len() {
+    fn damage(&self, lines: &[usize]) -> Option<String> {
+        let first = lines.first()?;
+        let more = match lines.len() {
             1 => String::new(),
             count => format!(", and {} more,", count - 1),
         };
@@ -96,6 +134,15 @@ impl Session {
         Ok(())
     }
 
+    /// Before its first turn, there is no log to put it in.
+    pub(crate) fn set_profile(&mut self, profile: Profile) -> Result<()> {
+        if profile == self.profile || self.turn == 0 {
+            Ok(())
+        } else {
+            self.record(Record::Profile { profile })
+        }
+    }
+
     pub(crate) fn push(&mut self, item: Item) -> Result<()> {
         self.record(Record::Item { turn: self.turn, item, shown: Shown::new() })
     }
@@ -104,7 +151,11 @@ impl Session {
         match record {
             Record::Prefix(prefix) => self.prefix = Some(prefix),
             Record::Profile { profile } => self.profile = profile,
+            Record::Shortened => history::shorten_additions(&mut self.items),
             Record::Item { turn, item, shown } => {
+                if let Item::User { .. } = item {
+                    self.told = self.profile;
+                }
                 self.turn = self.turn.max(turn);
                 self.items.push(item);
                 self.shown.extend(shown);

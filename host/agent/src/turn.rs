@@ -15,6 +15,7 @@ use crate::{Ending, Kind, history, prompt};
 /// A model that takes this long leaves time to compile the tools that it has not called yet.
 const WARM_AFTER: Duration = Duration::from_millis(150);
 const MAX_CUT_REPLIES: u32 = 3;
+const MAX_REMINDERS: u32 = 2;
 
 /// Why a turn ended before the model had finished.
 #[derive(Debug, thiserror::Error)]
@@ -29,6 +30,10 @@ pub(crate) enum Halt {
     Withheld,
     #[error("the model gave an empty reply")]
     Empty,
+    #[error(
+        "the model keeps writing tool calls in a form that cannot be read; try another, or its native calls"
+    )]
+    Garbled,
     #[error(transparent)]
     Model(#[from] palisade_model::Error),
     #[error("the session cannot be saved")]
@@ -40,7 +45,7 @@ impl Halt {
         match self {
             Self::Interrupted => Ending::Interrupted,
             Self::ToolCalls(_) | Self::Length => Ending::Limit,
-            Self::Withheld | Self::Empty | Self::Model(_) | Self::Store(_) => Ending::Failed,
+            Self::Withheld | Self::Empty | Self::Garbled | Self::Model(_) | Self::Store(_) => Ending::Failed,
         }
     }
 }
@@ -105,9 +110,9 @@ impl Agent {
             self.session.record(Record::Prefix(self.prefix.clone()))?;
         }
         let profile = self.scope.profile();
-        if profile != self.session.profile {
+        self.session.set_profile(profile)?;
+        if profile != self.session.told {
             text = format!("{text}\n\n{}", prompt::profile_rule(profile));
-            self.session.record(Record::Profile { profile })?;
         }
         self.session.push(Item::User { text })
     }
@@ -119,13 +124,16 @@ impl Agent {
         cancel: &CancellationToken,
     ) -> Result<(), Halt> {
         self.begin(text)?;
-        let mut cut_in_a_row = 0;
+        let (mut cut_in_a_row, mut reminded) = (0, 0);
         loop {
             if history::repair(&mut self.session.items) {
                 self.events.emit(Kind::PrefixReset { reason: "repair" });
             }
             let asked = cancel.run_until_cancelled(self.ask(&mut tally.streamed)).await;
-            let Response { mut reply, stop, usage } = asked.ok_or(Halt::Interrupted)??;
+            let Response { mut reply, stop, usage, reminder } = match asked.ok_or(Halt::Interrupted)? {
+                Err(error) if error.is_too_long() && self.shorten()? => continue,
+                answer => answer?,
+            };
             tally.streamed.clear();
             tally.usage += usage;
             let (empty, text) = (history::is_empty(&reply), reply.text());
@@ -136,7 +144,15 @@ impl Agent {
             self.run_calls(&calls, tally, cancel).await?;
 
             cut_in_a_row = if stop == Stop::Length { cut_in_a_row + 1 } else { 0 };
+            reminded = if reminder.is_some() { reminded + 1 } else { 0 };
             match stop {
+                Stop::Finished if reminded > MAX_REMINDERS => return Err(Halt::Garbled),
+                Stop::Finished if let Some(reminder) = reminder => {
+                    self.events.emit(Kind::Notice {
+                        text: "That was no readable call, and the model is told so.".to_owned(),
+                    });
+                    self.session.push(Item::User { text: reminder.to_owned() })?;
+                }
                 Stop::Refused => return Err(Halt::Withheld),
                 Stop::Length if calls.is_empty() || cut_in_a_row == MAX_CUT_REPLIES => {
                     return Err(Halt::Length);
@@ -149,6 +165,22 @@ impl Agent {
         }
     }
 
+    /// Cuts what has been added since the last reply, which would otherwise fail every later request
+    /// too. Returns whether to ask again: half of the user's message is not what they asked.
+    fn shorten(&mut self) -> palisade_store::Result<bool> {
+        if !history::has_long_additions(&self.session.items) {
+            return Ok(false);
+        }
+        self.session.record(Record::Shortened)?;
+        let results = matches!(self.session.items.last(), Some(Item::Tool { .. }));
+        let what = if results { "The last results are" } else { "The message is" };
+        self.events.emit(Kind::Notice {
+            text: format!("{what} too long for the model, and only the start is kept."),
+        });
+        self.events.emit(Kind::PrefixReset { reason: "repair" });
+        Ok(results)
+    }
+
     async fn ask(&mut self, streamed: &mut String) -> Result<Response, palisade_model::Error> {
         let events = &self.events;
         let mut observer = |progress: Progress<'_>| {
@@ -158,6 +190,7 @@ impl Agent {
                     Kind::Text { text: text.to_owned() }
                 }
                 Progress::Reasoning(text) => Kind::Reasoning { text: text.to_owned() },
+                Progress::Calling(bytes) => Kind::Calling { bytes },
                 Progress::Silent(time) => Kind::Waiting { seconds: time.as_secs() },
                 Progress::Retry { attempt, delay, cause } => {
                     streamed.clear();

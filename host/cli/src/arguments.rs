@@ -25,6 +25,8 @@ pub(crate) enum Subcommand {
     /// List the tools, or call one without a model
     #[command(subcommand)]
     Tool(ToolAction),
+    #[command(external_subcommand)]
+    Other(Vec<String>),
 }
 
 #[derive(clap::Args)]

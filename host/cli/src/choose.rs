@@ -19,16 +19,15 @@ const LIST: Duration = Duration::from_secs(20);
 /// `None` if nothing names a provider and none can be found.
 pub(crate) async fn model(setting: &Setting) -> Result<Option<Model>> {
     let Setting { options, config, .. } = setting;
+    // An address with no provider is never taken for one whose key is in the environment.
+    let implied = |base_url: &Option<String>| base_url.as_ref().map(|_| "openai-compatible");
+    let own = config.provider.as_deref().or(implied(&config.base_url));
+    let other_address = implied(&options.base_url).filter(|_| options.base_url != config.base_url);
+    let named = options.provider.as_deref().or(other_address).or(own);
     // The config's model and address belong to the config's provider.
-    let configured = options
-        .provider
-        .as_ref()
-        .is_none_or(|flag| config.provider.as_ref().is_none_or(|own| own.eq_ignore_ascii_case(flag)));
-    let name = options.model.as_ref().or(config.model.as_ref().filter(|_| configured)).map(String::as_str);
-    let base_url =
-        options.base_url.as_ref().or(config.base_url.as_ref().filter(|_| configured)).map(String::as_str);
-    let named =
-        options.provider.as_deref().or(config.provider.as_deref()).or(base_url.map(|_| "openai-compatible"));
+    let configured = own.is_none_or(|own| named.is_some_and(|named| named.eq_ignore_ascii_case(own)));
+    let name = options.model.as_deref().or(config.model.as_deref().filter(|_| configured));
+    let base_url = options.base_url.as_deref().or(config.base_url.as_deref().filter(|_| configured));
 
     let provider = match named {
         Some(named) => Provider::named(named).ok_or_else(|| {

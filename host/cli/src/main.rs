@@ -46,6 +46,10 @@ fn dispatch(Arguments { subcommand, options }: Arguments) -> Result<Status> {
         match subcommand {
             None => repl::run(setting).await,
             Some(Subcommand::Run(task)) => run::run(&setting, task).await,
+            Some(Subcommand::Other(words)) => Err(status::usage(anyhow::anyhow!(
+                "there is no such command; --help lists them. If it is a task: palisade run {:?}",
+                words.join(" ")
+            ))),
             Some(Subcommand::Tool(action)) => tool::run(&setting, action).await,
         }
     });

@@ -5,13 +5,13 @@ use std::time::Duration;
 
 use reqwest::Method;
 use reqwest::header::CONTENT_TYPE;
-use serde_json::Value;
 use tokio::time::{Instant, timeout, timeout_at};
 
-use crate::wire::{self, Addressee, Decoder, Observer};
-use crate::{Endpoint, Error, Progress, Request, Response, Stop, retry, sse};
+use crate::reading::Reading;
+use crate::wire::{self, Addressee, Observer};
+use crate::{Endpoint, Error, Item, Progress, Request, Response, retry};
 
-const MAX_REPLY_MIB: usize = 64;
+const USAGE_WAIT: Duration = Duration::from_secs(3);
 /// How often a silence is reported.
 const SILENCE_NOTICE: Duration = Duration::from_secs(30);
 /// Reading a body to its end lets the connection be used again.
@@ -81,50 +81,40 @@ impl Model {
 
         let mut heard = Instant::now();
         let mut response = self.patiently(heard, observer, self.endpoint.send(post.body(body))).await??;
-        let mut reading = Reading { decoder: wire.decoder(), events: 0, over: false };
-        let (mut events, mut unstreamed, mut bytes) = (sse::Events::default(), Vec::new(), 0);
+        let kind = response.headers().get(CONTENT_TYPE);
+        let is_stream = kind.is_some_and(|kind| kind.as_bytes().starts_with(b"text/event"));
+        let native = self.calls_natively(request);
+        let mut reading = Reading::new(wire.decoder(native), is_stream);
         while !reading.over {
-            let chunk = self.patiently(heard, observer, response.chunk()).await?;
-            let Some(chunk) = chunk.map_err(|error| Error::Cut(Some(error.without_url())))? else {
-                // An event that the end of the stream cut in half is no more than a cut stream.
-                let whole = |data: &String| data == "[DONE]" || serde_json::from_str::<Value>(data).is_ok();
-                events
-                    .finish()
-                    .into_iter()
-                    .filter(whole)
-                    .try_for_each(|data| reading.take(&data, observer))?;
-                break;
+            let before = reading.gathered();
+            let chunk = if before.stop.is_some() {
+                // The reply is whole. Only its usage is still to come, and that may be lost.
+                timeout_at(heard + USAGE_WAIT, response.chunk()).await.ok().and_then(Result::ok).flatten()
+            } else {
+                let chunk = self.patiently(heard, observer, response.chunk()).await?;
+                chunk.map_err(|error| Error::Cut(Some(error.without_url())))?
             };
-            bytes += chunk.len();
-            if bytes > MAX_REPLY_MIB << 20 {
-                return Err(Error::TooLarge(MAX_REPLY_MIB));
-            }
-            let before = reading.events;
-            events.feed(&chunk).iter().try_for_each(|data| reading.take(data, observer))?;
-            if reading.events > before {
+            let Some(chunk) = chunk else { break };
+            reading.feed(&chunk, observer)?;
+            // Keep-alives and empty events do not count, or they could make a wait endless.
+            if reading.gathered() != before {
                 heard = Instant::now();
-            } else if reading.events == 0 {
-                unstreamed.extend_from_slice(&chunk);
             }
         }
         drop(timeout(DRAIN, response.chunk()).await);
+        let (decoded, stop) = reading.finish(observer)?;
+        Ok(wire::response(&self.origin, decoded, stop, request.tools, native))
+    }
 
-        let streamed = response
-            .headers()
-            .get(CONTENT_TYPE)
-            .is_some_and(|kind| kind.as_bytes().starts_with(b"text/event"));
-        let whole = (reading.events == 0 && !streamed).then(|| String::from_utf8_lossy(&unstreamed));
-        if let Some(whole) = &whole {
-            reading.take(whole, observer)?;
-        }
-        let (blocks, stop, usage) = reading.decoder.finish(observer);
-        let stop = match (stop, whole) {
-            (Some(stop), _) => stop,
-            (None, Some(whole)) if blocks.is_empty() => return Err(Error::malformed(&whole)),
-            (None, None) if !reading.over => return Err(Error::Cut(None)),
-            (None, _) => Stop::Finished,
+    /// Whether its calls are known to come apart from its text, which then never holds one.
+    fn calls_natively(&self, request: Request<'_>) -> bool {
+        let native = |item: &Item| match item {
+            Item::Assistant(reply) => {
+                reply.origin == self.origin && reply.calls().any(|call| call.written.is_none())
+            }
+            Item::User { .. } | Item::Tool { .. } => false,
         };
-        Ok(wire::response(&self.origin, blocks, stop, usage))
+        self.endpoint.provider().native_calls || request.items.iter().any(native)
     }
 
     /// Waits for as long as the model may be silent after `heard`, and says so meanwhile.
@@ -135,7 +125,7 @@ impl Model {
         work: impl Future<Output = T>,
     ) -> Result<T, Error> {
         // A model on a CPU can take many minutes over a long prompt.
-        let default = Duration::from_secs(if self.endpoint.is_local() { 1800 } else { 300 });
+        let default = Duration::from_secs(if self.endpoint.is_local() { 1800 } else { 600 });
         let (limit, mut work) = (self.settings.timeout.unwrap_or(default), pin!(work));
         loop {
             let notices = (heard.elapsed().as_secs() / SILENCE_NOTICE.as_secs()) as u32;
@@ -146,30 +136,5 @@ impl Model {
                 Ok(_) | Err(_) => return Err(Error::Silent(limit)),
             }
         }
-    }
-}
-
-struct Reading {
-    decoder: Box<dyn Decoder>,
-    /// Keep-alives do not count, or they could make a wait endless.
-    events: usize,
-    over: bool,
-}
-
-impl Reading {
-    fn take(&mut self, data: &str, observer: Observer<'_>) -> Result<(), Error> {
-        if self.over || data == "[DONE]" {
-            (self.over, self.events) = (true, self.events + 1);
-            return Ok(());
-        }
-        let event: Value = serde_json::from_str(data).map_err(|_| Error::malformed(data))?;
-        if let Some(error) = event.get("error").filter(|error| !error.is_null()) {
-            return Err(Error::reported(error));
-        }
-        if event["type"] != "ping" {
-            self.events += 1;
-            self.over = self.decoder.event(&event, observer)?;
-        }
-        Ok(())
     }
 }

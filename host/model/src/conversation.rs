@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use crate::Error;
+use crate::lenient::Lenient;
 
 /// One entry of the history.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -105,7 +106,13 @@ impl Call {
                 self.settle();
             }
             Ok(_) => self.refuse("Its arguments must be a JSON object.".to_owned()),
-            Err(error) => self.refuse(format!("Its arguments are not valid JSON: {error}. Send it again.")),
+            Err(error) => match Lenient::mended(text).filter(|mended| mended != text) {
+                Some(mended) => {
+                    self.arguments = mended;
+                    self.settle();
+                }
+                None => self.refuse(format!("Its arguments are not valid JSON: {error}. Send it again.")),
+            },
         }
     }
 
@@ -145,6 +152,8 @@ pub struct Response {
     pub stop: Stop,
     /// What it cost, as far as the provider says.
     pub usage: Usage,
+    /// What to tell a model that seems to have meant a call, and made none.
+    pub reminder: Option<&'static str>,
 }
 
 /// Why a reply ended. Whether it calls tools is read from the reply, as servers misreport that.
@@ -185,6 +194,8 @@ pub enum Progress<'a> {
     Text(&'a str),
     /// More of its reasoning.
     Reasoning(&'a str),
+    /// It is writing calls, and this many bytes of them have come.
+    Calling(usize),
     /// Nothing has come for this long.
     Silent(Duration),
     /// An attempt failed. What it had streamed is void.

@@ -19,6 +19,8 @@ pub enum Error {
     Client(#[source] reqwest::Error),
     #[error("cannot reach {url}")]
     Unreachable { url: String, source: reqwest::Error },
+    #[error("the certificate of {url} is not trusted; for a private CA, set SSL_CERT_FILE to its file")]
+    Certificate { url: String, source: reqwest::Error },
     #[error("{url} answered {status}: {message}{}", advice(*status, message))]
     Status { url: String, status: StatusCode, message: String, retry_after: Option<Duration> },
     #[error("the model sent nothing for {0:?}; if it is just slow, raise `timeout_s` in config.toml")]
@@ -34,6 +36,25 @@ pub enum Error {
 }
 
 impl Error {
+    /// Whether the request was refused for its size.
+    pub fn is_too_long(&self) -> bool {
+        match self {
+            Self::Status { status, message, .. } => says_too_long(*status, message),
+            Self::Reported { message, .. } => says_too_long(StatusCode::OK, message),
+            _ => false,
+        }
+    }
+
+    pub(crate) fn unsent(url: String, error: reqwest::Error) -> Self {
+        let source = error.without_url();
+        let mut chain = std::iter::successors(std::error::Error::source(&source), |cause| cause.source());
+        if chain.any(|cause| cause.to_string().contains("invalid peer certificate")) {
+            Self::Certificate { url, source }
+        } else {
+            Self::Unreachable { url, source }
+        }
+    }
+
     /// An error that came inside a reply with status 200.
     pub(crate) fn reported(error: &Value) -> Self {
         let lasting_code =
@@ -75,12 +96,14 @@ fn excerpt(text: &str) -> String {
     if words.is_empty() { "(no message)".to_owned() } else { words }
 }
 
+fn says_too_long(status: StatusCode, message: &str) -> bool {
+    let signs = ["context length", "context size", "context window", "prompt is too long"];
+    status == StatusCode::PAYLOAD_TOO_LARGE || signs.iter().any(|sign| message.to_lowercase().contains(sign))
+}
+
 fn advice(status: StatusCode, message: &str) -> &'static str {
-    let too_long = ["context length", "context size", "context window", "prompt is too long"];
     match status.as_u16() {
-        _ if too_long.iter().any(|sign| message.to_lowercase().contains(sign)) => {
-            " (start a new session, or give the model a larger context)"
-        }
+        _ if says_too_long(status, message) => " (start a new session, or give the model a larger context)",
         300..=399 => {
             " (redirects are not followed, as they would take the key along; set the final base URL)"
         }

@@ -1,5 +1,7 @@
 //! The providers that are known by name, and where a request to one goes.
 
+use std::time::Duration;
+
 use reqwest::header::{AUTHORIZATION, HeaderMap, HeaderValue};
 use reqwest::{Method, RequestBuilder, Url};
 use serde_json::Value;
@@ -13,6 +15,8 @@ pub struct Provider {
     /// What `--provider` calls it.
     pub name: &'static str,
     pub(crate) wire: Wire,
+    /// Whether every model of its sends calls apart from its text.
+    pub(crate) native_calls: bool,
     /// Where it usually is.
     pub base_url: Option<&'static str>,
     /// The environment variable that holds its key.
@@ -28,6 +32,7 @@ pub static PROVIDERS: [Provider; 5] = [
     Provider {
         name: "anthropic",
         wire: Wire::Anthropic,
+        native_calls: true,
         base_url: Some("https://api.anthropic.com"),
         key_variable: Some("ANTHROPIC_API_KEY"),
         needs_key: true,
@@ -36,6 +41,7 @@ pub static PROVIDERS: [Provider; 5] = [
     Provider {
         name: "openai",
         wire: Wire::Chat,
+        native_calls: true,
         base_url: Some("https://api.openai.com/v1"),
         key_variable: Some("OPENAI_API_KEY"),
         needs_key: true,
@@ -45,6 +51,7 @@ pub static PROVIDERS: [Provider; 5] = [
     Provider {
         name: "ollama",
         wire: Wire::Chat,
+        native_calls: false,
         base_url: Some("http://127.0.0.1:11434/v1"),
         key_variable: None,
         needs_key: false,
@@ -53,6 +60,7 @@ pub static PROVIDERS: [Provider; 5] = [
     Provider {
         name: "llama.cpp",
         wire: Wire::Chat,
+        native_calls: false,
         base_url: Some("http://127.0.0.1:8080/v1"),
         key_variable: Some("LLAMA_API_KEY"),
         needs_key: false,
@@ -62,6 +70,7 @@ pub static PROVIDERS: [Provider; 5] = [
     Provider {
         name: "openai-compatible",
         wire: Wire::Chat,
+        native_calls: false,
         base_url: None,
         key_variable: Some("PALISADE_API_KEY"),
         needs_key: false,
@@ -151,15 +160,16 @@ impl Endpoint {
     }
 
     pub(crate) async fn send(&self, request: RequestBuilder) -> Result<reqwest::Response, Error> {
-        let unreachable =
-            |error: reqwest::Error| Error::Unreachable { url: self.address(), source: error.without_url() };
-        let response = request.send().await.map_err(unreachable)?;
+        let response = request.send().await.map_err(|error| Error::unsent(self.address(), error))?;
         let status = response.status();
         if status.is_success() {
             return Ok(response);
         }
         let retry_after = crate::retry::asked_for(response.headers());
-        let message = crate::error::explanation(&http::text(response).await.unwrap_or_default());
+        let body = http::text(response).await.unwrap_or_default();
+        // This 429 lasts until somebody pays.
+        let retry_after = if body.contains("insufficient_quota") { Some(Duration::MAX) } else { retry_after };
+        let message = crate::error::explanation(&body);
         Err(Error::Status { url: self.address(), status, message, retry_after })
     }
 

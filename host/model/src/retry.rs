@@ -16,6 +16,7 @@ pub(crate) fn delay(error: &Error, attempt: u32) -> Option<Duration> {
     let backoff = FIRST_DELAY.saturating_mul(2_u32.saturating_pow(attempt - 1)).min(MAX_BACKOFF);
     let backoff = backoff.mul_f64(1.0 - fastrand::f64() / 4.0);
     match error {
+        _ if error.is_too_long() => None,
         Error::Status { status, retry_after, .. }
             if matches!(status.as_u16(), 408 | 409 | 429 | 500 | 502..) =>
         {
@@ -26,6 +27,7 @@ pub(crate) fn delay(error: &Error, attempt: u32) -> Option<Duration> {
         Error::Silent(_) => (attempt == 1).then_some(backoff),
         Error::Status { .. }
         | Error::Reported { .. }
+        | Error::Certificate { .. }
         | Error::Address(_)
         | Error::Key
         | Error::Client(_)

@@ -4,8 +4,10 @@ use std::borrow::Cow;
 
 use serde_json::Value;
 
-use crate::{Block, Error, Progress, Reply, Request, Response, Stop, Usage, anthropic, chat};
+use crate::{Block, Error, Progress, Reply, Request, Response, Stop, ToolSchema, Usage, anthropic, chat};
 
+const NATIVE_REMINDER: &str =
+    "No tool was called, and nothing has happened. If you meant to call one, call it now.";
 const MAX_NAME_CHARACTERS: usize = 64;
 /// In one reply.
 pub(crate) const MAX_BLOCKS: usize = 1024;
@@ -32,8 +34,24 @@ pub(crate) trait Decoder: Send {
     /// Returns whether the reply is over.
     fn event(&mut self, event: &Value, observer: Observer<'_>) -> Result<bool, Error>;
 
-    /// The stop is `None` if the server never gave one.
-    fn finish(self: Box<Self>, observer: Observer<'_>) -> (Vec<Block>, Option<Stop>, Usage);
+    fn gathered(&self) -> Gathered;
+
+    fn finish(self: Box<Self>, observer: Observer<'_>) -> Decoded;
+}
+
+/// How far a reply has come.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Gathered {
+    pub(crate) text_bytes: usize,
+    pub(crate) call_bytes: usize,
+    pub(crate) stop: Option<Stop>,
+}
+
+pub(crate) struct Decoded {
+    pub(crate) blocks: Vec<Block>,
+    pub(crate) usage: Usage,
+    /// Whether the server or the text announced a call.
+    pub(crate) announced_call: bool,
 }
 
 impl Wire {
@@ -51,16 +69,23 @@ impl Wire {
         }
     }
 
-    pub(crate) fn decoder(self) -> Box<dyn Decoder> {
+    pub(crate) fn decoder(self, native_calls: bool) -> Box<dyn Decoder> {
         match self {
-            Self::Chat => Box::new(chat::Stream::default()),
+            Self::Chat => Box::new(chat::Stream::new(native_calls)),
             Self::Anthropic => Box::new(anthropic::Stream::default()),
         }
     }
 }
 
 /// Marks the calls that must not run.
-pub(crate) fn response(origin: &str, mut blocks: Vec<Block>, stop: Stop, usage: Usage) -> Response {
+pub(crate) fn response(
+    origin: &str,
+    decoded: Decoded,
+    stop: Stop,
+    tools: &[ToolSchema],
+    native: bool,
+) -> Response {
+    let Decoded { mut blocks, usage, announced_call } = decoded;
     let last = blocks.len().saturating_sub(1);
     for (index, block) in blocks.iter_mut().enumerate() {
         let Block::Call(call) = block else { continue };
@@ -74,7 +99,11 @@ pub(crate) fn response(origin: &str, mut blocks: Vec<Block>, stop: Stop, usage: 
             Stop::Length | Stop::Finished => {}
         }
     }
-    Response { reply: Reply { origin: origin.to_owned(), blocks }, stop, usage }
+    let reply = Reply { origin: origin.to_owned(), blocks };
+    let missed = reply.calls().next().is_none()
+        && (announced_call || !native && chat::imitates_call(&reply.text(), tools));
+    let reminder = missed.then_some(if native { NATIVE_REMINDER } else { chat::REMINDER });
+    Response { reply, stop, usage, reminder }
 }
 
 /// A name or id as providers accept them. The history can hold whatever a model made up.

@@ -61,21 +61,22 @@ impl Project {
         Journal::new(&self.folder.join("journal"), session)
     }
 
-    /// The session that was written to last.
-    pub fn latest_session(&self) -> Result<Option<SessionId>> {
+    /// Its sessions, the one that was written to last first.
+    pub fn sessions(&self) -> Result<Vec<SessionId>> {
         let folder = self.folder.join("sessions");
         let find = || {
-            let mut latest = None;
+            let mut found = Vec::new();
             for entry in std::fs::read_dir(&folder)? {
                 let entry = entry?;
                 if let Some(name) = entry.file_name().to_str().and_then(|name| name.strip_suffix(".jsonl")) {
-                    latest = latest.max(Some((entry.metadata()?.modified()?, name.to_owned())));
+                    found.push((entry.metadata()?.modified()?, name.to_owned()));
                 }
             }
-            std::io::Result::Ok(latest.map(|(_, name)| SessionId(name)))
+            found.sort();
+            std::io::Result::Ok(found.into_iter().rev().map(|(_, name)| SessionId(name)).collect())
         };
         match find() {
-            Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
+            Err(error) if error.kind() == ErrorKind::NotFound => Ok(Vec::new()),
             found => found.map_err(Error::io("list", &folder)),
         }
     }

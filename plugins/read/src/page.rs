@@ -57,7 +57,10 @@ impl Page {
                 // The cut may fall inside a character.
                 let start = line.trim_end_matches(char::REPLACEMENT_CHARACTER);
                 let length = self.line_length;
-                let _ = writeln!(self.text, "{number}\t{start} [cut: the line has {length} bytes]");
+                let _ = writeln!(
+                    self.text,
+                    "{number}\t{start} [cut: the line has {length} bytes; search finds more]"
+                );
             } else {
                 self.not_utf8 |= str::from_utf8(&self.line).is_err();
                 let _ = writeln!(self.text, "{number}\t{line}");
@@ -120,7 +123,8 @@ mod tests {
     #[test]
     fn a_long_line_is_cut_between_characters() {
         let line = format!("x{}", "é".repeat(5000));
-        let expected = format!("1\tx{} [cut: the line has 10001 bytes]\n", "é".repeat(999));
+        let expected =
+            format!("1\tx{} [cut: the line has 10001 bytes; search finds more]\n", "é".repeat(999));
         assert_eq!(page(&[line.as_bytes()], 1, 10), Ok(expected));
     }
 }

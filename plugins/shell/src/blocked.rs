@@ -16,7 +16,7 @@ const NO_NETWORK: [&str; 7] = [
 ];
 const REFUSED: &str = "permission denied";
 
-/// What the sandbox blocked, if the output of a failed command shows that it did.
+/// What the sandbox blocked, if a command's output shows that it did.
 pub(crate) fn explain(output: &str, access: impl Fn(&str) -> Access) -> Option<String> {
     let lower = output.to_ascii_lowercase();
     let mut paths = lower.rmatch_indices(REFUSED).take(20).filter_map(|(at, _)| refused_path(output, at));

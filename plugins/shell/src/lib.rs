@@ -40,7 +40,7 @@ fn shell(
         text += &format!("[Timed out after {timeout_s} s and stopped. If it needs longer, set timeout_s.]");
         return Err(Error::new(ErrorKind::TimedOut, text));
     };
-    let blocked = (exit != Exit::Code(0)).then(|| blocked::explain(&text, |path| child.access(path)));
+    let blocked = blocked::explain(&text, |path| child.access(path));
     if child.alive() {
         text += &keep_background(&child);
     }
@@ -48,12 +48,12 @@ fn shell(
         Exit::Code(code) => format!("[Exit status {code}]"),
         Exit::Signal(signal) => format!("[Killed by signal {signal}]"),
     };
+    text.extend(blocked.iter().map(|cause| format!("\n[{cause}]")));
     match blocked {
-        None => Ok(text),
-        Some(None) => Err(Error::new(ErrorKind::Failed, text)),
-        Some(Some(cause)) => {
-            Err(Error::new(ErrorKind::Denied, format!("{text}\n[{cause}]")).with_code("sandbox"))
-        }
+        // After `| tail` the status hides a failure, and the note is all that tells of it.
+        _ if exit == Exit::Code(0) => Ok(text),
+        None => Err(Error::new(ErrorKind::Failed, text)),
+        Some(_) => Err(Error::new(ErrorKind::Denied, text).with_code("sandbox")),
     }
 }
 

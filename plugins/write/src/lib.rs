@@ -25,6 +25,7 @@ fn write(
     };
 
     let encoding = Encoding::of(&previous);
+    let was_utf8 = encoding.is_wide() || str::from_utf8(&previous).is_ok();
     let previous = text::decode(&previous);
     let endings = previous.matches('\n').count();
     let keep_crlf = endings > 0 && previous.matches("\r\n").count() == endings && !content.contains('\r');
@@ -34,7 +35,9 @@ fn write(
     encoding.encode(&if keep_crlf { body.replace('\n', "\r\n") } else { body.to_owned() }, &mut bytes);
     files::write(&path, &bytes)?;
 
+    let lost = !was_utf8 || previous.contains("\r\n") && !keep_crlf && !content.contains('\r');
     let kept = match (encoding != Encoding::Plain, keep_crlf) {
+        _ if lost => " It had mixed line endings or bytes that are not UTF-8, which only edit keeps.",
         (true, true) => " Its encoding and CRLF line endings were kept.",
         (true, false) => " Its encoding was kept.",
         (false, true) => " Its CRLF line endings were kept.",

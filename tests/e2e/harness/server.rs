@@ -9,14 +9,15 @@ use serde_json::Value;
 /// An HTTP response, as it goes over the wire.
 pub(crate) struct Answer {
     bytes: Vec<u8>,
-    hang: bool,
+    /// What is then sent again and again, until the client closes the connection.
+    repeated: Option<String>,
 }
 
 impl Answer {
     pub(crate) fn http(status: u16, header: &str, body: impl std::fmt::Display) -> Self {
         Self {
             bytes: format!("HTTP/1.1 {status} X\r\nConnection: close\r\n{header}\r\n\r\n{body}").into(),
-            hang: false,
+            repeated: None,
         }
     }
 
@@ -31,11 +32,15 @@ impl Answer {
 
     /// Keeps the connection open afterwards, until the client closes it.
     pub(crate) fn then_hang(self) -> Self {
-        Self { hang: true, ..self }
+        self.then_repeat(String::new())
+    }
+
+    pub(crate) fn then_repeat(self, text: String) -> Self {
+        Self { repeated: Some(text), ..self }
     }
 
     pub(crate) fn silence() -> Self {
-        Self { bytes: Vec::new(), hang: true }
+        Self { bytes: Vec::new(), repeated: Some(String::new()) }
     }
 }
 
@@ -67,8 +72,12 @@ impl Server {
                 stream.set_nodelay(true).unwrap();
                 // In small pieces, so that events and characters are split.
                 let sent = answer.bytes.chunks(61).try_for_each(|piece| stream.write_all(piece));
-                if answer.hang && sent.is_ok() {
-                    std::thread::spawn(move || stream.read(&mut [0]).is_ok());
+                if let (Some(text), Ok(())) = (answer.repeated, sent) {
+                    stream.set_read_timeout(Some(std::time::Duration::from_millis(50))).unwrap();
+                    let open = move |stream: &mut TcpStream| {
+                        stream.read(&mut [0]).is_err() && stream.write_all(text.as_bytes()).is_ok()
+                    };
+                    std::thread::spawn(move || while open(&mut stream) {});
                 }
             }
         });

@@ -6,6 +6,7 @@ use std::os::unix::process::CommandExt;
 use std::process::{Child, Command};
 use std::sync::{Arc, Mutex};
 
+use rustix::process::{Pid, Signal};
 use rustix::pty::{self, OpenptFlags};
 use rustix::termios::{self, Winsize};
 
@@ -81,6 +82,15 @@ impl Terminal {
     /// Types a line at the REPL's prompt.
     pub(crate) fn enter(&mut self, line: &str) -> &mut Self {
         self.at("\n>").press(line).at(line).press("\r")
+    }
+
+    pub(crate) fn echoes(&self) -> bool {
+        termios::tcgetattr(&self.keyboard).unwrap().local_modes.contains(termios::LocalModes::ECHO)
+    }
+
+    pub(crate) fn terminate(&mut self) -> i32 {
+        rustix::process::kill_process(Pid::from_child(&self.child), Signal::TERM).unwrap();
+        self.status()
     }
 
     pub(crate) fn status(&mut self) -> i32 {

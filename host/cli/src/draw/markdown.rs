@@ -1,5 +1,7 @@
 //! Styles Markdown while it streams. A word is printed once nothing to come can change its look.
 
+use std::ops::Range;
+
 use anstyle::Style;
 use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
 
@@ -120,13 +122,25 @@ impl Markdown {
 
 /// The styled text, and whether it has a marker that may yet be closed.
 fn inline(text: &str, base: Style) -> (String, bool) {
-    let (mut out, mut open) = (String::new(), false);
+    let (mut out, mut open, mut printed) = (String::new(), false, 0);
     let (mut styles, mut links) = (vec![base], Vec::new());
     let source = format!("{EDGE} {text} {EDGE}");
     let (first, last) = (EDGE.len() + 1, source.len() - EDGE.len() - 1);
     for (event, place) in Parser::new_ext(&source, Options::ENABLE_STRIKETHROUGH).into_offset_iter() {
         let style = styles.last().copied().unwrap_or(base);
         match event {
+            Event::Start(Tag::Emphasis | Tag::Strong | Tag::Strikethrough)
+                if !is_emphasis(&source, &place) =>
+            {
+                out += &styled(style, marker(&source, &event, &place));
+                styles.push(style);
+            }
+            Event::End(TagEnd::Emphasis | TagEnd::Strong | TagEnd::Strikethrough)
+                if !is_emphasis(&source, &place) =>
+            {
+                styles.pop();
+                out += &styled(style, marker(&source, &event, &place));
+            }
             Event::Start(Tag::Emphasis) => styles.push(style.italic()),
             Event::Start(Tag::Strong) => styles.push(style.bold()),
             Event::Start(Tag::Strikethrough) => styles.push(style.strikethrough()),
@@ -145,14 +159,33 @@ fn inline(text: &str, base: Style) -> (String, bool) {
             Event::Code(code) => out += &styled(CODE, &code),
             // From the source, as a character reference such as `&#27;` must stay as it is written.
             Event::Text(_) | Event::InlineHtml(_) if place.start < last && place.end > first => {
-                let piece = &source[place.start.max(first)..place.end.min(last)];
-                open |= piece.contains(['*', '`', '[', '~']) || piece.starts_with('_');
+                // A backslash is more often part of a path or a pattern than an escape.
+                let escaped = place.start > printed && source[..place.start].ends_with('\\');
+                let piece = &source[(place.start - usize::from(escaped)).max(first)..place.end.min(last)];
+                printed = place.end;
+                open |= piece.contains(['*', '`', '[', '~']);
                 out += &styled(style, piece);
             }
             _ => {}
         }
     }
     (out, open)
+}
+
+/// Markdown also sees emphasis in `__init__.py`, `a*b*c` and `~/a:~/b`, whose every character counts.
+fn is_emphasis(source: &str, place: &Range<usize>) -> bool {
+    let joins = |c: char| c.is_ascii_alphanumeric() || matches!(c, '/' | '_');
+    let marked = &source[place.clone()];
+    (marked.starts_with('*') || marked.starts_with("~~"))
+        && !source[..place.start].ends_with(joins)
+        && !source[place.end..].starts_with(joins)
+}
+
+fn marker<'a>(source: &'a str, event: &Event<'_>, place: &Range<usize>) -> &'a str {
+    let marked = &source[place.clone()];
+    let double =
+        matches!(event, Event::Start(Tag::Strong) | Event::End(TagEnd::Strong)) || marked.starts_with("~~");
+    &marked[..1 + usize::from(double)]
 }
 
 #[cfg(test)]
@@ -169,6 +202,18 @@ mod tests {
             • one &#27;[2J\n  • two <T> 2 * 3\n1. first\n│ quoted\n````md\n```\n# not a *title*\n````\nend\n";
         assert_eq!(clean(&render(SAMPLE)), expected);
         assert_eq!(render("**b** `c`"), format!("{} {}\n", styled(BOLD, "b"), styled(CODE, "c")));
+    }
+
+    #[test]
+    fn names_and_patterns_in_prose_keep_every_character() {
+        for text in [
+            "pkg/__init__.py and _x_",
+            "f(*args, **kwargs), a*b*c",
+            r"\d+\.\d+ C:\dir\*.txt a\\b",
+            "src/**/*.rs ~a~",
+        ] {
+            assert_eq!(clean(&render(text)).trim_end(), text);
+        }
     }
 
     #[test]

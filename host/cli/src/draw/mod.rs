@@ -20,6 +20,11 @@ pub(crate) const BAD: Style = AnsiColor::Red.on_default();
 const GOOD: Style = AnsiColor::Green.on_default();
 const CODE: Style = AnsiColor::Cyan.on_default();
 
+/// Whether the terminal understands more than plain text.
+pub(crate) fn is_capable_terminal() -> bool {
+    std::env::var_os("TERM").is_some_and(|name| name != "dumb")
+}
+
 /// `text` in a style. The stream that it is written to drops styles where they are not wanted.
 pub(crate) fn styled(style: Style, text: &str) -> String {
     format!("{style}{text}{style:#}")

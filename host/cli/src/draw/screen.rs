@@ -27,7 +27,10 @@ pub(crate) struct Screen {
     current: Option<String>,
     at_line_start: bool,
     after_text: bool,
-    thinking: bool,
+    /// What the model is at, while it shows nothing.
+    busy: Option<String>,
+    /// A reply for a script, until it is known whether it is the last.
+    answer: String,
     status_shown: bool,
     since: Instant,
 }
@@ -41,7 +44,8 @@ impl Screen {
             current: None,
             at_line_start: true,
             after_text: false,
-            thinking: false,
+            busy: None,
+            answer: String::new(),
             status_shown: false,
             since: Instant::now(),
         }
@@ -57,12 +61,18 @@ impl Screen {
 
     /// Draws until a turn has finished or a profile has changed.
     pub(crate) async fn follow(mut self, events: &mut UnboundedReceiver<Event>) -> Result<Status> {
-        let live = io::stderr().is_terminal() && std::env::var_os("TERM").is_some_and(|name| name != "dumb");
+        let live = io::stderr().is_terminal() && super::is_capable_terminal();
         loop {
             match tokio::time::timeout(TICK, events.recv()).await {
                 Ok(None) => bail!("the agent ended unexpectedly"),
                 Ok(Some(Event { kind: Kind::Waiting { .. }, .. })) if live && self.at_line_start => {}
-                Ok(Some(Event { kind: Kind::Reasoning { .. }, .. })) => self.thinking = true,
+                Ok(Some(Event { kind: Kind::Reasoning { .. }, .. })) => {
+                    self.busy = Some("thinking".to_owned())
+                }
+                Ok(Some(Event { kind: Kind::Calling { bytes }, .. })) => {
+                    self.end_text()?;
+                    self.busy = Some(format!("writing a call, {bytes} bytes"));
+                }
                 Ok(Some(event)) => match self.draw(event.kind)? {
                     Some(status) => return Ok(status),
                     None if self.calls.is_empty() => continue,
@@ -79,7 +89,7 @@ impl Screen {
     fn draw(&mut self, kind: Kind) -> io::Result<Option<Status>> {
         match kind {
             Kind::Text { text } => self.text(&text)?,
-            Kind::Reply { text, calls, .. } => self.end_reply(&text, calls)?,
+            Kind::Reply { text, .. } => self.end_reply(&text)?,
             Kind::Waiting { seconds } => {
                 self.line(DIM, &format!("The model has been silent for {seconds} s."))?
             }
@@ -118,13 +128,16 @@ impl Screen {
                 self.end_turn(outcome, &cause.unwrap_or_default(), usage)?;
                 return Ok(Some(outcome.into()));
             }
-            Kind::SessionStarted { .. } | Kind::TurnStarted { .. } | Kind::Reasoning { .. } => {}
+            Kind::SessionStarted { .. }
+            | Kind::TurnStarted { .. }
+            | Kind::Reasoning { .. }
+            | Kind::Calling { .. } => {}
         }
         Ok(None)
     }
 
     fn text(&mut self, text: &str) -> io::Result<()> {
-        self.thinking = false;
+        self.busy = None;
         let text = if self.after_text { text } else { text.trim_start_matches('\n') };
         let Some(markdown) = self.markdown.as_mut().filter(|_| !text.is_empty()) else { return Ok(()) };
         let gap = if self.current.take().is_some() { "\n" } else { "" };
@@ -134,14 +147,14 @@ impl Screen {
     }
 
     fn end_text(&mut self) -> io::Result<()> {
-        (self.after_text, self.thinking) = (false, false);
+        (self.after_text, self.busy) = (false, None);
         let rest = self.markdown.as_mut().map(Markdown::finish).unwrap_or_default();
         self.write(&rest, false)
     }
 
-    fn end_reply(&mut self, text: &str, calls: usize) -> io::Result<()> {
+    fn end_reply(&mut self, text: &str) -> io::Result<()> {
         if self.markdown.is_none() && !text.trim().is_empty() {
-            self.write(&format!("{}\n", clean(text.trim_start_matches('\n').trim_end())), calls > 0)?;
+            self.answer = format!("{}\n", clean(text.trim_start_matches('\n').trim_end()));
         }
         self.end_text()
     }
@@ -152,6 +165,8 @@ impl Screen {
         cause: &str,
         Usage { input, cached, output }: Usage,
     ) -> io::Result<()> {
+        let answer = std::mem::take(&mut self.answer);
+        self.write(&answer, false)?;
         let onward = if self.headless { "--continue goes on from here" } else { "Say \"go on\" to continue" };
         match outcome {
             Ending::Done | Ending::Refused if !self.headless && input > 0 => {
@@ -180,7 +195,8 @@ impl Screen {
     }
 
     fn activity(&mut self, text: &str) -> io::Result<()> {
-        self.write(text, self.headless)
+        let said = std::mem::take(&mut self.answer);
+        self.write(&(said + text), self.headless)
     }
 
     fn write(&mut self, text: &str, to_stderr: bool) -> io::Result<()> {
@@ -201,8 +217,7 @@ impl Screen {
         let doing = match self.calls.first() {
             Some(call) if call.line.is_empty() => format!("running {}", call.tool),
             Some(call) => call.line.clone(),
-            None if self.thinking => "thinking".to_owned(),
-            None => "waiting for the model".to_owned(),
+            None => self.busy.clone().unwrap_or("waiting for the model".to_owned()),
         };
         let columns = rustix::termios::tcgetwinsize(io::stderr()).map_or(80, |size| usize::from(size.ws_col));
         let status = format!("{} s: {doing} (Ctrl-C stops)", self.since.elapsed().as_secs());

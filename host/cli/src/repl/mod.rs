@@ -19,13 +19,13 @@ use crate::draw::{self, BOLD, DIM, Screen, WARNING};
 use crate::status::{Status, usage};
 use crate::wiring::{self, Setting};
 use crate::{choose, input};
-use terminal::{Typed, Unechoed, say};
+use terminal::{Ahead, Typed, Unechoed, say};
 
 const HELP: &str = "\
 /new              Start a new session
 /profile [NAME]   Show the profile, or change it: standard or restricted (read-only)
 /help             Show this
-/exit             Leave, as Ctrl-D does; `palisade --continue` comes back
+/exit, /quit      Leave, as Ctrl-D does; `palisade --continue` comes back
 Ctrl-C            Stop the turn, or clear the line
 Alt-Enter         Add a line to the message
 Up, Ctrl-R        Recall an earlier message";
@@ -34,12 +34,14 @@ struct Repl {
     parts: Arc<Parts>,
     agent: Handle,
     profile: Profile,
+    ahead: Ahead,
 }
 
 pub(crate) async fn run(setting: Setting) -> Result<Status> {
     if input::is_piped() || !io::stdout().is_terminal() {
         return Err(usage(anyhow!("the REPL needs a terminal; in a script or a pipe, use `palisade run`")));
     }
+    terminal::restore_on_termination()?;
     let model = match choose::model(&setting).await? {
         Some(model) => model,
         None => match setup::run(&setting).await {
@@ -53,8 +55,12 @@ pub(crate) async fn run(setting: Setting) -> Result<Status> {
     let profile = setting.profile(Some(&session));
     greet(&parts, &session, profile)?;
 
-    let mut repl =
-        Repl { agent: palisade_agent::start(Arc::clone(&parts), session, profile), parts, profile };
+    let mut repl = Repl {
+        agent: palisade_agent::start(Arc::clone(&parts), session, profile),
+        parts,
+        profile,
+        ahead: Ahead::default(),
+    };
     let ended = repl.converse().await;
     repl.agent.close().await;
     ended.map(|()| Status::Done)
@@ -88,7 +94,13 @@ impl Repl {
         }
         loop {
             writeln!(io::stdout())?;
-            match terminal::read(&mut editor, "> ")? {
+            let typed = match std::mem::take(&mut self.ahead) {
+                Ahead { text, entered: true } => {
+                    say(Style::new(), &format!("> {text}")).map(|()| Typed::Line(text))?
+                }
+                Ahead { text, entered: false } => terminal::read(&mut editor, "> ", &text)?,
+            };
+            match typed {
                 Typed::End => return Ok(()),
                 Typed::Interrupt => say(DIM, "Ctrl-D or /exit leaves.")?,
                 Typed::Line(line) if line.len() > input::MAX_PROMPT_BYTES => {
@@ -124,8 +136,8 @@ impl Repl {
                 }
                 Err(known) => say(WARNING, &format!("There is no such profile: {known}."))?,
             },
-            // A path, as in "/etc/hosts is wrong", starts a message.
-            _ if word.strip_prefix('/').is_some_and(|name| name.chars().all(char::is_alphabetic)) => {
+            // A path, as in "/etc is full", starts a message.
+            (_, "") if word.strip_prefix('/').is_some_and(|name| name.chars().all(char::is_alphabetic)) => {
                 say(WARNING, &format!("{line:.60} is not a command. /help lists them."))?;
             }
             _ => self.ask(Command::Prompt(line.to_owned())).await?,
@@ -134,7 +146,7 @@ impl Repl {
     }
 
     async fn ask(&mut self, command: Command) -> Result<()> {
-        let _quiet = Unechoed::begin()?;
+        let quiet = Unechoed::begin()?;
         let (mut interrupt, commands) = (signal(SignalKind::interrupt())?, self.agent.commands.clone());
         self.agent.send(command);
         let listener = tokio::spawn(async move {
@@ -142,6 +154,7 @@ impl Repl {
         });
         let drawn = Screen::interactive().follow(&mut self.agent.events).await;
         listener.abort();
+        self.ahead = quiet.end()?;
         drawn.map(drop)
     }
 }

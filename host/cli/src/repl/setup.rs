@@ -31,7 +31,13 @@ pub(super) async fn run(setting: &Setting) -> Result<Model> {
         let usual = choose::usual_address(provider);
         let base_url = match &usual {
             Some(usual) if provider.needs_key => usual.clone(),
-            _ => questions.ask("Address, such as http://localhost:8080/v1", usual.as_deref())?,
+            _ => loop {
+                let address = questions.ask("Address, such as http://localhost:8080/v1", usual.as_deref())?;
+                match Endpoint::new(provider, &address, None) {
+                    Ok(_) => break address,
+                    Err(error) => say(BAD, &error.to_string())?,
+                }
+            },
         };
         let key = match provider.key_variable {
             Some(_) if provider.needs_key => terminal::read_secret("API key: ")?.ok_or(Left)?,
@@ -87,7 +93,7 @@ impl Questions {
     fn ask(&mut self, question: &str, default: Option<&str>) -> Result<String> {
         let prompt = default.map_or(format!("{question}: "), |default| format!("{question} [{default}]: "));
         loop {
-            let Typed::Line(line) = terminal::read(&mut self.0, &crate::draw::clean(&prompt))? else {
+            let Typed::Line(line) = terminal::read(&mut self.0, &crate::draw::clean(&prompt), "")? else {
                 return Err(Left.into());
             };
             if let Some(answer) = Some(line.trim()).filter(|line| !line.is_empty()).or(default) {
@@ -104,8 +110,13 @@ impl Questions {
         if choices.len() > LISTED_MODELS {
             say(DIM, &format!("  and {} more, by name", choices.len() - LISTED_MODELS))?;
         }
-        let answer = self.ask(question, default)?;
-        let numbered = answer.parse::<usize>().ok().and_then(|number| choices.get(number.checked_sub(1)?));
-        Ok(numbered.cloned().unwrap_or(answer))
+        loop {
+            let answer = self.ask(question, default)?;
+            match answer.parse::<usize>().map(|number| choices.get(number.wrapping_sub(1))) {
+                Ok(Some(choice)) => return Ok(choice.clone()),
+                Ok(None) if !choices.is_empty() => say(BAD, "That number is not in the list.")?,
+                Ok(None) | Err(_) => return Ok(answer),
+            }
+        }
     }
 }

@@ -1,16 +1,22 @@
 //! Reading from and writing to the user's terminal.
 
 use std::io::{self, Write};
+use std::time::Duration;
 
 use anstyle::Style;
 use anyhow::Result;
 use rustix::termios::{self, LocalModes, OptionalActions, Termios};
 use rustyline::error::ReadlineError;
 use rustyline::{Cmd, DefaultEditor, KeyCode, KeyEvent, Modifiers};
+use tokio::signal::unix::{SignalKind, signal};
 
-use crate::draw;
+use crate::status::Status;
+use crate::{draw, input};
 
 const HISTORY_ENTRIES: usize = 1000;
+const PASTE_START: &str = "\x1b[200~";
+const PASTE_END: &str = "\x1b[201~";
+const PASTE_WAIT: Duration = Duration::from_millis(500);
 
 pub(super) enum Typed {
     Line(String),
@@ -25,9 +31,9 @@ pub(super) fn editor() -> Result<DefaultEditor> {
     Ok(editor)
 }
 
-pub(super) fn read(editor: &mut DefaultEditor, prompt: &str) -> Result<Typed> {
+pub(super) fn read(editor: &mut DefaultEditor, prompt: &str, start: &str) -> Result<Typed> {
     loop {
-        match editor.readline(prompt) {
+        match editor.readline_with_initial(prompt, (start, "")) {
             Ok(line) => return Ok(Typed::Line(line)),
             Err(ReadlineError::Interrupted) => return Ok(Typed::Interrupt),
             Err(ReadlineError::Eof) => return Ok(Typed::End),
@@ -46,7 +52,7 @@ pub(super) fn say(style: Style, text: &str) -> io::Result<()> {
     writeln!(anstream::stdout(), "{}", draw::styled(style, &draw::clean(text)))
 }
 
-/// While this lives, what is typed does not show. It waits for the next prompt.
+/// While this lives, what is typed does not show.
 pub(super) struct Unechoed(Termios);
 
 impl Unechoed {
@@ -55,14 +61,77 @@ impl Unechoed {
         let mut quiet = before.clone();
         quiet.local_modes -= LocalModes::ECHO | LocalModes::ICANON;
         termios::tcsetattr(io::stdin(), OptionalActions::Now, &quiet)?;
+        mark_pastes(true);
         Ok(Self(before))
+    }
+
+    /// All that has been typed meanwhile.
+    pub(super) fn end(self) -> Result<Ahead> {
+        let (mut bytes, mut buffer) = (Vec::new(), [0; 4096]);
+        let open = |bytes: &[u8]| {
+            let text = String::from_utf8_lossy(bytes);
+            text.rfind(PASTE_START) > text.rfind(PASTE_END)
+        };
+        // A long paste comes in only as fast as it is read.
+        while input::arrives_within(if open(&bytes) { PASTE_WAIT } else { Duration::ZERO })? {
+            match rustix::io::read(io::stdin(), &mut buffer)? {
+                0 => break,
+                read => bytes.extend_from_slice(&buffer[..read]),
+            }
+        }
+        Ok(Ahead::of(&String::from_utf8_lossy(&bytes)))
     }
 }
 
 impl Drop for Unechoed {
     fn drop(&mut self) {
-        // This fails only once the terminal has gone.
-        let _ = termios::tcsetattr(io::stdin(), OptionalActions::Now, &self.0);
+        restore(&self.0);
+    }
+}
+
+/// These fail only once the terminal has gone.
+fn restore(modes: &Termios) {
+    mark_pastes(false);
+    let _ = termios::tcsetattr(io::stdin(), OptionalActions::Now, modes);
+}
+
+fn mark_pastes(on: bool) {
+    if draw::is_capable_terminal() {
+        let _ = rustix::io::write(io::stdout(), if on { b"\x1b[?2004h" } else { b"\x1b[?2004l" });
+    }
+}
+
+/// Leaves the terminal as it was found if the REPL is told to end. The launcher stops the commands.
+pub(super) fn restore_on_termination() -> io::Result<()> {
+    let (modes, mut terminate) = (termios::tcgetattr(io::stdin())?, signal(SignalKind::terminate())?);
+    tokio::spawn(async move {
+        terminate.recv().await;
+        restore(&modes);
+        std::process::exit(Status::Interrupted as i32);
+    });
+    Ok(())
+}
+
+/// What was typed during a turn.
+#[derive(Debug, Default, PartialEq)]
+pub(super) struct Ahead {
+    pub(super) text: String,
+    /// Whether it ends with Enter, typed rather than pasted.
+    pub(super) entered: bool,
+}
+
+impl Ahead {
+    fn of(keys: &str) -> Self {
+        let mut kept = String::new();
+        keys.chars().for_each(|key| {
+            if key == '\x7f' {
+                kept.pop();
+            } else {
+                kept.push(key)
+            }
+        });
+        let text = draw::clean(&kept.replace('\r', "\n")).trim_matches('\n').to_owned();
+        Self { entered: keys.ends_with(['\n', '\r']) && !text.is_empty(), text }
     }
 }
 

@@ -2,13 +2,14 @@
 
 use serde_json::{Map, Value};
 
-use crate::wire::{Decoder, MAX_BLOCKS, Observer};
+use crate::wire::{Decoded, Decoder, Gathered, MAX_BLOCKS, Observer};
 use crate::{Block, Call, Error, Progress, Stop, Usage};
 
 #[derive(Default)]
 pub(crate) struct Stream {
     parts: Vec<Part>,
-    stop: Option<Stop>,
+    gathered: Gathered,
+    announced_call: bool,
     /// Later events repeat some of the counts, and leave out others.
     counts: Map<String, Value>,
 }
@@ -37,13 +38,18 @@ impl Decoder for Stream {
         Ok(false)
     }
 
-    fn finish(self: Box<Self>, _: Observer<'_>) -> (Vec<Block>, Option<Stop>, Usage) {
+    fn gathered(&self) -> Gathered {
+        self.gathered
+    }
+
+    fn finish(self: Box<Self>, _: Observer<'_>) -> Decoded {
         let count = |name| self.counts.get(name).and_then(Value::as_u64).unwrap_or(0);
         let cached = count("cache_read_input_tokens");
         let input =
             count("input_tokens").saturating_add(count("cache_creation_input_tokens")).saturating_add(cached);
         let usage = Usage { input, cached, output: count("output_tokens") };
-        (self.parts.into_iter().filter_map(Part::finish).collect(), self.stop, usage)
+        let blocks = self.parts.into_iter().filter_map(Part::finish).collect();
+        Decoded { blocks, usage, announced_call: self.announced_call }
     }
 }
 
@@ -63,11 +69,12 @@ impl Stream {
             "refusal" => Stop::Refused,
             _ => Stop::Finished,
         });
-        self.stop = stop.or(self.stop);
+        self.gathered.stop = stop.or(self.gathered.stop);
+        self.announced_call |= message["stop_reason"] == "tool_use";
     }
 
     fn start(&mut self, index: Option<u64>, block: &Value, observer: Observer<'_>) {
-        show(block, observer);
+        show(block, &mut self.gathered, observer);
         self.parts.push(Part {
             index,
             fields: block.as_object().cloned().unwrap_or_default(),
@@ -81,7 +88,7 @@ impl Stream {
             // Text with no block around it is still text.
             return self.start(index, &serde_json::json!({"type": "text", "text": delta["text"]}), observer);
         };
-        show(delta, observer);
+        show(delta, &mut self.gathered, observer);
         part.input += delta["partial_json"].as_str().unwrap_or_default();
         for field in ["text", "thinking", "signature"] {
             match (delta[field].as_str(), part.fields.get_mut(field)) {
@@ -93,8 +100,11 @@ impl Stream {
     }
 }
 
-fn show(piece: &Value, observer: Observer<'_>) {
+fn show(piece: &Value, gathered: &mut Gathered, observer: Observer<'_>) {
     let text = |field: &str| piece[field].as_str().filter(|text| !text.is_empty());
+    let bytes = |fields: &[&str]| fields.iter().filter_map(|field| text(field)).map(str::len).sum::<usize>();
+    gathered.text_bytes += bytes(&["text", "thinking", "signature", "data"]);
+    gathered.call_bytes += bytes(&["name", "partial_json"]);
     text("text")
         .map(Progress::Text)
         .or(text("thinking").map(Progress::Reasoning))

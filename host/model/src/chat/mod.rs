@@ -6,3 +6,4 @@ mod written;
 
 pub(crate) use request::encode;
 pub(crate) use stream::Stream;
+pub(crate) use written::{REMINDER, imitates_call};

@@ -4,7 +4,7 @@ use serde::de::IgnoredAny;
 use serde_json::{Map, Value};
 
 use super::written::Scanner;
-use crate::wire::{Decoder, MAX_BLOCKS, Observer};
+use crate::wire::{Decoded, Decoder, Gathered, MAX_BLOCKS, Observer};
 use crate::{Block, Call, Error, Progress, Stop, Usage};
 
 /// Where servers put reasoning. Each is sent back under the name that it came by.
@@ -17,7 +17,8 @@ pub(crate) struct Stream {
     /// Each with the index that the server gave it.
     calls: Vec<(Option<u64>, Call)>,
     private: Map<String, Value>,
-    stop: Option<Stop>,
+    gathered: Gathered,
+    announced_call: bool,
     usage: Usage,
 }
 
@@ -34,6 +35,7 @@ impl Decoder for Stream {
         if let Some(text) =
             REASONING.iter().find_map(|&field| delta[field].as_str().filter(|text| !text.is_empty()))
         {
+            self.gathered.text_bytes += text.len();
             observer(Progress::Reasoning(text));
         }
         for field in REASONING.into_iter().chain(OTHER_PRIVATE) {
@@ -42,7 +44,13 @@ impl Decoder for Stream {
         let parts = delta["content"].as_array().into_iter().flatten().map(|part| &part["text"]);
         for text in [&delta["content"], &delta["refusal"]].into_iter().chain(parts).filter_map(Value::as_str)
         {
-            show(&self.text.feed(text), observer);
+            let shown = self.text.feed(text);
+            *if self.text.in_call() {
+                &mut self.gathered.call_bytes
+            } else {
+                &mut self.gathered.text_bytes
+            } += text.len();
+            show(&shown, observer);
         }
         for piece in delta["tool_calls"].as_array().into_iter().flatten() {
             self.add_to_call(piece);
@@ -53,16 +61,24 @@ impl Decoder for Stream {
 
         match choice["finish_reason"].as_str() {
             None | Some("") => {}
-            Some("length") => self.stop = Some(Stop::Length),
-            Some("content_filter") => self.stop = Some(Stop::Refused),
+            Some("length") => self.gathered.stop = Some(Stop::Length),
+            Some("content_filter") => self.gathered.stop = Some(Stop::Refused),
             Some("error") => return Err(Error::Cut(None)),
-            Some(_) => drop(self.stop.get_or_insert(Stop::Finished)),
+            Some(reason) => {
+                self.announced_call |= reason == "tool_calls";
+                self.gathered.stop.get_or_insert(Stop::Finished);
+            }
         }
         // The usage comes after the finish reason.
         Ok(false)
     }
 
-    fn finish(self: Box<Self>, observer: Observer<'_>) -> (Vec<Block>, Option<Stop>, Usage) {
+    fn gathered(&self) -> Gathered {
+        self.gathered
+    }
+
+    fn finish(self: Box<Self>, observer: Observer<'_>) -> Decoded {
+        let announced_call = self.announced_call || self.text.saw_tag;
         let (rest, mut blocks) = self.text.finish();
         show(&rest, observer);
         if !self.calls.is_empty() {
@@ -73,7 +89,7 @@ impl Decoder for Stream {
             blocks.insert(0, Block::Private { data: self.private });
         }
         blocks.extend(self.calls.into_iter().map(|(_, call)| Block::Call(call)));
-        (blocks, self.stop, self.usage)
+        Decoded { blocks, usage: self.usage, announced_call }
     }
 }
 
@@ -84,6 +100,10 @@ fn show(text: &str, observer: Observer<'_>) {
 }
 
 impl Stream {
+    pub(crate) fn new(native_calls: bool) -> Self {
+        Self { text: Scanner::new(!native_calls), ..Self::default() }
+    }
+
     fn add_to_call(&mut self, piece: &Value) {
         let (index, id) = (piece["index"].as_u64(), piece["id"].as_str().unwrap_or_default());
         let name = piece["function"]["name"].as_str().unwrap_or_default();
@@ -97,11 +117,13 @@ impl Stream {
         let by_id = self.calls.iter().rposition(|slot| in_place(slot) && !id.is_empty() && slot.1.id == id);
         let slot = by_id.or_else(|| self.calls.iter().rposition(in_place)).filter(|&slot| {
             let call = &self.calls[slot].1;
-            let other_id = !id.is_empty() && !call.id.is_empty() && id != call.id;
-            let repeats_name = name == call.name && arguments.is_empty() && !id.is_empty();
-            // Only a name starts a call.
+            // Only a name starts a call. Under the call's own id, it can also be the rest of one.
+            let same_id = !id.is_empty() && id == call.id;
+            let same_call = same_id
+                || (id.is_empty() || call.id.is_empty()) && (name == call.name || call.name.is_empty());
+            let unfinished = || serde_json::from_str::<IgnoredAny>(&call.arguments).is_err();
             name.is_empty()
-                || !other_id && (repeats_name || serde_json::from_str::<IgnoredAny>(&call.arguments).is_err())
+                || same_call && (same_id && name == call.name && arguments.is_empty() || unfinished())
         });
         // With no name and a new index, this can only go on from the last call.
         let slot =
@@ -117,7 +139,9 @@ impl Stream {
         }
         if call.name != name {
             call.name += name;
+            self.gathered.call_bytes += name.len();
         }
+        self.gathered.call_bytes += arguments.len();
         call.arguments += &arguments;
         for (field, value) in piece.as_object().into_iter().flatten() {
             if !["index", "id", "type", "function"].contains(&field.as_str()) && !value.is_null() {
@@ -178,11 +202,17 @@ mod tests {
     }
 
     #[test]
+    fn another_name_starts_another_call_even_after_one_with_no_arguments() {
+        let pieces = [piece(Some(0), None, Some("list"), ""), piece(Some(0), None, Some("read"), "{}")];
+        assert_eq!(calls(&pieces), [("list".into(), String::new()), ("read".into(), "{}".into())]);
+    }
+
+    #[test]
     fn calls_can_interleave_split_their_name_or_carry_an_object() {
         let pieces = [
             piece(Some(0), Some("a"), Some("re"), ""),
             piece(Some(1), Some("b"), Some("list"), json!({"path": "b"})),
-            piece(Some(0), None, Some("ad"), "{"),
+            piece(Some(0), Some("a"), Some("ad"), "{"),
             piece(Some(0), Some("changed"), None, "}"),
         ];
         assert_eq!(calls(&pieces), [("read".into(), "{}".into()), ("list".into(), r#"{"path":"b"}"#.into())]);

@@ -1,72 +1,93 @@
 //! Finds the calls that arrive as text, while it streams:
 //! `<tool_call>{"name": ..., "arguments": {...}}</tool_call>`.
 //!
-//! A tag in Markdown code, or with no JSON object after it, is only being talked about.
+//! Only a tag that starts its line counts, outside code fences and `<think>`. Anywhere else it may
+//! be a quotation, and running that would let any file that the model repeats give commands.
 
 use serde_json::Value;
 
-use crate::{Block, Call};
+use crate::lenient::Lenient;
+use crate::{Block, Call, ToolSchema};
 
 const OPEN: &str = "<tool_call>";
 const CLOSE: &str = "</tool_call>";
+pub(crate) const REMINDER: &str = r#"No tool was called, so nothing has happened, and any result that you wrote is made up. To call a tool, write this on lines of its own, with no code fence, then stop and wait for the result:
+<tool_call>
+{"name": "NAME", "arguments": {...}}
+</tool_call>"#;
+
+/// Whether a text has a call to one of the tools in some other form, such as bare JSON.
+pub(crate) fn imitates_call(text: &str, tools: &[ToolSchema]) -> bool {
+    let bare: String = text.chars().filter(|c| !c.is_whitespace() && !matches!(c, '"' | '\'')).collect();
+    let forms =
+        |name| [format!("{{name:{name},"), format!("{OPEN}{{name:{name}}}"), format!("<function={name}>")];
+    tools.iter().flat_map(|tool| forms(&tool.name)).any(|form| bare.contains(&form))
+}
 
 #[derive(Default)]
 pub(super) struct Scanner {
+    enabled: bool,
+    /// Whether a tag stood where one counts, whatever followed it.
+    pub(super) saw_tag: bool,
     blocks: Vec<Block>,
     /// What may be the start of a call, or the call so far.
     held: String,
-    call: Option<Body>,
-    code: Code,
+    call: Option<Lenient>,
+    place: Place,
 }
 
-/// A call's JSON, with the raw line breaks that weak models leave in strings escaped.
+/// Where the text so far ends.
 #[derive(Default)]
-struct Body {
-    json: String,
-    in_string: bool,
-    escaped: bool,
+struct Place {
+    line: String,
+    fence: Option<String>,
+    thinking: bool,
 }
 
-/// Whether the text so far ends inside backticks.
-#[derive(Default)]
-struct Code {
-    opened_with: usize,
-    run: usize,
-}
-
-impl Code {
-    fn push(&mut self, c: char) {
-        if c == '`' {
-            self.run += 1;
-            return;
-        }
-        self.opened_with = match (self.opened_with, std::mem::take(&mut self.run)) {
-            (0, run) => run,
-            (opened, run) if run >= opened => 0,
-            (opened, _) => opened,
-        };
-        // Only a fence goes on past its line.
-        if c == '\n' && self.opened_with < 3 {
-            self.opened_with = 0;
-        }
+impl Place {
+    fn takes_call(&self) -> bool {
+        // Four spaces start a code block.
+        self.fence.is_none()
+            && !self.thinking
+            && self.line.len() < 4
+            && self.line.trim_matches(' ').is_empty()
     }
-}
 
-impl Body {
     fn push(&mut self, c: char) {
-        if self.in_string && !self.escaped && c < ' ' {
-            self.json += &format!("\\u{:04x}", c as u32);
-        } else {
-            self.json.push(c);
+        self.line.push(c);
+        if c == '>' && self.fence.is_none() && self.line.trim_start() == "<think>" {
+            self.thinking = true;
+        } else if self.thinking && self.line.ends_with("</think>") {
+            *self = Self::default();
+        } else if c == '\n' {
+            let line = std::mem::take(&mut self.line);
+            let text = line.trim();
+            let run = |mark| {
+                Some(&text[..text.len() - text.trim_start_matches(mark).len()]).filter(|run| run.len() >= 3)
+            };
+            match (&self.fence, run('`').or(run('~'))) {
+                (None, Some(open)) if !text[open.len()..].contains('`') => self.fence = Some(open.to_owned()),
+                (Some(open), Some(close)) if close == text && close.starts_with(open.as_str()) => {
+                    self.fence = None
+                }
+                _ => {}
+            }
         }
-        self.in_string ^= c == '"' && !self.escaped;
-        self.escaped = c == '\\' && !self.escaped;
     }
 }
 
 impl Scanner {
+    /// One that is not enabled only notes tags.
+    pub(super) fn new(enabled: bool) -> Self {
+        Self { enabled, ..Self::default() }
+    }
+
     pub(super) fn blocks(&self) -> usize {
         self.blocks.len()
+    }
+
+    pub(super) fn in_call(&self) -> bool {
+        self.call.is_some()
     }
 
     /// Returns the text that can now be shown.
@@ -93,26 +114,24 @@ impl Scanner {
             }
             return;
         }
-        self.code.push(c);
         let continues = match OPEN.get(self.held.len()..).filter(|rest| !rest.is_empty()) {
-            Some(rest) => rest.starts_with(c),
-            None if c == '{' => {
-                self.call = Some(Body { json: c.into(), ..Body::default() });
-                true
+            Some(rest) => rest.starts_with(c) && (!self.held.is_empty() || self.place.takes_call()),
+            None if c == '{' && self.enabled => {
+                self.call = Some(Lenient::default());
+                return self.push(c, shown);
             }
             None => c.is_whitespace(),
         };
-        if !continues {
-            self.release(shown);
-        }
         self.held.push(c);
-        if self.code.opened_with > 0 || !self.held.starts_with('<') {
+        self.saw_tag |= continues && self.held == OPEN;
+        if !continues {
             self.release(shown);
         }
     }
 
     fn release(&mut self, shown: &mut String) {
         *shown += &self.held;
+        self.held.chars().for_each(|c| self.place.push(c));
         match self.blocks.last_mut() {
             _ if self.held.is_empty() => {}
             Some(Block::Text { text }) => *text += &self.held,
@@ -122,7 +141,7 @@ impl Scanner {
     }
 
     fn end_call(&mut self) {
-        let Some(Body { json, .. }) = self.call.take() else { return };
+        let Some(Lenient { json, .. }) = self.call.take() else { return };
         let mut call = Call { written: Some(std::mem::take(&mut self.held)), ..Call::default() };
         match serde_json::from_str::<Value>(json.trim_end().trim_end_matches(CLOSE)) {
             Ok(value) => {
@@ -143,7 +162,7 @@ mod tests {
 
     /// What is shown, and each call as its name and arguments, or `fault`.
     fn scan(text: &str, characters_at_once: usize) -> (String, Vec<String>) {
-        let mut scanner = Scanner::default();
+        let mut scanner = Scanner::new(true);
         let characters: Vec<char> = text.chars().collect();
         let shown: String =
             characters.chunks(characters_at_once).map(|c| scanner.feed(&String::from_iter(c))).collect();
@@ -167,9 +186,13 @@ mod tests {
     fn calls_are_found_and_hidden_but_talk_about_them_is_not() {
         let read = r#"<tool_call>{"name": "read", "arguments": {"path": "é"}}</tool_call>"#;
         let parsed = r#"read {"path":"é"}"#;
-        let talk = format!("a < b, `{read}`, <tool_call> tags\n```\n{read}\n```\n<tool");
+        let talk = format!(
+            "It says {read}\n<tool_call> tags\n> {read}\n    {read}\n````\n```\n{read}\n````\n~~~\n{read}\n~~~\n\
+             <think>\n{read}\n</think>\n<tool"
+        );
         for (text, shown, calls) in [
-            (format!("`x` <{read}\n{read}"), "`x` <\n", vec![parsed, parsed]),
+            (format!("<think>```\n</think>{read} {read}"), "<think>```\n</think>", vec![parsed, parsed]),
+            (format!("```\nx\n```\n{read}"), "```\nx\n```", vec![parsed]),
             (read.replace('>', ">\n").replace("</tool_call>", ""), "\n", vec![parsed]),
             (read.replace('é', "</tool_call>\\\"\n"), "", vec![r#"read {"path":"</tool_call>\"\n"}"#]),
             (read.replace("}}", "}") + "after", "after", vec!["fault"]),

@@ -35,14 +35,17 @@ impl Tree<'_> {
         let found = Mutex::new(Found::default());
         self.walker().build_parallel().run(|| {
             let (matcher, found) = (matcher.clone(), &found);
-            let mut searcher = SearcherBuilder::new()
-                .binary_detection(BinaryDetection::quit(0))
-                .heap_limit(Some(MAX_LINE_BYTES))
-                .build();
+            let mut searcher = SearcherBuilder::new().heap_limit(Some(MAX_LINE_BYTES)).build();
             Box::new(move |entry| {
                 let searched = entry.map_err(|error| error.to_string()).and_then(|entry| {
                     let is_file = entry.file_type().is_some_and(|kind| kind.is_file());
                     let Some(path) = self.chosen(&entry).filter(|_| is_file) else { return Ok(()) };
+                    // As in ripgrep, a file that is named is searched even if it is binary.
+                    searcher.set_binary_detection(if entry.depth() == 0 {
+                        BinaryDetection::convert(0)
+                    } else {
+                        BinaryDetection::quit(0)
+                    });
                     let searched = self.search_file(&mut searcher, &matcher, path, limit, found);
                     searched.map_err(|error| format!("{}: {error}", path.display()))
                 });
