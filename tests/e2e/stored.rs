@@ -1,1 +1,98 @@
-//! placeholder
+//! What an earlier Palisade stored or built still works. The samples never change; a new version of
+//! a format gets a new sample beside them.
+
+use std::fs;
+
+use palisade_store::Project as Store;
+use serde_json::{Value, json};
+
+use crate::harness::{Project, Ran, Server, Terminal, call, calls, json_lines, say};
+
+fn store(project: &Project) -> Store {
+    Store::new(&project.base.join("palisade/data"), &project.root)
+}
+
+#[test]
+fn session_1_resumes_whole() {
+    let project = Project::new().with("f", "twö\n");
+    let log = store(&project).session_path(&palisade_store::SessionId::fresh());
+    project.write(log.to_str().unwrap(), include_str!("../samples/session-1.jsonl"));
+    let server = Server::new([call("edit", json!({"path": "f", "old": "twö", "new": "three"})), say("")]);
+    let ran = project.run(&server, &["--continue"]);
+
+    assert_eq!(
+        (ran.events("notice"), ran.each("session_started", "profile")),
+        (vec![], vec![json!("restricted")])
+    );
+    // Denied rather than unread: the session still knows which version was shown.
+    assert_eq!(ran.each("tool_finished", "outcome"), ["denied"]);
+    let messages = server.body(0)["messages"].as_array().unwrap().clone();
+    let roles: String = messages.iter().map(|message| &message["role"].as_str().unwrap()[..1]).collect();
+    assert_eq!(roles, "suauattattttauau");
+    assert_eq!(messages[2]["content"], r#"<tool_call>{"name": "list"}</tool_call>"#);
+    assert_eq!(messages[4]["reasoning_content"], "Read it first.");
+    assert_eq!(messages[4]["tool_calls"][0]["extra_content"], json!({"signature": "s"}));
+    assert!(messages[13]["content"].as_str().unwrap().ends_with("Take it in smaller parts.]"));
+}
+
+#[test]
+fn the_journal_and_the_audit_log_are_written_as_version_1_was() {
+    let project = Project::new().with("f", "one\n");
+    let changes = [
+        ("edit", json!({"path": "f", "old": "one", "new": "twö"})),
+        ("write", json!({"path": "a/g", "content": ""})),
+        ("shell", json!({"command": "true"})),
+        ("list", json!({"path": ".."})),
+    ];
+    fs::set_permissions(project.root.join("f"), std::os::unix::fs::PermissionsExt::from_mode(0o644)).unwrap();
+    project.run(
+        &Server::new([call("list", json!({})), call("read", json!({"path": "f"})), calls(changes), say("")]),
+        &[],
+    );
+
+    let lasting = |log: &str| -> Vec<Value> {
+        let mut records = json_lines(log);
+        for (name, value) in records.iter_mut().flat_map(|record| record.as_object_mut().unwrap()) {
+            if ["time", "previous", "session", "call", "reason"].contains(&name.as_str()) {
+                *value = value.is_string().into();
+            }
+        }
+        records
+    };
+    for (folder, sample) in [
+        ("journal", include_str!("../samples/journal-1.jsonl")),
+        ("audit", include_str!("../samples/audit-1.jsonl")),
+    ] {
+        assert_eq!(lasting(&fs::read_to_string(&project.stored(folder)[0]).unwrap()), lasting(sample));
+    }
+}
+
+#[test]
+fn config_credentials_and_history_1_are_read() {
+    let server = Server::new([say("Hello.")]);
+    let here = |sample: &str| sample.replace("http://localhost:8080/v1", &server.url());
+    let project = Project::new()
+        .with_config(here(include_str!("../samples/config-1.toml")))
+        .with("../palisade/credentials.toml", here(include_str!("../samples/credentials-1.toml")));
+    project.write(store(&project).history_path().to_str().unwrap(), include_str!("../samples/history-1"));
+
+    Terminal::start(project.command(&[]))
+        .at("\n>")
+        .press("\x1b[A")
+        .at("> first line\nsecond line")
+        .press("\r")
+        .see("Hello.");
+    assert!(server.requests()[0].head.contains("bearer sample-key"));
+    assert_eq!(
+        (&server.body(0)["model"], &server.body(0)["max_completion_tokens"]),
+        (&json!("coder"), &json!(32000))
+    );
+}
+
+#[test]
+fn a_plugin_built_against_wit_1_runs() {
+    let component = palisade_bundle::unpack(include_bytes!("../samples/plugin-1.wasm.gz")).unwrap();
+    let project = Project::new().with("old.wasm", component);
+    let arguments = ["--plugin", "old.wasm", "tool", "call", "unruly.peek", r#"{"command": "echo ran >&2"}"#];
+    assert_eq!(Ran::of(&mut project.command(&arguments)).result(), (0, "ran".into()));
+}
