@@ -84,7 +84,7 @@ impl Model {
         let kind = response.headers().get(CONTENT_TYPE);
         let is_stream = kind.is_some_and(|kind| kind.as_bytes().starts_with(b"text/event"));
         let native = self.calls_natively(request);
-        let mut reading = Reading::new(wire.decoder(native), is_stream);
+        let mut reading = Reading::new(wire.decoder(if native { &[] } else { request.tools }), is_stream);
         while !reading.over {
             let before = reading.gathered();
             let chunk = if before.stop.is_some() {

@@ -69,9 +69,10 @@ impl Wire {
         }
     }
 
-    pub(crate) fn decoder(self, native_calls: bool) -> Box<dyn Decoder> {
+    /// `written` are the tools that can be called in text.
+    pub(crate) fn decoder(self, written: &[ToolSchema]) -> Box<dyn Decoder> {
         match self {
-            Self::Chat => Box::new(chat::Stream::new(native_calls)),
+            Self::Chat => Box::new(chat::Stream::new(written)),
             Self::Anthropic => Box::new(anthropic::Stream::default()),
         }
     }

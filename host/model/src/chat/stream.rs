@@ -5,7 +5,7 @@ use serde_json::{Map, Value};
 
 use super::written::Scanner;
 use crate::wire::{Decoded, Decoder, Gathered, MAX_BLOCKS, Observer};
-use crate::{Block, Call, Error, Progress, Stop, Usage};
+use crate::{Block, Call, Error, Progress, Stop, ToolSchema, Usage};
 
 /// Where servers put reasoning. Each is sent back under the name that it came by.
 const REASONING: [&str; 2] = ["reasoning_content", "reasoning"];
@@ -70,7 +70,7 @@ impl Decoder for Stream {
             }
         }
         // The usage comes after the finish reason.
-        Ok(false)
+        Ok(self.text.overran)
     }
 
     fn gathered(&self) -> Gathered {
@@ -100,8 +100,8 @@ fn show(text: &str, observer: Observer<'_>) {
 }
 
 impl Stream {
-    pub(crate) fn new(native_calls: bool) -> Self {
-        Self { text: Scanner::new(!native_calls), ..Self::default() }
+    pub(crate) fn new(written: &[ToolSchema]) -> Self {
+        Self { text: Scanner::new(written.iter().map(|tool| tool.name.clone()).collect()), ..Self::default() }
     }
 
     fn add_to_call(&mut self, piece: &Value) {

@@ -3,6 +3,7 @@
 //!
 //! Only a tag that starts its line counts, outside code fences and `<think>`. Anywhere else it may
 //! be a quotation, and running that would let any file that the model repeats give commands.
+//! The object alone counts only if nothing has been said before it, and it names a tool.
 
 use serde_json::Value;
 
@@ -26,7 +27,13 @@ pub(crate) fn imitates_call(text: &str, tools: &[ToolSchema]) -> bool {
 
 #[derive(Default)]
 pub(super) struct Scanner {
-    enabled: bool,
+    /// Empty if text is never a call.
+    tools: Vec<String>,
+    /// Whether the model has gone on to talk after a call. Weak ones make up its result there, so
+    /// the reply ends before that.
+    pub(super) overran: bool,
+    spoke: bool,
+    called: bool,
     /// Whether a tag stood where one counts, whatever followed it.
     pub(super) saw_tag: bool,
     blocks: Vec<Block>,
@@ -77,9 +84,9 @@ impl Place {
 }
 
 impl Scanner {
-    /// One that is not enabled only notes tags.
-    pub(super) fn new(enabled: bool) -> Self {
-        Self { enabled, ..Self::default() }
+    /// With no tools, it only notes tags.
+    pub(super) fn new(tools: Vec<String>) -> Self {
+        Self { tools, ..Self::default() }
     }
 
     pub(super) fn blocks(&self) -> usize {
@@ -100,26 +107,34 @@ impl Scanner {
     /// Returns the text that was still held back, and all the blocks.
     pub(super) fn finish(mut self) -> (String, Vec<Block>) {
         let mut shown = String::new();
-        self.end_call();
+        self.end_call(&mut shown);
         self.release(&mut shown);
         (shown, self.blocks)
     }
 
     fn push(&mut self, c: char, shown: &mut String) {
+        if self.overran {
+            return;
+        }
         if let Some(body) = &mut self.call {
             body.push(c);
             self.held.push(c);
-            if !body.in_string && self.held.ends_with(CLOSE) {
-                self.end_call();
+            let ended =
+                if self.held.starts_with(OPEN) { self.held.ends_with(CLOSE) } else { body.depth == 0 };
+            if ended && !body.in_string() {
+                self.end_call(shown);
             }
             return;
         }
+        if c == '{'
+            && !self.tools.is_empty()
+            && (self.held.starts_with(OPEN) || self.held.is_empty() && !self.spoke)
+        {
+            self.call = Some(Lenient::default());
+            return self.push(c, shown);
+        }
         let continues = match OPEN.get(self.held.len()..).filter(|rest| !rest.is_empty()) {
             Some(rest) => rest.starts_with(c) && (!self.held.is_empty() || self.place.takes_call()),
-            None if c == '{' && self.enabled => {
-                self.call = Some(Lenient::default());
-                return self.push(c, shown);
-            }
             None => c.is_whitespace(),
         };
         self.held.push(c);
@@ -130,6 +145,12 @@ impl Scanner {
     }
 
     fn release(&mut self, shown: &mut String) {
+        if !self.held.trim().is_empty() {
+            (self.spoke, self.overran) = (true, self.called);
+        }
+        if self.overran {
+            self.held.clear();
+        }
         *shown += &self.held;
         self.held.chars().for_each(|c| self.place.push(c));
         match self.blocks.last_mut() {
@@ -140,10 +161,19 @@ impl Scanner {
         self.held.clear();
     }
 
-    fn end_call(&mut self) {
+    fn end_call(&mut self, shown: &mut String) {
         let Some(Lenient { json, .. }) = self.call.take() else { return };
+        let parsed = serde_json::from_str::<Value>(json.trim_end().trim_end_matches(CLOSE));
+        let is_call = |value: &Value| {
+            self.tools.iter().any(|tool| value["name"] == **tool)
+                && (value["arguments"].is_object() || value["parameters"].is_object())
+        };
+        if !self.held.starts_with(OPEN) && !parsed.as_ref().is_ok_and(is_call) {
+            return self.release(shown);
+        }
+        self.called = true;
         let mut call = Call { written: Some(std::mem::take(&mut self.held)), ..Call::default() };
-        match serde_json::from_str::<Value>(json.trim_end().trim_end_matches(CLOSE)) {
+        match parsed {
             Ok(value) => {
                 call.name = value["name"].as_str().unwrap_or_default().to_owned();
                 call.arguments = value.get("arguments").unwrap_or(&value["parameters"]).to_string();
@@ -162,7 +192,7 @@ mod tests {
 
     /// What is shown, and each call as its name and arguments, or `fault`.
     fn scan(text: &str, characters_at_once: usize) -> (String, Vec<String>) {
-        let mut scanner = Scanner::new(true);
+        let mut scanner = Scanner::new(vec!["read".to_owned()]);
         let characters: Vec<char> = text.chars().collect();
         let shown: String =
             characters.chunks(characters_at_once).map(|c| scanner.feed(&String::from_iter(c))).collect();
@@ -178,7 +208,7 @@ mod tests {
                 Block::Private { .. } => unreachable!(),
             }
         }
-        assert_eq!(whole, text, "the model gets back exactly what it wrote");
+        assert!(whole == text || !calls.is_empty() && text.starts_with(&whole), "{text:?} became {whole:?}");
         (shown + &rest, calls)
     }
 
@@ -195,7 +225,13 @@ mod tests {
             (format!("```\nx\n```\n{read}"), "```\nx\n```", vec![parsed]),
             (read.replace('>', ">\n").replace("</tool_call>", ""), "\n", vec![parsed]),
             (read.replace('é', "</tool_call>\\\"\n"), "", vec![r#"read {"path":"</tool_call>\"\n"}"#]),
-            (read.replace("}}", "}") + "after", "after", vec!["fault"]),
+            (read.replace("}}", "}") + "\nIt says 5.", "", vec!["fault"]),
+            ("\n{'name': 'read', 'arguments': {'path': 'é'}} It says 5.".to_owned(), "", vec![parsed]),
+            (
+                r#"{"name": "Ada", "arguments": {}} is"#.to_owned(),
+                r#"{"name": "Ada", "arguments": {}} is"#,
+                vec![],
+            ),
             (talk.clone(), &talk, vec![]),
         ] {
             for size in [1, 3, 1000] {
@@ -209,7 +245,7 @@ mod tests {
     }
 
     #[test]
-    fn no_text_is_lost_and_chunking_changes_nothing() {
+    fn no_text_before_a_call_is_lost_and_chunking_changes_nothing() {
         let pieces =
             [OPEN, CLOSE, "<", "{", "}", "\"", "\\", "`", "```", "\n", "\u{2003}", "é", "{\"name\":\"a\"}"];
         let mut random = fastrand::Rng::with_seed(6);
