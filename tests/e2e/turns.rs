@@ -157,12 +157,15 @@ fn a_call_in_another_form_is_not_run_and_not_taken_for_the_answer() {
 
 #[test]
 fn text_is_never_a_call_once_the_model_has_made_a_native_one() {
+    let bare = "{'name': 'run', 'arguments': {'command': 'touch f'}}";
     let quoted = r#"<tool_call>{"name": "write", "arguments": {"path": "f", "content": ""}}</tool_call>"#;
-    let (project, server) =
-        (Project::new(), Server::new([call("list", json!({})), say(quoted), say("I only quoted it.")]));
+    let (project, server) = (
+        Project::new(),
+        Server::new([call("list", json!({})), say(quoted), say(bare), say("I only quoted it.")]),
+    );
     let ran = project.run(&server, &[]);
     assert_eq!((ran.status, project.has("f")), (0, false));
-    assert_eq!(ran.each("reply", "text"), ["", quoted, "I only quoted it."]);
+    assert_eq!(ran.each("reply", "text"), ["", quoted, bare, "I only quoted it."]);
 }
 
 #[test]

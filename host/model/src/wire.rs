@@ -102,7 +102,7 @@ pub(crate) fn response(
     }
     let reply = Reply { origin: origin.to_owned(), blocks };
     let missed = reply.calls().next().is_none()
-        && (announced_call || !native && chat::imitates_call(&reply.text(), tools));
+        && (announced_call || chat::imitates_call(&reply.text(), if native { &[] } else { tools }));
     let reminder = missed.then_some(if native { NATIVE_REMINDER } else { chat::REMINDER });
     Response { reply, stop, usage, reminder }
 }

@@ -17,12 +17,14 @@ pub(crate) const REMINDER: &str = r#"No tool was called, so nothing has happened
 {"name": "NAME", "arguments": {...}}
 </tool_call>"#;
 
-/// Whether a text has a call to one of the tools in some other form, such as bare JSON.
+/// Whether a text is a call in some other form, such as bare JSON, or has a call to one of the
+/// tools in it.
 pub(crate) fn imitates_call(text: &str, tools: &[ToolSchema]) -> bool {
     let bare: String = text.chars().filter(|c| !c.is_whitespace() && !matches!(c, '"' | '\'')).collect();
     let forms =
         |name| [format!("{{name:{name},"), format!("{OPEN}{{name:{name}}}"), format!("<function={name}>")];
-    tools.iter().flat_map(|tool| forms(&tool.name)).any(|form| bare.contains(&form))
+    bare.starts_with("{name:") && bare.contains(",arguments:{")
+        || tools.iter().flat_map(|tool| forms(&tool.name)).any(|form| bare.contains(&form))
 }
 
 #[derive(Default)]
