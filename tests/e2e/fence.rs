@@ -94,7 +94,7 @@ fn commands_write_only_in_the_workspace_and_their_own_temp_folder() {
 }
 
 #[test]
-fn commands_have_no_network() {
+fn commands_reach_no_server_that_they_did_not_start() {
     let (project, listener) = (Project::new(), TcpListener::bind("127.0.0.1:0").unwrap());
     let datagrams = UdpSocket::bind("127.0.0.1:0").unwrap();
     listener.set_nonblocking(true).and_then(|()| datagrams.set_nonblocking(true)).unwrap();
@@ -106,7 +106,12 @@ fn commands_have_no_network() {
                 &format!("echo x > /dev/{protocol}/127.0.0.1/{}", address.unwrap().port()),
             );
             assert!(
-                status == 3 && text.ends_with("commands have no network, not even localhost.]"),
+                status != 0
+                    && text.contains(if protocol == "tcp" {
+                        "needs approval"
+                    } else {
+                        "Network is unreachable"
+                    }),
                 "{text}"
             );
         }
@@ -128,11 +133,11 @@ fn commands_get_a_scrubbed_environment_and_only_what_the_config_adds() {
     );
     assert_eq!(shell(&project, "99", command).1, "none other\nshared\n[Exit status 0]");
 
-    // The keeper, the launcher and the host, which has the key.
+    // The keeper, the launcher, and at the basic level the host, which has the key.
     let ancestors =
         "p=$PPID; for _ in 1 2 3; do cat /proc/$p/environ; read -r _ _ _ p _ < /proc/$p/stat; done";
     let (_, text) = shell(&project, "99", ancestors);
-    assert!(text.matches("Permission denied").count() == 3 && !text.contains("sk-secret"), "{text}");
+    assert!(text.matches("Permission denied").count() >= 2 && !text.contains("sk-secret"), "{text}");
 }
 
 #[test]
@@ -184,7 +189,7 @@ fn the_restricted_profile_reads_and_changes_nothing_and_the_audit_log_has_every_
     let log = std::fs::read_to_string(&project.stored("audit")[0]).unwrap();
     let records = json_lines(&log);
     assert_eq!(
-        Vec::from_iter(records[1..].iter().map(|record| json!([
+        Vec::from_iter(records[1..records.len() - 1].iter().map(|record| json!([
             record["tool"],
             record["action"],
             record["allowed"]
@@ -194,6 +199,7 @@ fn the_restricted_profile_reads_and_changes_nothing_and_the_audit_log_has_every_
             json!(["write", {"read": {"path": "f"}}, true]),
             json!(["write", {"write": {"path": "f"}}, false]),
             json!(["shell", {"spawn": ["bash", "-c", "cat f; touch g"]}, true]),
+            json!(["shell", {"outside": ["bash", "-c", "cat f; touch g"]}, false]),
         ]
     );
     for (line, next) in log.split_inclusive('\n').skip(1).zip(&records[2..]) {

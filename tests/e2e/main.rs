@@ -4,13 +4,17 @@
 
 mod harness;
 
+mod approvals;
+mod doors;
 mod fence;
 mod files;
 mod headless;
 mod main_job;
+mod ordinary;
 mod plugins;
 mod providers;
 mod repl;
+mod rollout;
 mod sessions;
 mod settings;
 mod shell;

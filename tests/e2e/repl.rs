@@ -4,9 +4,7 @@ use std::os::unix::fs::MetadataExt;
 
 use serde_json::json;
 
-use crate::harness::{
-    Answer, Project, Ran, Server, Terminal, call, calls, chunk, eventually, has_ended, say,
-};
+use crate::harness::{Answer, Project, Ran, Server, Terminal, call, calls, chunk, eventually, say};
 use crate::settings::models;
 
 #[test]
@@ -51,7 +49,7 @@ fn ctrl_c_stops_the_turn_and_not_the_repl() {
     let project = Project::new();
     let server = Server::new([
         Answer::events([chunk(json!({"content": "Streamed words and a par"}), None)]).then_hang(),
-        call("shell", json!({"command": "echo $$ > pid; sleep 600"})),
+        call("shell", json!({"command": "sleep 600"})),
         say("Still here."),
     ]);
     let mut terminal = Terminal::start(project.agent(&server, &[]));
@@ -61,9 +59,9 @@ fn ctrl_c_stops_the_turn_and_not_the_repl() {
         .press("\x03")
         .see("Streamed words and a par\nInterrupted.");
     terminal.enter("two").see("running shell (Ctrl-C stops)");
-    assert!(eventually(|| project.has("pid") && project.read("pid").ends_with('\n')));
+    assert!(eventually(|| project.processes() == 1));
     terminal.press("\x03").see("Interrupted: The user stopped this call").at("\n>");
-    assert!(has_ended(&project.read("pid")));
+    assert_eq!(project.processes(), 0);
     terminal.press("half a line\x03").see("Ctrl-D or /exit leaves.").enter("three").see("Still here.");
     assert_eq!(terminal.enter("/exit").status(), 0);
     server.assert_each_request_extends_the_last();
@@ -75,16 +73,13 @@ fn ctrl_c_stops_the_turn_and_not_the_repl() {
 #[test]
 fn narrowing_the_profile_stops_wider_processes_and_new_starts_afresh() {
     let project = Project::new();
-    let server = Server::new([
-        call("shell", json!({"command": "sleep 600 & echo $! > pid"})),
-        say("Started."),
-        say("Fresh."),
-    ]);
+    let server =
+        Server::new([call("shell", json!({"command": "sleep 600 &"})), say("Started."), say("Fresh.")]);
     let mut terminal = Terminal::start(project.agent(&server, &[]));
     terminal.enter("start").see("Started.");
-    assert!(!has_ended(&project.read("pid")));
+    assert!(eventually(|| project.processes() == 1));
     terminal.enter("/profile restricted").see("The profile is now restricted.");
-    assert!(has_ended(&project.read("pid")));
+    assert_eq!(project.processes(), 0);
 
     terminal.enter("/exit").status();
 

@@ -3,10 +3,11 @@
 use rustix::process::Signal;
 use serde_json::json;
 
-use crate::harness::{Project, Running, Server, call, eventually, has_ended, say};
+use crate::harness::{Project, Running, Server, call, eventually, say};
 
-/// Leaves a process in a session of its own that ignores a polite signal, and prints its id.
-const DETACH: &str = "(set -m; trap '' TERM; sleep 600 & echo $!)";
+/// Leaves a process in a session of its own that ignores a polite signal, and says so.
+const DETACH: &str =
+    "(set -m; trap '' TERM; sleep 600 & until grep -q sleep /proc/$!/comm; do :; done; echo $!)";
 
 #[test]
 fn a_command_has_empty_input_and_no_terminal_and_reports_how_it_ended() {
@@ -34,11 +35,12 @@ fn long_output_keeps_its_head_and_its_tail() {
 
 #[test]
 fn a_timeout_stops_the_whole_tree_and_keeps_the_output() {
+    let project = Project::new();
     let (status, text) =
-        Project::new().tool("shell", json!({"command": format!("{DETACH}; sleep 600"), "timeout_s": 2}));
+        project.tool("shell", json!({"command": format!("{DETACH}; sleep 600"), "timeout_s": 2}));
     let (pid, note) = text.split_once('\n').unwrap();
     assert_eq!((status, note), (4, "[Timed out after 2 s and stopped. If it needs longer, set timeout_s.]"));
-    assert!(has_ended(pid));
+    assert_eq!((pid.parse::<u32>().is_ok(), project.processes()), (true, 0));
 }
 
 #[test]
@@ -47,7 +49,7 @@ fn a_background_process_does_not_hold_its_call_and_ends_with_the_session() {
     let shell = |command: &str| call("shell", json!({"command": command}));
     let server = Server::new([shell(&format!("{DETACH} > pid")), shell("test -d /proc/$(cat pid)"), say("")]);
     assert_eq!(project.run(&server, &[]).each("tool_finished", "outcome"), ["ok", "ok"]);
-    assert!(has_ended(&project.read("pid")));
+    assert_eq!(project.processes(), 0);
 }
 
 #[test]
@@ -56,9 +58,11 @@ fn output_is_live_and_nothing_outlives_an_interrupt_or_a_killed_host() {
         let project = Project::new();
         let server = Server::new([call("shell", json!({"command": format!("{DETACH}; sleep 600")}))]);
         let mut running = Running::start(&mut project.agent(&server, &["run", "--json", "task"]));
-        let pid = running.until("tool_output")["text"].as_str().unwrap().to_owned();
-        assert!(!has_ended(&pid));
+        running.until("tool_output");
+        assert!(project.processes() > 0);
         assert_eq!(running.stop(signal).status, status);
-        assert!(eventually(|| has_ended(&pid) && project.base.join("tmp").read_dir().unwrap().count() == 0));
+        assert!(eventually(
+            || project.processes() == 0 && project.base.join("tmp").read_dir().unwrap().count() == 0
+        ));
     }
 }

@@ -96,3 +96,28 @@ fn a_plugin_built_against_wit_1_runs() {
     let arguments = ["--plugin", "old.wasm", "tool", "call", "unruly.peek", r#"{"command": "echo ran >&2"}"#];
     assert_eq!(Ran::of(&mut project.command(&arguments)).result(), (0, "ran".into()));
 }
+
+#[test]
+fn grants_1_are_read() {
+    let project = Project::new();
+    project.write(
+        store(&project).guard_path().with_file_name("grants.json").to_str().unwrap(),
+        include_str!("../samples/grants-1.json"),
+    );
+    let expected = "connecting to a.test:443\nconnecting to b.test:443, which is on a private network\nconnecting to port 5432 on this machine\n\
+        connecting to the socket /run/a.sock\nusing the secret file .env\nreading /data, outside the workspace\nrunning `git push`\n";
+    assert_eq!(Ran::of(&mut project.command(&["policy", "grants"])).stdout, expected);
+}
+
+#[test]
+fn a_baseline_1_that_a_crash_left_is_restored() {
+    let project = Project::new().with(".envrc", "changed");
+    let sample =
+        include_str!("../samples/baseline-1.json").replace("/project", project.root.to_str().unwrap());
+    project.write(store(&project).guard_path().join("a.busy").to_str().unwrap(), sample);
+    project.tool("list", json!({}));
+    assert_eq!(
+        (project.read(".envrc"), project.root.join(".mcp.json").read_link().unwrap()),
+        ("ok".to_owned(), "elsewhere".into())
+    );
+}

@@ -6,13 +6,14 @@ use std::sync::Arc;
 
 use palisade_model::Model;
 use palisade_policy::Profile;
-use palisade_runtime::{Runtime, Scope, Surroundings, Toolbox};
+use palisade_runtime::{Answer, Runtime, Scope, Surroundings, Toolbox};
 use tokio::sync::mpsc;
 use tokio::task::JoinHandle;
 use tokio_util::sync::CancellationToken;
 
 use crate::event::Emitter;
 use crate::prompt::Prefix;
+use crate::questions::Questions;
 use crate::{Event, Kind, Session};
 
 /// What a front end can ask.
@@ -22,6 +23,8 @@ pub enum Command {
     Prompt(String),
     /// Change the session's ceiling. During a turn, it waits.
     SetProfile(Profile),
+    /// Answer an `ApprovalNeeded`.
+    Answer(u64, Answer),
     /// Stop the turn, and forget the prompts that wait.
     Cancel,
     /// Stop the turn, and end.
@@ -40,6 +43,8 @@ pub struct Parts {
     pub surroundings: Arc<Surroundings>,
     /// The most calls in one turn.
     pub max_tool_calls: u64,
+    /// Whether somebody is there to approve things.
+    pub attended: bool,
 }
 
 /// A front end's side of a running agent.
@@ -72,6 +77,7 @@ pub(crate) struct Agent {
     pub(crate) scope: Arc<Scope>,
     pub(crate) session: Session,
     pub(crate) events: Emitter,
+    pub(crate) questions: Questions,
     pub(crate) warmed: bool,
 }
 
@@ -81,7 +87,15 @@ pub fn start(parts: Arc<Parts>, session: Session, profile: Profile) -> Handle {
     let scope =
         Scope::new(Arc::clone(&parts.surroundings), session.id.clone(), profile, Some(session.shown.clone()));
     let (prefix, emitter) = (Prefix::of(&parts), Emitter::new(session.turn, outlet));
-    let agent = Agent { parts, prefix, scope: Arc::new(scope), session, events: emitter, warmed: false };
+    let agent = Agent {
+        questions: Questions::new(parts.attended),
+        parts,
+        prefix,
+        scope: Arc::new(scope),
+        session,
+        events: emitter,
+        warmed: false,
+    };
     Handle { commands, events, task: tokio::spawn(agent.serve(inbox)) }
 }
 
@@ -103,7 +117,7 @@ impl Agent {
                     }
                     self.events.emit(Kind::ProfileChanged { profile });
                 }
-                Command::Cancel => {}
+                Command::Cancel | Command::Answer(..) => {}
                 Command::Close => return,
             }
         }
@@ -128,16 +142,17 @@ impl Agent {
         inbox: &mut mpsc::UnboundedReceiver<Command>,
         waiting: &mut VecDeque<Command>,
     ) {
-        let cancel = CancellationToken::new();
+        let (cancel, questions) = (CancellationToken::new(), self.questions.clone());
         let (mut turn, mut closed) = (pin!(self.turn(text, &cancel)), false);
         loop {
             tokio::select! {
-                () = &mut turn => return,
+                () = &mut turn => return questions.withdraw(),
                 command = inbox.recv(), if !closed => match command.unwrap_or(Command::Close) {
                     Command::Cancel => {
                         cancel.cancel();
                         waiting.retain(|command| !matches!(command, Command::Prompt(_)));
                     }
+                    Command::Answer(question, answer) => questions.answer(question, answer),
                     Command::Close => {
                         cancel.cancel();
                         waiting.push_front(Command::Close);

@@ -12,6 +12,7 @@ use tokio_util::sync::CancellationToken;
 
 use crate::agent::Agent;
 use crate::event::Emitter;
+use crate::questions::Questions;
 use crate::session::Record;
 use crate::turn::{Halt, Tally};
 use crate::{Kind, Parts, prompt};
@@ -39,6 +40,7 @@ impl Step {
         parts: &Parts,
         scope: &Arc<Scope>,
         events: &Emitter,
+        questions: &Questions,
         cancel: &CancellationToken,
     ) -> (String, String, ToolResult) {
         let Self { id, name, arguments, resolved } = self;
@@ -47,10 +49,17 @@ impl Step {
         let result = match resolved {
             Resolved::Answered(result) => result,
             Resolved::Run(tool, arguments) => {
-                let (outlet, call) = (events.clone(), id.clone());
-                let observer = Box::new(move |note| {
+                let (outlet, call, questions) = (events.clone(), id.clone(), questions.clone());
+                let observer = Arc::new(move |note| {
                     outlet.emit(match note {
                         Note::Output(text) => Kind::ToolOutput { id: call.clone(), text },
+                        Note::Notice(text) => Kind::Notice { text },
+                        Note::Question { need, reply } => Kind::ApprovalNeeded {
+                            id: call.clone(),
+                            question: questions.open(&need, reply),
+                            text: need.to_string(),
+                            need,
+                        },
                         Note::Changed { path, diff } => Kind::FileChanged { id: call.clone(), path, diff },
                     });
                 });
@@ -80,7 +89,7 @@ impl Agent {
                 .chain(std::iter::from_fn(|| steps.next_if(Step::only_reads)).take(company));
             let mut running = FuturesOrdered::new();
             for step in group {
-                running.push_back(step.run(&self.parts, &self.scope, &self.events, cancel));
+                running.push_back(step.run(&self.parts, &self.scope, &self.events, &self.questions, cancel));
             }
             let mut saved = Ok(());
             while let Some((id, tool, result)) = running.next().await {

@@ -3,7 +3,7 @@
 use std::sync::{Arc, Mutex, PoisonError};
 
 use palisade_model::{Stop, Usage};
-use palisade_policy::Profile;
+use palisade_policy::{Need, Profile};
 use palisade_runtime::Outcome;
 use palisade_store::SessionId;
 use serde::Serialize;
@@ -49,6 +49,8 @@ pub enum Kind {
     ToolOutput { id: String, text: String },
     /// A call has written a file.
     FileChanged { id: String, path: String, diff: Option<String> },
+    /// A call waits for `Command::Answer` with this `question`. Headless, it is refused at once.
+    ApprovalNeeded { id: String, question: u64, need: Need, text: String },
     /// Every call that starts finishes, in the order in which they started.
     ToolFinished { id: String, tool: String, outcome: Outcome, text: String },
     /// The next request does not extend the last one, so the provider's cache will miss.

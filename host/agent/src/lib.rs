@@ -6,6 +6,7 @@ mod calls;
 mod event;
 mod history;
 mod prompt;
+mod questions;
 mod session;
 mod turn;
 

@@ -33,7 +33,7 @@ impl Prefix {
 pub(crate) fn profile_rule(profile: Profile) -> &'static str {
     match profile {
         Profile::Restricted => "[The workspace is now read-only. Describe changes instead of making them.]",
-        Profile::Standard => "[The workspace can be changed again.]",
+        Profile::Standard | Profile::Trusted => "[The workspace can be changed again.]",
     }
 }
 

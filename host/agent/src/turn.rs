@@ -67,6 +67,9 @@ impl Agent {
         self.events.emit(Kind::TurnStarted { prompt: text.clone() });
         let mut tally = Tally::default();
         let (outcome, cause) = match self.work(text, &mut tally, cancel).await {
+            Ok(()) if let Some(need) = self.questions.take_unasked() => {
+                (Ending::Refused, Some(format!("{need} needs approval; {}", need.way_out())))
+            }
             Ok(()) if tally.refused.is_empty() => (Ending::Done, None),
             Ok(()) => {
                 let tools = Vec::from_iter(tally.refused).join(", ");
@@ -111,7 +114,7 @@ impl Agent {
         }
         let profile = self.scope.profile();
         self.session.set_profile(profile)?;
-        if profile != self.session.told {
+        if prompt::profile_rule(profile) != prompt::profile_rule(self.session.told) {
             text = format!("{text}\n\n{}", prompt::profile_rule(profile));
         }
         self.session.push(Item::User { text })
@@ -208,6 +211,7 @@ impl Agent {
                 return answer;
             }
             self.parts.runtime.warm(&self.parts.toolbox);
+            palisade_runtime::Runtime::survey(&self.parts.surroundings);
             self.warmed = true;
         }
         answer.await

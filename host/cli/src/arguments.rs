@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use palisade_policy::Profile;
+use palisade_policy::{Level, Profile};
 
 /// A coding agent whose tools are sandboxed. With no command, opens the REPL in this folder.
 #[derive(clap::Parser)]
@@ -25,6 +25,21 @@ pub(crate) enum Subcommand {
     /// List the tools, or call one without a model
     #[command(subcommand)]
     Tool(ToolAction),
+    /// Say what is enforced on this machine, and check the set-up
+    Doctor {
+        /// Print one JSON object
+        #[arg(long)]
+        json: bool,
+        /// Close Palisade's files to other users
+        #[arg(long)]
+        fix: bool,
+    },
+    /// Check an admin policy, or ask what the rules say
+    #[command(subcommand)]
+    Policy(PolicyAction),
+    /// Read or verify the audit log
+    #[command(subcommand)]
+    Audit(AuditAction),
     #[command(external_subcommand)]
     Other(Vec<String>),
 }
@@ -59,6 +74,51 @@ pub(crate) enum ToolAction {
     },
 }
 
+#[derive(clap::Subcommand)]
+pub(crate) enum PolicyAction {
+    /// Check a policy file without installing it
+    Check { file: PathBuf },
+    /// Print the JSON Schema of a policy file
+    Schema,
+    /// Say which rule decides an action, without doing it
+    Explain {
+        kind: Explained,
+        #[arg(required = true)]
+        subject: Vec<String>,
+    },
+    /// List what you have allowed for good in this folder
+    Grants {
+        /// First take back those that hold this text
+        #[arg(long, value_name = "TEXT")]
+        revoke: Option<String>,
+    },
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+pub(crate) enum Explained {
+    Tool,
+    Command,
+    Outside,
+    Host,
+    PrivateHost,
+    Port,
+    Socket,
+    Secret,
+    Read,
+}
+
+#[derive(clap::Subcommand)]
+pub(crate) enum AuditAction {
+    /// Print every decision, the oldest first
+    Show {
+        /// Print each record as it is stored
+        #[arg(long)]
+        json: bool,
+    },
+    /// Check that no record has been changed, removed or moved
+    Verify,
+}
+
 #[derive(clap::Args)]
 #[command(next_help_heading = "Options for every command")]
 pub(crate) struct Options {
@@ -74,9 +134,15 @@ pub(crate) struct Options {
     /// The server, such as http://localhost:8080/v1
     #[arg(long, global = true, value_name = "URL")]
     pub(crate) base_url: Option<String>,
-    /// standard (edits and sandboxed commands) or restricted (read-only)
+    /// restricted (read-only), standard (asks for each new host) or trusted (asks nothing)
     #[arg(long, global = true, value_name = "NAME")]
     pub(crate) profile: Option<Profile>,
+    /// full or basic [default: the best that works]
+    #[arg(long, global = true, value_name = "LEVEL")]
+    pub(crate) sandbox: Option<Level>,
+    /// Connect to nothing but the model and the admin policy's intranet
+    #[arg(long, global = true)]
+    pub(crate) offline: bool,
     /// Stop a turn after this many tool calls [default: 400]
     #[arg(long, global = true, value_name = "N")]
     pub(crate) max_tool_calls: Option<u64>,

@@ -5,11 +5,12 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow};
 use palisade_model::{Endpoint, Model, PROVIDERS, Provider};
+use palisade_policy::Host;
 
-use crate::credentials;
 use crate::home::variable;
 use crate::status::usage;
 use crate::wiring::Setting;
+use crate::{credentials, policy};
 
 /// For a server that may not be there.
 const PROBE: Duration = Duration::from_secs(2);
@@ -40,6 +41,7 @@ pub(crate) async fn model(setting: &Setting) -> Result<Option<Model>> {
         },
     };
     let endpoint = endpoint(setting, provider, base_url).map_err(usage)?;
+    permit(setting, &endpoint)?;
     let name = match name.or(provider.model) {
         Some(name) => name.to_owned(),
         None => {
@@ -52,6 +54,15 @@ pub(crate) async fn model(setting: &Setting) -> Result<Option<Model>> {
         }
     };
     Ok(Some(Model::new(endpoint, name, config.model_settings())))
+}
+
+/// Whether the admin policy lets anything be sent there.
+pub(crate) fn permit(setting: &Setting, endpoint: &Endpoint) -> Result<()> {
+    let (provider, host) = (endpoint.provider().name, Host::parse(&endpoint.host(), None));
+    let what = format!("{provider} at {}", endpoint.address());
+    policy::enforce(&*setting.rulebook.rules()?, &what, |policy| {
+        policy::against_model(policy, provider, host.as_ref())
+    })
 }
 
 pub(crate) async fn list(endpoint: &Endpoint) -> Result<Vec<String>> {
@@ -70,6 +81,10 @@ fn by_key(model: Option<&str>) -> Option<&'static Provider> {
 async fn local(setting: &Setting, name: Option<&str>) -> Result<Option<Model>> {
     for provider in PROVIDERS.iter().filter(|provider| !provider.needs_key && provider.base_url.is_some()) {
         let endpoint = endpoint(setting, provider, None).map_err(usage)?;
+        if let Err(refusal) = permit(setting, &endpoint) {
+            tracing::debug!("{refusal}");
+            continue;
+        }
         match tokio::time::timeout(PROBE, endpoint.models()).await {
             Ok(Ok(models)) if !models.is_empty() => {
                 let name = name.unwrap_or(&models[0]).to_owned();

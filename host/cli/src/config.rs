@@ -2,17 +2,18 @@
 
 use std::num::{NonZeroU16, NonZeroU32};
 use std::path::{Path, PathBuf};
+use std::str::FromStr;
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
-use palisade_policy::Profile;
+use palisade_policy::{Level, Permissions, Profile};
 use serde::de::{DeserializeOwned, Error};
 use serde::{Deserialize, Deserializer};
 
 use crate::input;
 
 const VERSION: i64 = 1;
-const MAX_BYTES: usize = 1 << 20;
+pub(crate) const MAX_BYTES: usize = 1 << 20;
 
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -22,13 +23,15 @@ pub(crate) struct Config {
     pub(crate) provider: Option<String>,
     pub(crate) model: Option<String>,
     pub(crate) base_url: Option<String>,
-    #[serde(deserialize_with = "profile")]
+    #[serde(deserialize_with = "named")]
     pub(crate) profile: Option<Profile>,
     timeout_s: Option<NonZeroU32>,
     retries: Option<u8>,
     max_output_tokens: Option<NonZeroU32>,
     pub(crate) limits: Limits,
     pub(crate) sandbox: Sandbox,
+    pub(crate) permissions: Permissions,
+    pub(crate) offline: bool,
 }
 
 #[derive(Debug, Default, Deserialize)]
@@ -44,12 +47,17 @@ pub(crate) struct Limits {
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct Sandbox {
+    #[serde(deserialize_with = "named")]
+    pub(crate) level: Option<Level>,
     #[serde(deserialize_with = "absolute_paths")]
     pub(crate) read: Vec<PathBuf>,
     pub(crate) env: Vec<String>,
 }
 
-fn profile<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Profile>, D::Error> {
+/// In any letter case.
+fn named<'de, D: Deserializer<'de>, T: FromStr<Err = &'static str>>(
+    deserializer: D,
+) -> Result<Option<T>, D::Error> {
     String::deserialize(deserializer)?.parse().map(Some).map_err(Error::custom)
 }
 
@@ -95,16 +103,16 @@ fn text(path: &Path) -> Result<String> {
     String::from_utf8(input::file(path, MAX_BYTES)?).context("it is not UTF-8; save it as that")
 }
 
+pub(crate) fn parse<T: DeserializeOwned>(text: &str) -> Result<T> {
+    let version =
+        text.parse::<toml::Table>()?.get("version").and_then(toml::Value::as_integer).unwrap_or(VERSION);
+    ensure!(version <= VERSION, "it has version {version}, which needs a newer Palisade");
+    Ok(toml::from_str(text)?)
+}
+
 /// Reads one of Palisade's TOML files.
 pub(crate) fn load<T: DeserializeOwned>(path: &Path) -> Result<T> {
-    let load = || {
-        let text = text(path)?;
-        let version =
-            text.parse::<toml::Table>()?.get("version").and_then(toml::Value::as_integer).unwrap_or(VERSION);
-        ensure!(version <= VERSION, "it has version {version}, which needs a newer Palisade");
-        Ok(toml::from_str(&text)?)
-    };
-    load().with_context(|| format!("cannot use {}", path.display()))
+    text(path).and_then(|text| parse(&text)).with_context(|| format!("cannot use {}", path.display()))
 }
 
 /// Changes one of Palisade's TOML files. Its comments stay, and so does a symlink to it.

@@ -36,8 +36,8 @@ impl Home {
     }
 
     /// What no tool or command may touch.
-    pub(crate) fn reserved(&self) -> [PathBuf; 4] {
-        [&self.config, &self.credentials, &self.data, &self.cache].map(PathBuf::clone)
+    pub(crate) fn reserved(&self) -> Vec<PathBuf> {
+        vec![self.config.clone(), self.credentials.clone(), self.data.clone(), self.cache.join("code")]
     }
 }
 

@@ -4,10 +4,13 @@ mod arguments;
 mod choose;
 mod config;
 mod credentials;
+mod doctor;
 mod draw;
 mod home;
 mod input;
+mod inspect;
 mod logging;
+mod policy;
 mod repl;
 mod run;
 mod status;
@@ -39,18 +42,26 @@ fn main() -> ExitCode {
 }
 
 fn dispatch(Arguments { subcommand, options }: Arguments) -> Result<Status> {
-    let setting = Setting::load(options)?;
+    if let Some(Subcommand::Policy(action)) = &subcommand
+        && let Some(status) = inspect::standalone(action)
+    {
+        return status;
+    }
+    let setting = Setting::load(options);
     // The front end has the main thread, so one worker runs the agent whatever it blocks on.
     let runtime = tokio::runtime::Builder::new_multi_thread().worker_threads(1).enable_all().build()?;
     let status = runtime.block_on(async {
         match subcommand {
-            None => repl::run(setting).await,
-            Some(Subcommand::Run(task)) => run::run(&setting, task).await,
+            None => repl::run(setting?).await,
+            Some(Subcommand::Doctor { json, fix }) => doctor::run(setting, json, fix).await,
+            Some(Subcommand::Policy(action)) => inspect::policy(&setting?, action),
+            Some(Subcommand::Audit(action)) => inspect::audit(&setting?, action),
+            Some(Subcommand::Run(task)) => run::run(&setting?, task).await,
             Some(Subcommand::Other(words)) => Err(status::usage(anyhow::anyhow!(
                 "there is no such command; --help lists them. If it is a task: palisade run {:?}",
                 words.join(" ")
             ))),
-            Some(Subcommand::Tool(action)) => tool::run(&setting, action).await,
+            Some(Subcommand::Tool(action)) => tool::run(&setting?, action).await,
         }
     });
     // Nothing that is left, such as a compile in the background, is worth waiting for.

@@ -1,6 +1,7 @@
 //! `palisade run`: one turn with nobody watching.
 
 use std::io::{self, Write};
+use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Result, anyhow, bail};
@@ -18,16 +19,16 @@ const INPUT_WAIT: Duration = Duration::from_secs(5);
 
 pub(crate) async fn run(setting: &Setting, task: Task) -> Result<Status> {
     let model = choose::model(setting).await?.ok_or_else(|| choose::advice(setting))?;
-    let parts = setting.parts(model)?;
+    let parts = setting.parts(model, false)?;
     let session = setting.session(&parts.surroundings.project)?;
     let prompt = prompt(&task).map_err(usage)?;
     if let Some(notice) = wiring::overlap_notice(&parts.surroundings.workspace) {
         writeln!(io::stderr(), "{}", draw::clean(&notice))?;
     }
 
-    let profile = setting.profile(Some(&session));
+    let profile = setting.profile(Some(&session))?;
     let (mut interrupt, mut terminate) = (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
-    let mut agent = palisade_agent::start(parts, session, profile);
+    let mut agent = palisade_agent::start(Arc::clone(&parts), session, profile);
     agent.send(Command::Prompt(prompt));
     let commands = agent.commands.clone();
     // Not on the main thread, which a full pipe can block.
@@ -42,9 +43,10 @@ pub(crate) async fn run(setting: &Setting, task: Task) -> Result<Status> {
     let status = if task.json {
         print_events(&mut agent).await
     } else {
-        Screen::headless().follow(&mut agent.events).await
+        Screen::headless().follow(&mut agent.events, |_, _| Ok(())).await
     };
     agent.close().await;
+    wiring::tell(parts.surroundings.close());
     status
 }
 

@@ -18,13 +18,26 @@ pub(crate) enum Status {
 #[error(transparent)]
 struct Usage(anyhow::Error);
 
+/// Marks an error as the admin policy's refusal.
+#[derive(Debug, thiserror::Error)]
+#[error(transparent)]
+struct Refusal(anyhow::Error);
+
+pub(crate) fn refusal(error: anyhow::Error) -> anyhow::Error {
+    Refusal(error).into()
+}
+
 pub(crate) fn usage(error: impl Into<anyhow::Error>) -> anyhow::Error {
     Usage(error.into()).into()
 }
 
 impl Status {
     pub(crate) fn of(error: &anyhow::Error) -> Self {
-        if error.is::<Usage>() { Self::Usage } else { Self::Failed }
+        match error {
+            _ if error.is::<Usage>() => Self::Usage,
+            _ if error.is::<Refusal>() => Self::Refused,
+            _ => Self::Failed,
+        }
     }
 }
 

@@ -13,7 +13,7 @@ use tokio_util::sync::CancellationToken;
 
 use crate::arguments::ToolAction;
 use crate::status::{Status, usage};
-use crate::wiring::Setting;
+use crate::wiring::{self, Setting};
 use crate::{draw, input};
 
 /// Room for the largest file that can be written, as JSON.
@@ -60,15 +60,15 @@ fn list(toolbox: &Toolbox, as_json: bool) -> Result<Status> {
         for tool in toolbox.tools() {
             let effects: Vec<_> = tool.manifest().effects.iter().map(ToString::to_string).collect();
             let summary = draw::clean(tool.manifest().description.lines().next().unwrap_or_default());
-            writeln!(out, "{:width$}  {:18}  {summary}", tool.name, effects.join(","))?;
+            writeln!(out, "{:width$}  {:27}  {summary}", tool.name, effects.join(","))?;
         }
     }
     Ok(Status::Done)
 }
 
 async fn call(setting: &Setting, tool: Arc<Tool>, arguments: Value) -> Result<Status> {
-    let scope =
-        Arc::new(Scope::new(setting.surroundings()?, SessionId::fresh(), setting.profile(None), None));
+    let (profile, surroundings) = (setting.profile(None)?, setting.surroundings()?);
+    let scope = Arc::new(Scope::new(Arc::clone(&surroundings), SessionId::fresh(), profile, None));
     let (cancel, mut interrupt) = (CancellationToken::new(), signal(SignalKind::interrupt())?);
     let stop = cancel.clone();
     tokio::spawn(async move { interrupt.recv().await.map(|()| stop.cancel()) });
@@ -76,7 +76,7 @@ async fn call(setting: &Setting, tool: Arc<Tool>, arguments: Value) -> Result<St
     // A person watches the output as it comes. A script gets just the result.
     let (watched, streamed) = (io::stdout().is_terminal(), Arc::new(AtomicBool::new(false)));
     let flag = Arc::clone(&streamed);
-    let observer = Box::new(move |note| {
+    let observer = Arc::new(move |note| {
         if let (Note::Output(text), true) = (note, watched) {
             flag.store(true, Ordering::Relaxed);
             // Printing the result reports a terminal that has gone.
@@ -85,6 +85,7 @@ async fn call(setting: &Setting, tool: Arc<Tool>, arguments: Value) -> Result<St
     });
     let invocation = Invocation { tool, arguments, turn: 1, id: "direct".to_owned(), observer };
     let result = setting.runtime()?.call(&scope, invocation, &cancel).await;
+    wiring::tell(surroundings.close());
     print(&result, streamed.load(Ordering::Relaxed))
 }
 

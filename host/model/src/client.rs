@@ -47,6 +47,11 @@ impl Model {
         &self.origin
     }
 
+    /// The server that it is on.
+    pub fn endpoint(&self) -> &Endpoint {
+        &self.endpoint
+    }
+
     /// Gets one whole reply. Dropping the future cancels the request.
     pub async fn complete(
         &self,

@@ -138,6 +138,15 @@ impl Endpoint {
         format!("{}{}", self.base.origin().ascii_serialization(), self.base.path().trim_end_matches('/'))
     }
 
+    /// The server's `host:port`.
+    pub fn host(&self) -> String {
+        format!(
+            "{}:{}",
+            self.base.host_str().unwrap_or_default(),
+            self.base.port_or_known_default().unwrap_or_default()
+        )
+    }
+
     /// The chat models that the server lists.
     pub async fn models(&self) -> Result<Vec<String>, Error> {
         let list = async {

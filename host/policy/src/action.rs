@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use serde::{Serialize, Serializer};
 
-use crate::{Capability, Effect};
+use crate::{Capability, Effect, Host, Need, Reach};
 
 /// Where a path leads once its symlinks are followed.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -12,6 +12,10 @@ use crate::{Capability, Effect};
 pub enum Target {
     /// In the workspace, at this relative path.
     Path(#[serde(serialize_with = "lossy")] PathBuf),
+    /// In the workspace, but a secret file.
+    Secret(#[serde(serialize_with = "lossy")] PathBuf),
+    /// In the workspace, but it would later run outside the fence.
+    Trigger(#[serde(serialize_with = "lossy")] PathBuf),
     /// In the workspace, but among Palisade's own config, data or cache.
     Reserved(#[serde(serialize_with = "lossy")] PathBuf),
     /// Out of the workspace. This is the path as it was given.
@@ -26,6 +30,8 @@ fn lossy<S: Serializer>(path: &Path, serializer: S) -> Result<S::Ok, S::Error> {
 #[derive(Clone, Copy, Debug, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Action<'a> {
+    /// Run a tool.
+    Call(&'a str),
     /// Open a file for reading.
     Read(&'a Target),
     /// Create or replace a file.
@@ -47,16 +53,87 @@ pub enum Action<'a> {
     },
     /// List the kept processes.
     ListKept,
+    /// Use a host through the proxy.
+    Connect(&'a Host),
+    /// Go on, now that the host's address is known not to be public.
+    Resolved {
+        /// The host.
+        host: &'a Host,
+        /// How near it is.
+        reach: Reach,
+    },
+    /// Connect to a port on this machine that the session did not open.
+    Port(u16),
+    /// Connect to a Unix socket that the session did not open.
+    Socket(&'a Path),
+    /// Let a command read a path outside the workspace.
+    ReadOutside(&'a Path),
+    /// Let a command read a secret file in the workspace.
+    Reveal(&'a Path),
+    /// Start a program with no sandbox.
+    Outside(&'a [String]),
 }
 
-impl Action<'_> {
-    pub(crate) fn needs(self) -> (Capability, Effect) {
-        match self {
+impl<'a> Action<'a> {
+    /// The capability that it is part of, and the effect that the tool must have declared.
+    pub(crate) fn requires(self) -> Option<(Capability, Effect)> {
+        Some(match self {
+            Self::Call(_) => return None,
             Self::Read(_) | Self::Walk(_) | Self::Search(_) => (Capability::Workspace, Effect::Read),
             Self::Write(_) => (Capability::Workspace, Effect::Write),
             Self::Spawn(_) | Self::Keep(_) | Self::Attach { .. } | Self::ListKept => {
                 (Capability::Process, Effect::Execute)
             }
+            Self::ReadOutside(_) | Self::Reveal(_) => (Capability::Process, Effect::Read),
+            Self::Connect(_) | Self::Resolved { .. } | Self::Port(_) | Self::Socket(_) | Self::Outside(_) => {
+                (Capability::Process, Effect::External)
+            }
+        })
+    }
+
+    /// The approval that it takes, if it leaves the fence.
+    pub fn need(self) -> Option<Need> {
+        match self {
+            Self::Read(target) | Self::Write(target) | Self::Search(target) => match target {
+                Target::Secret(path) => Some(Need::Secret(path.clone())),
+                Target::Path(_) | Target::Trigger(_) | Target::Reserved(_) | Target::Outside(_) => None,
+            },
+            Self::Connect(host) => Some(Need::Host(host.clone())),
+            Self::Resolved { host, reach: Reach::Loopback } => Some(Need::Port(host.port())),
+            Self::Resolved { host, reach: Reach::Private | Reach::LinkLocal } => {
+                Some(Need::PrivateHost(host.clone()))
+            }
+            Self::Port(port) => Some(Need::Port(port)),
+            Self::Socket(path) => Some(Need::Socket(path.to_owned())),
+            Self::ReadOutside(path) => Some(Need::Read(path.to_owned())),
+            Self::Reveal(path) => Some(Need::Secret(path.to_owned())),
+            Self::Outside(words) => Some(Need::Outside(Self::command_text(words))),
+            Self::Resolved { reach: Reach::Public, .. }
+            | Self::Call(_)
+            | Self::Walk(_)
+            | Self::Spawn(_)
+            | Self::Keep(_)
+            | Self::Attach { .. }
+            | Self::ListKept => None,
+        }
+    }
+
+    /// The program that it starts, or no words.
+    pub(crate) fn command(self) -> &'a [String] {
+        if let Self::Spawn(words) | Self::Outside(words) = self { words } else { &[] }
+    }
+
+    /// A command as a shell would take it.
+    pub(crate) fn command_text(words: &[String]) -> String {
+        let quoted = |word: &String| match !word.is_empty()
+            && word.chars().all(|c| c.is_alphanumeric() || "-_./:=@".contains(c))
+        {
+            true => word.clone(),
+            false => format!("'{}'", word.replace('\'', r"'\''")),
+        };
+        match words {
+            [shell, flag, script] if shell == "bash" && flag == "-c" => script.clone(),
+            _ => words.iter().map(quoted).collect::<Vec<_>>().join(" "),
         }
     }
 }

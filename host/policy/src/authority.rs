@@ -1,6 +1,6 @@
 //! A call's authority: the profile ∩ the plugin's grant ∩ the tool's effects.
 
-use crate::{Access, Action, Effect, Effects, Grant, Profile, Target};
+use crate::{Access, Action, Effect, Effects, Grant, Need, Profile, Target};
 
 /// What one call may do. The processes that it starts inherit exactly this.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -13,16 +13,6 @@ pub struct Authority {
     pub effects: Effects,
 }
 
-/// The answer to an [`Action`].
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[must_use]
-pub enum Decision {
-    /// Go ahead.
-    Allow,
-    /// Do not.
-    Deny(Denial),
-}
-
 /// Why an action is refused. Each says what would allow it, where anything would.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[allow(missing_docs, reason = "the messages document the cases")]
@@ -31,7 +21,9 @@ pub enum Denial {
     NotGranted(&'static str),
     #[error("this tool does not declare the `{0}` effect")]
     NotDeclared(Effect),
-    #[error("the `{0}` profile is read-only; the user can allow changes with `--profile standard`")]
+    #[error(
+        "the `{0}` profile is read-only and has no network; the user can lift that with `--profile standard`"
+    )]
     Profile(Profile),
     #[error("{0} leads outside the workspace, and only files in the workspace can be used")]
     Outside(String),
@@ -39,16 +31,26 @@ pub enum Denial {
     Reserved(String),
     #[error("the process `{0}` has more authority than this call")]
     Wider(String),
+    #[error("{0} would later run outside the sandbox, so no tool can change it; ask the user to")]
+    Trigger(String),
+    #[error("this command {0}, which no profile allows")]
+    Floor(&'static str),
+    #[error("this command nests too deeply to be checked; put it in a script")]
+    TooComplex,
+    #[error("the admin policy forbids it: `{key}` in {file}")]
+    Admin { key: &'static str, file: String },
+    #[error("the config's permissions forbid it: {0}")]
+    User(String),
+    #[error("Palisade is offline")]
+    Offline,
+    #[error("{0} needs approval, and the trusted profile asks for none; {way_out}", way_out = .0.way_out())]
+    Unasked(Need),
 }
 
 impl Authority {
-    /// Whether the call may do this.
-    pub fn decide(&self, action: Action<'_>) -> Decision {
-        self.objection(action).map_or(Decision::Allow, Decision::Deny)
-    }
-
-    fn objection(&self, action: Action<'_>) -> Option<Denial> {
-        let (capability, effect) = action.needs();
+    /// Why the call may not do this, whatever the rules say.
+    pub(crate) fn objection(&self, action: Action<'_>) -> Option<Denial> {
+        let (capability, effect) = action.requires()?;
         if !self.grant.capabilities.contains(&capability) {
             return Some(Denial::NotGranted(capability.name()));
         }
@@ -59,19 +61,35 @@ impl Authority {
             return Some(Denial::Profile(self.profile));
         }
         match action {
+            Action::Write(Target::Trigger(path)) => Some(Denial::Trigger(path.display().to_string())),
             Action::Read(target) | Action::Write(target) | Action::Walk(target) | Action::Search(target) => {
                 match target {
-                    Target::Path(_) => None,
+                    Target::Path(_) | Target::Secret(_) | Target::Trigger(_) => None,
                     Target::Reserved(path) => Some(Denial::Reserved(path.display().to_string())),
                     Target::Outside(path) => Some(Denial::Outside(path.clone())),
                 }
             }
             Action::Attach { name, covered } => (!covered).then(|| Denial::Wider(name.to_owned())),
-            Action::Spawn(_) | Action::Keep(_) | Action::ListKept => None,
+            // With no sandbox, it can do everything.
+            Action::Outside(_) => [Effect::Read, Effect::Write]
+                .into_iter()
+                .find(|&effect| !self.has(effect))
+                .map(Denial::NotDeclared),
+            Action::Call(_)
+            | Action::Spawn(_)
+            | Action::Keep(_)
+            | Action::ListKept
+            | Action::Connect(_)
+            | Action::Resolved { .. }
+            | Action::Port(_)
+            | Action::Socket(_)
+            | Action::ReadOutside(_)
+            | Action::Reveal(_) => None,
         }
     }
 
-    fn has(&self, effect: Effect) -> bool {
+    /// Whether the tool declares an effect, and the profile allows it.
+    pub fn has(&self, effect: Effect) -> bool {
         self.effects.contains(&effect) && self.profile.allows(effect)
     }
 
@@ -108,13 +126,13 @@ mod tests {
     fn each_ceiling_alone_refuses_a_write() {
         let target = Target::Path("a".into());
         let write = Action::Write(&target);
-        assert_eq!(full().decide(write), Decision::Allow);
+        assert_eq!(full().objection(write), None);
         for (authority, denial) in [
             (Authority { grant: Grant::default(), ..full() }, Denial::NotGranted("workspace")),
             (Authority { effects: [Effect::Read].into(), ..full() }, Denial::NotDeclared(Effect::Write)),
             (Authority { profile: Profile::Restricted, ..full() }, Denial::Profile(Profile::Restricted)),
         ] {
-            assert_eq!(authority.decide(write), Decision::Deny(denial));
+            assert_eq!(authority.objection(write), Some(denial));
             assert!(full().covers(&authority) && !authority.covers(&full()));
         }
     }
@@ -123,8 +141,8 @@ mod tests {
     fn no_authority_reaches_outside_or_into_palisades_own_files() {
         let (outside, reserved) = (Target::Outside("../a".into()), Target::Reserved("cache".into()));
         for action in [Action::Read, Action::Write, Action::Walk, Action::Search] {
-            assert_eq!(full().decide(action(&outside)), Decision::Deny(Denial::Outside("../a".into())));
-            assert_eq!(full().decide(action(&reserved)), Decision::Deny(Denial::Reserved("cache".into())));
+            assert_eq!(full().objection(action(&outside)), Some(Denial::Outside("../a".into())));
+            assert_eq!(full().objection(action(&reserved)), Some(Denial::Reserved("cache".into())));
         }
     }
 

@@ -22,16 +22,29 @@ pub struct Confinement {
     pub open: Vec<(PathBuf, Access)>,
     /// What stays closed even under an open path.
     pub closed: Vec<PathBuf>,
+    /// Files that cannot be opened. This and the rest need mounts, and so the full level.
+    pub hidden: Vec<PathBuf>,
+    /// What is read-only even under a writable path.
+    pub frozen: Vec<PathBuf>,
+    /// Folders that cannot be renamed or removed, outermost first.
+    pub pinned: Vec<PathBuf>,
+    /// Files that something else is seen in place of.
+    pub replaced: Vec<(PathBuf, PathBuf)>,
 }
 
 impl Confinement {
     /// What may be done at a canonical path.
     pub fn access(&self, path: &Path) -> Access {
-        if self.closed.iter().any(|closed| path.starts_with(closed)) {
+        if self.closed.iter().chain(&self.hidden).any(|closed| path.starts_with(closed)) {
             return Access::None;
         }
         let grants = self.open.iter().filter(|(open, _)| path.starts_with(open));
-        grants.map(|&(_, access)| access).max().unwrap_or(Access::None)
+        let most = if self.frozen.iter().any(|frozen| path.starts_with(frozen)) {
+            Access::Read
+        } else {
+            Access::Write
+        };
+        grants.map(|&(_, access)| access).max().unwrap_or(Access::None).min(most)
     }
 }
 
@@ -44,6 +57,7 @@ mod tests {
         let confinement = Confinement {
             open: vec![("/a".into(), Access::Read), ("/a/b".into(), Access::Write)],
             closed: vec!["/a/b/c".into()],
+            ..Confinement::default()
         };
         let access = ["/ab", "/a/x", "/a/b/x", "/a/b/c/x"].map(|path| confinement.access(path.as_ref()));
         assert_eq!(access, [Access::None, Access::Read, Access::Write, Access::None]);

@@ -16,7 +16,7 @@ pub enum Effect {
     Write,
     /// Starts processes.
     Execute,
-    /// Changes something outside this machine.
+    /// Reaches other machines, or this one's servers.
     External,
 }
 
@@ -66,21 +66,25 @@ pub struct Grant {
 }
 
 /// The user's ceiling for a whole session.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, schemars::JsonSchema,
+)]
 #[serde(rename_all = "lowercase")]
 pub enum Profile {
-    /// Nothing in the workspace changes. Commands see it read-only.
+    /// Nothing in the workspace changes. Commands see it read-only, and have no network.
     Restricted,
-    /// Edits and sandboxed commands in the workspace need no approval.
+    /// Edits and sandboxed commands in the workspace need no approval; each new host does.
     #[default]
     Standard,
+    /// Nothing is asked. Hosts are open, and the rest of the fence stands.
+    Trusted,
 }
 
 impl Profile {
     pub(crate) fn allows(self, effect: Effect) -> bool {
         match self {
             Self::Restricted => matches!(effect, Effect::Read | Effect::Execute),
-            Self::Standard => true,
+            Self::Standard | Self::Trusted => true,
         }
     }
 }
@@ -90,6 +94,7 @@ impl fmt::Display for Profile {
         f.write_str(match self {
             Self::Restricted => "restricted",
             Self::Standard => "standard",
+            Self::Trusted => "trusted",
         })
     }
 }
@@ -98,9 +103,9 @@ impl FromStr for Profile {
     type Err = &'static str;
 
     fn from_str(name: &str) -> Result<Self, Self::Err> {
-        [Self::Restricted, Self::Standard]
+        [Self::Restricted, Self::Standard, Self::Trusted]
             .into_iter()
             .find(|profile| name.eq_ignore_ascii_case(&profile.to_string()))
-            .ok_or("the profiles are restricted and standard")
+            .ok_or("the profiles are restricted, standard and trusted")
     }
 }

@@ -1,11 +1,25 @@
 //! Decides what a tool call may do. Nothing here does I/O, so every decision is testable from data.
 
 mod action;
+mod admin;
 mod authority;
+mod command;
 mod confinement;
+mod floor;
+pub mod git_config;
 mod grant;
+mod host;
+mod need;
+mod pattern;
+pub mod protected;
+mod rules;
 
 pub use action::{Action, Target};
-pub use authority::{Authority, Decision, Denial};
+pub use admin::{AuditRules, Defaults, Level, Policy, Restrictions, Switches};
+pub use authority::{Authority, Denial};
 pub use confinement::{Access, Confinement};
 pub use grant::{Capability, Effect, Effects, Grant, Profile};
+pub use host::{Host, HostPattern, Reach};
+pub use need::{Approvals, Need};
+pub use pattern::Pattern;
+pub use rules::{Decision, Permissions, Rules, Verdict};

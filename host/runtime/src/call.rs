@@ -1,19 +1,22 @@
-//! The host's state for one call, and the gate that every use of a capability passes.
+//! The host's state for one call.
 
 use std::sync::Arc;
 
-use palisade_policy::{Action, Authority, Decision};
-use palisade_store::SessionId;
-use serde::Serialize;
+use palisade_policy::{Authority, Need};
 use serde_json::Value;
+use tokio::sync::oneshot;
 use wasmtime::component::{Resource, ResourceTable};
 
-use crate::bindings::{Error, ErrorKind};
 use crate::capability::process::Child;
+use crate::gate::Gate;
 use crate::limits::{Exceeded, Memory};
-use crate::{Scope, Shown, Tool};
+use crate::scrub::Scrubber;
+use crate::{Answer, Outcome, Scope, Shown, Tool, ToolResult};
 
 const MAX_HANDLES: usize = 64;
+
+/// Hears what happens while a call runs.
+pub type Observer = dyn Fn(Note) + Send + Sync;
 
 /// One call to make.
 pub struct Invocation {
@@ -26,7 +29,7 @@ pub struct Invocation {
     /// Its id in the session.
     pub id: String,
     /// Hears what happens while it runs.
-    pub observer: Box<dyn Fn(Note) + Send + Sync>,
+    pub observer: Arc<Observer>,
 }
 
 /// Something that a running call has to show the user.
@@ -41,79 +44,70 @@ pub enum Note {
         /// Unified hunks, unless the file is binary or huge.
         diff: Option<String>,
     },
-}
-
-#[derive(Serialize)]
-struct AuditEvent<'a> {
-    session: &'a SessionId,
-    turn: u64,
-    call: &'a str,
-    tool: &'a str,
-    action: Action<'a>,
-    allowed: bool,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    reason: Option<&'a str>,
+    /// Something that the host has done, which the user should know.
+    Notice(String),
+    /// The call waits for the user.
+    Question {
+        /// What it would take to go on.
+        need: Need,
+        /// Dropping it means that there is nobody to ask.
+        reply: oneshot::Sender<Answer>,
+    },
 }
 
 pub(crate) struct Call {
     pub(crate) scope: Arc<Scope>,
     pub(crate) invocation: Invocation,
-    pub(crate) authority: Authority,
+    pub(crate) gate: Arc<Gate>,
     pub(crate) memory: Memory,
     pub(crate) table: ResourceTable,
     /// Started by this call, and not kept.
     pub(crate) children: Vec<Child>,
+    pub(crate) commands: Started,
     pub(crate) shown: Shown,
+    pub(crate) scrubber: Scrubber,
     pub(crate) reported_bytes: usize,
     pub(crate) last_log: Option<String>,
+    /// What the host adds to the result.
+    pub(crate) remarks: Vec<String>,
+}
+
+/// What a call's commands mean for its end.
+#[derive(Default)]
+pub(crate) struct Started {
+    pub(crate) inside: bool,
+    pub(crate) outside: bool,
+    /// A secret file that they could not see.
+    pub(crate) hidden: Option<String>,
 }
 
 impl Call {
-    pub(crate) fn new(scope: Arc<Scope>, invocation: Invocation, memory: Memory) -> Self {
+    pub(crate) fn new(scope: Arc<Scope>, invocation: Invocation, memory: Memory, scrubber: Scrubber) -> Self {
+        let Invocation { tool, turn, id, observer, .. } = &invocation;
         let authority = Authority {
             profile: scope.profile(),
-            grant: invocation.tool.plugin.grant.clone(),
-            effects: invocation.tool.manifest().effects.clone(),
+            grant: tool.plugin.grant.clone(),
+            effects: tool.manifest().effects.clone(),
         };
+        let gate = Arc::new(Gate::new(&scope, authority, *turn, id.clone(), tool.name.clone()));
+        scope.state().observer = Arc::downgrade(observer);
         let mut table = ResourceTable::new();
         table.set_max_capacity(MAX_HANDLES);
-        let (children, shown) = (Vec::new(), Shown::new());
+        let (children, commands, shown, remarks) = Default::default();
         Self {
             scope,
             invocation,
-            authority,
+            gate,
             memory,
             table,
             children,
+            commands,
             shown,
+            scrubber,
             reported_bytes: 0,
             last_log: None,
+            remarks,
         }
-    }
-
-    /// Asks the policy, and records its answer. What cannot be recorded is not allowed.
-    pub(crate) fn permit(&self, action: Action<'_>) -> Result<(), Error> {
-        let denial = match self.authority.decide(action) {
-            Decision::Allow => None,
-            Decision::Deny(denial) => Some(denial.to_string()),
-        };
-        let Invocation { tool, turn, id, .. } = &self.invocation;
-        let event = AuditEvent {
-            session: &self.scope.session,
-            turn: *turn,
-            call: id,
-            tool: &tool.name,
-            action,
-            allowed: denial.is_none(),
-            reason: denial.as_deref(),
-        };
-        self.scope.surroundings.audit.record(&event).map_err(|error| {
-            Error::new(
-                ErrorKind::Failed,
-                format!("Nothing runs without the audit log: {}", crate::causes(&error)),
-            )
-        })?;
-        denial.map_or(Ok(()), |reason| Err(Error::new(ErrorKind::Denied, reason)))
     }
 
     /// Gives the plugin a handle on something.
@@ -121,11 +115,35 @@ impl Call {
         self.table.push(value).map_err(|_| Exceeded::Count(MAX_HANDLES, "open handles").into())
     }
 
-    /// Stops what the call left running, so that the next call starts after it.
-    pub(crate) async fn finish(self) -> Shown {
+    /// Tells both the user and the model.
+    pub(crate) fn announce(&mut self, notices: Vec<String>) {
+        for notice in notices {
+            (self.invocation.observer)(Note::Notice(notice.clone()));
+            self.remarks.push(notice);
+        }
+    }
+
+    /// Stops what the call left running and repairs what it should not have changed, so that the
+    /// next call starts after all that.
+    pub(crate) async fn finish(mut self, mut result: ToolResult, max_bytes: usize) -> ToolResult {
         for child in &self.children {
             child.process.kill().await;
         }
-        self.shown
+        if self.commands.inside || self.commands.outside {
+            let notices = self.scope.surroundings.guard.after_command(self.commands.outside);
+            self.announce(notices);
+        }
+        if let Some(file) = self.commands.hidden.take().filter(|_| result.outcome == Outcome::Failed)
+            && !std::mem::replace(&mut self.scope.state().told_of_secrets, true)
+        {
+            self.remarks.push(format!("Commands cannot see {file}. If one needs it, put `cat {file} >/dev/null &&` first, and the user is asked."));
+        }
+        if let Some(rest) = Some(self.scrubber.rest()).filter(|rest| !rest.is_empty()) {
+            (self.invocation.observer)(Note::Output(rest));
+        }
+        result.text = self.scrubber.whole(&result.text);
+        let mut result = result.cut_to(max_bytes);
+        result.text.extend(self.remarks.iter().map(|remark| format!("\n[{remark}]")));
+        ToolResult { shown: self.shown, ..result }
     }
 }

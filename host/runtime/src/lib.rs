@@ -2,7 +2,7 @@
 //!
 //! A [`Toolbox`] resolves what the model asked for to a [`Tool`]. The [`Runtime`] runs it in a
 //! fresh instance, within a session's [`Scope`]. Whatever the instance then asks of the host goes
-//! through `Call::permit`, which asks the policy and writes the audit event.
+//! through `Gate::permit`, which asks the policy and writes the audit event.
 
 mod bindings;
 mod cache;
@@ -10,21 +10,27 @@ mod call;
 mod capability;
 mod catalogue;
 mod compiler;
+mod gate;
+mod guard;
 mod limits;
 mod manifest;
 mod outcome;
 mod plugin;
 mod runtime;
 mod scope;
+mod scrub;
+mod surroundings;
 mod toolbox;
 mod workspace;
 
-pub use call::{Invocation, Note};
+pub use call::{Invocation, Note, Observer};
+pub use gate::Answer;
 pub use limits::Limits;
 pub use manifest::{Manifest, Request, SECTION, ToolManifest};
 pub use outcome::{Outcome, ToolResult, causes};
 pub use plugin::{LoadError, MAX_COMPONENT_BYTES, Plugin};
 pub use runtime::{Runtime, describe};
-pub use scope::{Commands, Scope, Surroundings};
+pub use scope::Scope;
+pub use surroundings::{Commands, Rulebook, Surroundings};
 pub use toolbox::{Offer, Resolved, Tool, Toolbox};
 pub use workspace::{Shown, Workspace};

@@ -3,6 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
+use palisade_policy::Action;
 use tokio_util::sync::CancellationToken;
 use wasmtime::component::{Component, Linker};
 use wasmtime::{Engine, Store, Trap, UpdateDeadline};
@@ -10,7 +11,11 @@ use wasmtime::{Engine, Store, Trap, UpdateDeadline};
 use crate::call::Call;
 use crate::compiler::{self, Compiler};
 use crate::limits::{Exceeded, Memory, Ticker};
-use crate::{Invocation, Limits, LoadError, Manifest, Outcome, Scope, ToolResult, Toolbox, bindings, causes};
+use crate::scrub::Scrubber;
+use crate::{
+    Invocation, Limits, LoadError, Manifest, Outcome, Scope, Surroundings, ToolResult, Toolbox, bindings,
+    causes,
+};
 
 /// The most that a plugin can hand the host at once: the largest file, and room to spare.
 const TRANSFER_BYTES: usize = 32 << 20;
@@ -43,6 +48,12 @@ impl Runtime {
         });
     }
 
+    /// Finds the workspace's protected files in the background, so that the first call does not wait.
+    pub fn survey(surroundings: &Arc<Surroundings>) {
+        let surroundings = Arc::clone(surroundings);
+        tokio::task::spawn_blocking(move || surroundings.guard.secrets());
+    }
+
     /// Runs a call to its end. Whatever the plugin does, only this call fails.
     pub async fn call(
         &self,
@@ -65,7 +76,11 @@ impl Runtime {
             }
         };
 
-        let call = Call::new(Arc::clone(scope), invocation, Memory::new(self.limits.memory_bytes));
+        let scrubber = Scrubber::new(scope.surroundings.guard.secret_values());
+        let call = Call::new(Arc::clone(scope), invocation, Memory::new(self.limits.memory_bytes), scrubber);
+        if let Err(refusal) = call.gate.permit(Action::Call(&tool.name)).await {
+            return ToolResult::returned(Err(refusal));
+        }
         let mut store = new_store(&self.engine, call, |call| &mut call.memory);
         let run = self.ticker.time(&self.limits, async {
             let instance = code.instantiate_async(&mut store).await?;
@@ -81,7 +96,7 @@ impl Runtime {
                 ToolResult::new(Outcome::Interrupted, text)
             }
         };
-        ToolResult { shown: call.finish().await, ..result.cut_to(self.limits.result_bytes) }
+        call.finish(result, self.limits.result_bytes).await
     }
 }
 

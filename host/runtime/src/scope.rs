@@ -1,46 +1,20 @@
-//! What calls share: within a process, and within a session.
+//! What the calls of one session share.
 
-use std::path::PathBuf;
-use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::collections::BTreeSet;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 
-use palisade_policy::{Access, Profile};
-use palisade_sandbox::Sandbox;
-use palisade_store::{Audit, Journal, Project, SessionId};
+use palisade_policy::{Need, Profile};
+use palisade_store::{Journal, SessionId};
 
 use crate::capability::kept::Kept;
-use crate::{Shown, Workspace};
-
-/// What every session in a workspace shares.
-pub struct Surroundings {
-    /// The files.
-    pub workspace: Workspace,
-    /// Where its sessions and journal are stored.
-    pub project: Project,
-    /// This process's audit log.
-    pub audit: Audit,
-    /// How commands run.
-    pub commands: Commands,
-}
-
-/// The sandbox, and what the user's config adds to it.
-pub struct Commands {
-    pub(crate) sandbox: Sandbox,
-    pub(crate) readable: Vec<PathBuf>,
-    pub(crate) variables: Vec<String>,
-    pub(crate) system_paths: OnceLock<Vec<(PathBuf, Access)>>,
-}
-
-impl Commands {
-    /// Commands can also read `readable`, and get the host's values of `variables`.
-    pub fn new(sandbox: Sandbox, readable: Vec<PathBuf>, variables: Vec<String>) -> Self {
-        Self { sandbox, readable, variables, system_paths: OnceLock::new() }
-    }
-}
+use crate::{Note, Observer, Shown, Surroundings};
 
 /// One session's side of the runtime. Dropping it stops the processes that it kept.
 pub struct Scope {
     pub(crate) surroundings: Arc<Surroundings>,
     pub(crate) session: SessionId,
+    /// Held while the user is being asked something.
+    pub(crate) asking: tokio::sync::Mutex<()>,
     state: Mutex<State>,
 }
 
@@ -50,6 +24,11 @@ pub(crate) struct State {
     /// `None` where there is no model, and so nothing has to be read first.
     pub(crate) shown: Option<Shown>,
     pub(crate) kept: Kept,
+    /// What the user has allowed for good in this session.
+    pub(crate) approved: BTreeSet<Need>,
+    /// That of the call that is running, through which background processes ask too.
+    pub(crate) observer: Weak<Observer>,
+    pub(crate) told_of_secrets: bool,
 }
 
 impl Scope {
@@ -60,12 +39,16 @@ impl Scope {
         profile: Profile,
         shown: Option<Shown>,
     ) -> Self {
-        let journal = surroundings.project.journal(&session);
-        Self {
-            surroundings,
-            session,
-            state: Mutex::new(State { profile, journal, shown, kept: Kept::default() }),
-        }
+        let state = State {
+            profile,
+            journal: surroundings.project.journal(&session),
+            shown,
+            kept: Kept::default(),
+            approved: BTreeSet::new(),
+            observer: Weak::<fn(Note)>::new(),
+            told_of_secrets: false,
+        };
+        Self { surroundings, session, asking: tokio::sync::Mutex::new(()), state: Mutex::new(state) }
     }
 
     /// The session's ceiling.

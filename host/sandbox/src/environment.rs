@@ -19,12 +19,10 @@ pub(crate) const TOOLCHAIN_HOMES: [&str; 12] = [
     "VOLTA_HOME",
 ];
 
-const INHERITED: [&str; 22] = [
-    "CARGO_HOME",
+const INHERITED: [&str; 20] = [
     "CC",
     "CPATH",
     "CXX",
-    "GOPATH",
     "HOME",
     "LANG",
     "LANGUAGE",
@@ -44,6 +42,38 @@ const INHERITED: [&str; 22] = [
     "USER",
 ];
 
+/// Variables that name a file of trusted CAs. Commands can also read those.
+pub(crate) const CERTIFICATES: [&str; 8] = [
+    "CARGO_HTTP_CAINFO",
+    "CURL_CA_BUNDLE",
+    "GIT_SSL_CAINFO",
+    "NODE_EXTRA_CA_CERTS",
+    "PIP_CERT",
+    "REQUESTS_CA_BUNDLE",
+    "SSL_CERT_DIR",
+    "SSL_CERT_FILE",
+];
+
+/// Variables that name a mirror. One that holds a login is not passed on.
+const MIRRORS: [&str; 9] = [
+    "GOFLAGS",
+    "GONOSUMDB",
+    "GOSUMDB",
+    "NPM_CONFIG_REGISTRY",
+    "PIP_EXTRA_INDEX_URL",
+    "PIP_INDEX_URL",
+    "UV_DEFAULT_INDEX",
+    "UV_INDEX_URL",
+    "npm_config_registry",
+];
+
+/// The user's files whose lines name a mirror: the file, the key, and the variable that says the same.
+const MIRROR_FILES: [(&str, &str, &str); 3] = [
+    (".config/pip/pip.conf", "index-url", "PIP_INDEX_URL"),
+    (".npmrc", "registry", "npm_config_registry"),
+    (".pip/pip.conf", "index-url", "PIP_INDEX_URL"),
+];
+
 /// Nobody is there to page, edit or type a password.
 const FIXED: [(&str, &str); 6] = [
     ("GIT_EDITOR", "true"),
@@ -54,13 +84,51 @@ const FIXED: [(&str, &str); 6] = [
     ("TERM", "dumb"),
 ];
 
-/// The environment for a command whose temp folder is `scratch`. The user's config can name
-/// `extra` variables to pass on.
-pub fn environment(scratch: &Path, extra: &[String]) -> Vec<(String, OsString)> {
-    let fixed = FIXED.into_iter().map(|(name, value)| (name, value.into()));
-    // The user's own caches are not writable.
-    let private = [("TMPDIR", scratch.into()), ("XDG_CACHE_HOME", scratch.join("cache").into())];
-    let names = INHERITED.into_iter().chain(TOOLCHAIN_HOMES).chain(extra.iter().map(String::as_str));
-    let inherited = names.filter_map(|name| Some((name, std::env::var_os(name)?)));
-    fixed.chain(private).chain(inherited).map(|(name, value)| (name.to_owned(), value)).collect()
+/// Whether a variable is a key or the company proxy's, which only the host uses.
+pub fn is_for_host_alone(name: &str) -> bool {
+    let name = name.to_ascii_uppercase();
+    name.ends_with("_API_KEY") || name.ends_with("_PROXY")
+}
+
+/// The environment for a command with this temp folder, these package caches and this proxy. The
+/// user's config can name `extra` variables to pass on.
+pub fn environment(
+    temp: &Path,
+    caches: &Path,
+    proxy: Option<&str>,
+    extra: &[String],
+) -> Vec<(String, OsString)> {
+    let inherit = |name| Some((name, std::env::var_os(name)?));
+    let mut variables: Vec<(&str, OsString)> = FIXED.map(|(name, value)| (name, value.into())).into();
+    variables.extend(crate::caches::variables(caches));
+    let mirrors =
+        MIRROR_FILES.into_iter().filter_map(mirror_in_file).chain(MIRRORS.into_iter().filter_map(inherit));
+    variables.extend(mirrors);
+    // A folder's name can have an @ too, as directory accounts' homes do.
+    let has_login = |url: &str| url.split(',').any(|url| url.starts_with("http") && url.contains('@'));
+    variables.retain(|(_, value)| !has_login(&value.to_string_lossy()));
+    variables.push(("TMPDIR", temp.into()));
+    if let Some(proxy) = proxy {
+        variables.extend(
+            ["HTTPS_PROXY", "HTTP_PROXY", "https_proxy", "http_proxy"].map(|name| (name, proxy.into())),
+        );
+        variables
+            .extend(["NO_PROXY", "no_proxy"].map(|name| (name, "localhost,127.0.0.1,::1,0.0.0.0".into())));
+        variables.push(("NODE_USE_ENV_PROXY", "1".into()));
+    }
+    let names = INHERITED
+        .into_iter()
+        .chain(TOOLCHAIN_HOMES)
+        .chain(CERTIFICATES)
+        .chain(extra.iter().map(String::as_str));
+    variables.extend(names.filter_map(inherit));
+    variables.into_iter().map(|(name, value)| (name.to_owned(), value)).collect()
+}
+
+/// Those files are closed to commands, as they also hold tokens.
+fn mirror_in_file<'a>((file, key, variable): (&str, &str, &'a str)) -> Option<(&'a str, OsString)> {
+    let text = std::fs::read_to_string(std::env::home_dir()?.join(file)).ok()?;
+    let (_, value) =
+        text.lines().filter_map(|line| line.split_once('=')).find(|(name, _)| name.trim() == key)?;
+    Some((variable, value.trim().into()))
 }

@@ -1,54 +1,42 @@
-//! The keeper process: starts one program confined, reports its exit, and outlives all that it
-//! starts. The keeper itself stays outside the fence.
+//! The keeper process: starts one program confined, supervises it, reports its exit, and outlives
+//! all that it starts. The keeper itself stays outside the fence.
 
 use std::io::{self, BufRead, BufReader, Read, Write};
-use std::os::fd::{FromRawFd, OwnedFd};
+use std::os::fd::{AsFd, FromRawFd, OwnedFd};
 use std::os::unix::net::UnixStream;
 use std::os::unix::process::CommandExt;
 use std::process::Command;
+use std::sync::Arc;
 
-use ::landlock::ABI;
 use rustix::event::{PollFd, PollFlags};
 use rustix::process::Pid;
-use rustix::thread::CapabilitySet;
 
-use crate::protocol::{DESCRIPTORS, Report};
-use crate::{Exit, Program, landlock, seccomp, tree};
-
-/// The part of the confinement that is the same for every program, worked out once.
-#[derive(Clone)]
-pub(crate) struct Fence {
-    abi: ABI,
-    filters: Vec<seccompiler::BpfProgram>,
-}
-
-impl Fence {
-    /// The fence, or why this machine has none.
-    pub(crate) fn prepare() -> Result<Self, String> {
-        let abi = landlock::abi()?;
-        let filters = seccomp::filters(abi).map_err(|error| format!("cannot use seccomp: {error}"))?;
-        Ok(Self { abi, filters })
-    }
-}
+use crate::fence::Fence;
+use crate::protocol::{self, DESCRIPTORS, Report};
+use crate::supervisor::Supervisor;
+use crate::{Exit, Program, descriptors, tree};
 
 pub(crate) fn run(descriptors: [OwnedFd; DESCRIPTORS], fence: &Result<Fence, String>) {
     let [socket, streams @ ..] = descriptors;
     let socket = UnixStream::from(socket);
     // An error here means that the host has gone or cannot be told; either way, all must stop.
     let _ = match start(&socket, streams, fence) {
-        Ok(program) => report(&socket, &Report::Started).and_then(|()| watch(&socket, program)),
-        Err(error) => report(&socket, &Report::Failed(error.to_string())),
+        Ok((program, supervisor)) => {
+            let watched = protocol::send(&socket, &Report::Started)
+                .and_then(|()| watch(&socket, program, supervisor.as_ref()));
+            supervisor.inspect(|supervisor| supervisor.register.leave());
+            watched
+        }
+        Err(error) => protocol::send(&socket, &Report::Failed(error.to_string())),
     };
     tree::stop_descendants();
 }
 
-fn report(mut socket: &UnixStream, report: &Report) -> io::Result<()> {
-    let mut line = serde_json::to_vec(report)?;
-    line.push(b'\n');
-    socket.write_all(&line)
-}
-
-fn start(socket: &UnixStream, streams: [OwnedFd; 3], fence: &Result<Fence, String>) -> io::Result<Pid> {
+fn start(
+    socket: &UnixStream,
+    streams: [OwnedFd; 3],
+    fence: &Result<Fence, String>,
+) -> io::Result<(Pid, Option<Arc<Supervisor>>)> {
     // Holding the launcher's socket open would hide the launcher's death from the host.
     rustix::stdio::dup2_stdin(socket)?;
     // SAFETY: restores the default, so that this process and the program can wait for children.
@@ -57,42 +45,42 @@ fn start(socket: &UnixStream, streams: [OwnedFd; 3], fence: &Result<Fence, Strin
 
     let mut line = String::new();
     BufReader::with_capacity(64 << 10, socket).read_line(&mut line)?;
-    let program: Program = serde_json::from_str(&line)?;
-    let Fence { abi, filters } = fence.clone().map_err(io::Error::other)?;
-    let mut ruleset = Some(landlock::ruleset(abi, &program.confinement)?);
+    let Program { command: words, folder, environment, bounds } = serde_json::from_str(&line)?;
+    let fenced = bounds
+        .map(|bounds| fence.clone().map(|fence| (fence, bounds)))
+        .transpose()
+        .map_err(io::Error::other)?;
 
-    let (name, arguments) = program.command.split_first().ok_or(io::ErrorKind::InvalidInput)?;
+    let (name, arguments) = words.split_first().ok_or(io::ErrorKind::InvalidInput)?;
     let [input, output, errors] = streams;
     let mut command = Command::new(name);
-    command.args(arguments).current_dir(&program.folder).env_clear().envs(program.environment);
+    command.args(arguments).current_dir(folder).env_clear().envs(environment);
     command.stdin(input).stdout(output).stderr(errors);
-    let confine = move || {
+    let ((ours, theirs), inner) = (UnixStream::pair()?, fenced.clone());
+    let prepare = move || {
         rustix::process::setsid()?;
-        drop_privileges()?;
-        landlock::enter(ruleset.take())?;
-        filters.iter().try_for_each(|filter| seccompiler::apply_filter(filter).map_err(io::Error::other))
+        let confined = inner.as_ref().map_or(Ok(()), |(fence, bounds)| fence.confine(bounds, &theirs));
+        // Only an error's number gets back through `spawn`.
+        confined.inspect_err(|error| drop(write!(&theirs, "{error}")))
     };
     // SAFETY: the keeper has one thread, so its child may do anything between fork and exec.
-    let child = unsafe { command.pre_exec(confine) }.spawn();
-    let child =
-        child.map_err(|error| io::Error::other(format!("cannot start {name} in the sandbox: {error}")))?;
-    Ok(Pid::from_child(&child))
-}
+    let child = unsafe { command.pre_exec(prepare) }.spawn();
+    drop(command);
+    let child = child.map_err(|error| {
+        let said = io::read_to_string(&ours).ok().filter(|said| said.len() > 1);
+        io::Error::other(format!("cannot start {name} in the sandbox: {}", said.unwrap_or(error.to_string())))
+    })?;
 
-/// Root keeps only what it needs to work in a checkout that another user owns, which is usual in
-/// containers. `no_new_privs`, set with Landlock, stops `exec` from giving the rest back.
-fn drop_privileges() -> io::Result<()> {
-    let kept = CapabilitySet::DAC_OVERRIDE | CapabilitySet::FOWNER | CapabilitySet::CHOWN;
-    let mut sets = rustix::thread::capabilities(None)?;
-    sets.effective &= kept;
-    sets.permitted &= kept;
-    sets.inheritable = CapabilitySet::empty();
-    Ok(rustix::thread::set_capabilities(None, sets)?)
+    let supervisor = fenced.filter(|(fence, _)| fence.supervised).map(|(_, bounds)| {
+        let [calls] = descriptors::receive(&ours)?.ok_or(io::ErrorKind::UnexpectedEof)?;
+        io::Result::Ok(Arc::new(Supervisor::new(calls, socket.try_clone()?, bounds)))
+    });
+    Ok((Pid::from_child(&child), supervisor.transpose()?))
 }
 
 /// Returns when no descendant is left, or the host has closed the socket.
-fn watch(socket: &UnixStream, program: Pid) -> io::Result<()> {
-    let mut exits = std::fs::File::from(child_signals()?);
+fn watch(socket: &UnixStream, program: Pid, supervisor: Option<&Arc<Supervisor>>) -> io::Result<()> {
+    let (mut exits, mut listening) = (std::fs::File::from(child_signals()?), supervisor);
     loop {
         let mut exit = None;
         let left_others = tree::reap(|pid, status| {
@@ -101,17 +89,31 @@ fn watch(socket: &UnixStream, program: Pid) -> io::Result<()> {
             }
         });
         if let Some(exit) = exit {
-            report(socket, &Report::Exited { exit, left_others })?;
+            supervisor.filter(|_| left_others).map(|supervisor| supervisor.register.stay()).transpose()?;
+            protocol::send(socket, &Report::Exited { exit, left_others })?;
         }
         if !left_others {
             return Ok(());
         }
-        let mut watched = [PollFd::new(socket, PollFlags::IN), PollFd::new(&exits, PollFlags::IN)];
+
+        // The host's answers are read by the thread that asked. This one looks only for its end.
+        let mut watched = vec![PollFd::new(socket, PollFlags::RDHUP), PollFd::new(&exits, PollFlags::IN)];
+        watched.extend(
+            listening.map(|supervisor| PollFd::from_borrowed_fd(supervisor.calls.as_fd(), PollFlags::IN)),
+        );
         rustix::io::retry_on_intr(|| rustix::event::poll(&mut watched, None))?;
-        if !watched[0].revents().is_empty() {
+        let ready: Vec<PollFlags> = watched.iter().map(PollFd::revents).collect();
+        if !ready[0].is_empty() {
             return Ok(());
         }
-        exits.read_exact(&mut [0; size_of::<libc::signalfd_siginfo>()])?;
+        if !ready[1].is_empty() {
+            exits.read_exact(&mut [0; size_of::<libc::signalfd_siginfo>()])?;
+        }
+        match listening.zip(ready.get(2)) {
+            Some((supervisor, flags)) if flags.contains(PollFlags::IN) => supervisor.serve_next(),
+            Some((_, flags)) if !flags.is_empty() => listening = None,
+            Some(_) | None => {}
+        }
     }
 }
 

@@ -31,7 +31,8 @@ pub(crate) fn abi() -> Result<ABI, String> {
     }
 }
 
-pub(crate) fn ruleset(abi: ABI, confinement: &Confinement) -> io::Result<RulesetCreated> {
+/// `extras` are writable too.
+pub(crate) fn ruleset(abi: ABI, confinement: &Confinement, extras: &[&Path]) -> io::Result<RulesetCreated> {
     let create = || {
         let ruleset = Ruleset::default().set_compatibility(CompatLevel::HardRequirement);
         let ruleset = ruleset.handle_access(AccessFs::from_all(abi))?;
@@ -39,7 +40,8 @@ pub(crate) fn ruleset(abi: ABI, confinement: &Confinement) -> io::Result<Ruleset
         if scopes.is_empty() { ruleset } else { ruleset.scope(scopes)? }.create()
     };
     let mut ruleset = create().map_err(io::Error::other)?;
-    for (path, access) in &confinement.open {
+    let open = confinement.open.iter().map(|(path, access)| (path.as_path(), *access));
+    for (path, access) in open.chain(extras.iter().map(|&path| (path, Access::Write))) {
         let rights = match access {
             Access::None => continue,
             Access::Read => AccessFs::from_read(abi),
@@ -88,9 +90,9 @@ fn allow(ruleset: &mut RulesetCreated, path: &Path, rights: BitFlags<AccessFs>, 
 }
 
 /// Confines this process, and all that it starts, for good.
-pub(crate) fn enter(ruleset: Option<RulesetCreated>) -> io::Result<()> {
-    match ruleset.map(RulesetCreated::restrict_self) {
-        Some(Ok(status)) if status.ruleset == RulesetStatus::FullyEnforced && status.no_new_privs => Ok(()),
-        _ => Err(rustix::io::Errno::NOTSUP.into()),
+pub(crate) fn enter(ruleset: RulesetCreated) -> io::Result<()> {
+    match ruleset.restrict_self().map_err(io::Error::other)? {
+        status if status.ruleset == RulesetStatus::FullyEnforced && status.no_new_privs => Ok(()),
+        _ => Err(io::Error::other("the kernel does not enforce all of Landlock's rules")),
     }
 }

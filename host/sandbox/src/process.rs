@@ -2,6 +2,8 @@
 
 use std::io;
 use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
+use std::pin::Pin;
+use std::sync::{Arc, Weak};
 use std::time::{Duration, Instant};
 
 use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader, Lines};
@@ -11,13 +13,16 @@ use tokio::sync::{Mutex, watch};
 
 use crate::output::Output;
 use crate::protocol::{DESCRIPTORS, Report};
-use crate::{Chunk, Error, Exit, Program};
+use crate::{Chunk, Destination, Error, Exit, Program};
 
 /// How long `kill` waits for the keeper to finish.
 const KILL_WAIT: Duration = Duration::from_secs(3);
 const READ_BYTES: usize = 64 << 10;
 /// Enough reads to empty the largest pipe that an ordinary user can make.
 const DRAIN_READS: usize = (1 << 20) / READ_BYTES;
+
+/// Says whether a program may connect somewhere. The program waits meanwhile.
+pub type Gatekeeper = Box<dyn Fn(Destination) -> Pin<Box<dyn Future<Output = bool> + Send>> + Send + Sync>;
 
 /// How a program's standard streams are connected.
 #[derive(Clone, Copy, Debug, Default)]
@@ -44,7 +49,7 @@ pub struct Process {
     state: watch::Receiver<State>,
     input: Option<Mutex<pipe::Sender>>,
     /// The keeper stops everything when this closes.
-    lifeline: OwnedWriteHalf,
+    lifeline: Arc<OwnedWriteHalf>,
 }
 
 #[derive(Debug, Default)]
@@ -58,6 +63,7 @@ impl Process {
     pub(crate) async fn start(
         program: &Program,
         streams: Streams,
+        gatekeeper: Gatekeeper,
         send: impl FnOnce(&[BorrowedFd<'_>; DESCRIPTORS]) -> Result<(), Error>,
     ) -> Result<Self, Error> {
         let mut request = serde_json::to_vec(program).map_err(|error| Error::Refused(error.to_string()))?;
@@ -85,10 +91,13 @@ impl Process {
         match next_report(&mut reports).await {
             Some(Report::Started) => {}
             Some(Report::Failed(cause)) => return Err(Error::Refused(cause)),
-            Some(Report::Exited { .. }) | None => return Err(io::Error::other("it gave no answer").into()),
+            Some(Report::Exited { .. } | Report::Wants(_)) | None => {
+                return Err(io::Error::other("it gave no answer").into());
+            }
         }
         let (publisher, state) = watch::channel(State::default());
-        tokio::spawn(pump(reports, pipes, publisher));
+        let lifeline = Arc::new(lifeline);
+        tokio::spawn(pump(reports, pipes, publisher, gatekeeper, Arc::downgrade(&lifeline)));
         Ok(Self { started: Instant::now(), state, input: input.map(Mutex::new), lifeline })
     }
 
@@ -117,6 +126,12 @@ impl Process {
         !self.state.borrow().gone
     }
 
+    /// Ends once nothing that it started is left. It does not keep the process alive.
+    pub fn ended(&self) -> impl Future<Output = ()> + use<> {
+        let mut state = self.state.clone();
+        async move { drop(state.wait_for(|state| state.gone).await) }
+    }
+
     /// The time since it started.
     pub fn elapsed(&self) -> Duration {
         self.started.elapsed()
@@ -126,7 +141,7 @@ impl Process {
     pub async fn kill(&self) {
         let mut state = self.state.clone();
         // This fails only if the keeper has already gone.
-        let _ = rustix::net::shutdown(self.lifeline.as_ref(), rustix::net::Shutdown::Write);
+        let _ = rustix::net::shutdown((*self.lifeline).as_ref(), rustix::net::Shutdown::Write);
         if tokio::time::timeout(KILL_WAIT, state.wait_for(|state| state.gone)).await.is_err() {
             tracing::warn!("a command has not stopped yet");
         }
@@ -142,16 +157,27 @@ async fn pump(
     mut reports: Lines<BufReader<OwnedReadHalf>>,
     pipes: [pipe::Receiver; 2],
     state: watch::Sender<State>,
+    gatekeeper: Gatekeeper,
+    lifeline: Weak<OwnedWriteHalf>,
 ) {
     let mut buffer = Vec::with_capacity(READ_BYTES);
-    let mut open = [true; 2];
+    let (mut open, mut questions) = ([true; 2], tokio::task::JoinSet::new());
     loop {
         let channel = tokio::select! {
             _ = pipes[0].readable(), if open[0] => 0,
             _ = pipes[1].readable(), if open[1] => 1,
+            Some(allowed) = questions.join_next() => {
+                // The keeper has gone, or is about to, if this fails.
+                lifeline.upgrade().map(|keeper| keeper.try_write(&[u8::from(allowed.unwrap_or(false))]));
+                continue;
+            }
             report = next_report(&mut reports) => {
                 let (exit, gone) = match report {
                     Some(Report::Exited { exit, left_others }) => (exit, !left_others),
+                    Some(Report::Wants(destination)) => {
+                        questions.spawn(gatekeeper(destination));
+                        continue;
+                    }
                     _ => (Exit::Signal(libc::SIGKILL), true),
                 };
                 state.send_modify(|state| {

@@ -1,14 +1,33 @@
-//! What the host and a keeper say to each other: one JSON value a line, over the keeper's socket.
+//! What the host says to the launcher and to a keeper, and they to it: one JSON value a line.
 
 use std::ffi::OsString;
+use std::net::SocketAddr;
 use std::path::PathBuf;
 
-use palisade_policy::Confinement;
+use palisade_policy::{Confinement, Level};
 use serde::{Deserialize, Serialize};
 
 /// How many descriptors come with a request to the launcher: the keeper's socket, then the
 /// program's input, output and error output.
 pub(crate) const DESCRIPTORS: usize = 4;
+
+/// What the launcher found to work, by setting it up. It is the launcher's first and only message.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Abilities {
+    /// Landlock's ABI, or why no command can be confined.
+    pub landlock: Result<i32, String>,
+    /// Whether namespaces and mounts work.
+    pub namespaces: Result<(), String>,
+    /// Whether connections can be supervised. If not, commands have no network.
+    pub supervisor: Result<(), String>,
+}
+
+impl Abilities {
+    /// The level that commands run at, if they can be confined at all.
+    pub fn level(&self) -> Option<Level> {
+        self.landlock.is_ok().then_some(if self.namespaces.is_ok() { Level::Full } else { Level::Basic })
+    }
+}
 
 /// What to run, and within which bounds.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -19,8 +38,43 @@ pub struct Program {
     pub folder: PathBuf,
     /// Its whole environment.
     pub environment: Vec<(String, OsString)>,
-    /// The files that it gets.
+    /// `None` for a run outside the sandbox.
+    pub bounds: Option<Bounds>,
+}
+
+/// What a confined program gets.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Bounds {
+    /// Its files.
     pub confinement: Confinement,
+    /// The programs that it shares servers and signals with.
+    pub group: Group,
+    /// The egress proxy's port on loopback.
+    pub proxy: Option<u16>,
+    /// Whether it may listen on loopback.
+    pub listen: bool,
+}
+
+/// Programs with the same authority.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Group {
+    /// Their `TMPDIR`.
+    pub temp: PathBuf,
+    /// Their `/dev/shm`, at the full level.
+    pub(crate) shared_memory: PathBuf,
+    /// Where keepers note the group's listeners and background programs. No program can write it.
+    pub register: PathBuf,
+}
+
+/// Where a program wants to connect, other than to the proxy or its own group.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Destination {
+    /// A port on this machine.
+    Port(u16),
+    /// A Unix socket, by its canonical path.
+    Socket(PathBuf),
+    /// Another machine. Whatever the host answers, only the proxy goes there.
+    Remote(SocketAddr),
 }
 
 /// How a program ended.
@@ -37,5 +91,16 @@ pub enum Exit {
 pub(crate) enum Report {
     Started,
     Failed(String),
-    Exited { exit: Exit, left_others: bool },
+    /// The host answers with one byte, 1 to allow it. Only one question is open at a time.
+    Wants(Destination),
+    Exited {
+        exit: Exit,
+        left_others: bool,
+    },
+}
+
+pub(crate) fn send(mut socket: impl std::io::Write, message: &impl Serialize) -> std::io::Result<()> {
+    let mut line = serde_json::to_vec(message)?;
+    line.push(b'\n');
+    socket.write_all(&line)
 }

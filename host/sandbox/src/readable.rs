@@ -4,7 +4,8 @@ use std::path::{Path, PathBuf};
 
 use palisade_policy::Access;
 
-use crate::environment::TOOLCHAIN_HOMES;
+use crate::caches::Users;
+use crate::environment::{CERTIFICATES, TOOLCHAIN_HOMES};
 
 const DEVICES: [&str; 5] = ["/dev/full", "/dev/null", "/dev/random", "/dev/urandom", "/dev/zero"];
 
@@ -26,7 +27,7 @@ const SYSTEM: [&str; 13] = [
 ];
 
 /// Toolchains, package caches and git's settings. No credential file is under any of them.
-const UNDER_HOME: [&str; 22] = [
+const UNDER_HOME: [&str; 21] = [
     ".asdf",
     ".bun",
     ".config/git/attributes",
@@ -48,24 +49,24 @@ const UNDER_HOME: [&str; 22] = [
     ".rustup",
     ".sdkman",
     ".volta",
-    "go/pkg/mod",
 ];
 
 const UNDER_CARGO_HOME: [&str; 4] = ["bin", "config.toml", "git", "registry"];
 
-/// The canonical paths that commands get besides the workspace and their temp folder. The user's
-/// config can name `extra` ones to read.
-pub fn system_paths(workspace: &Path, extra: &[PathBuf]) -> Vec<(PathBuf, Access)> {
+/// The canonical paths that commands get besides the workspace and their temp folder.
+pub fn system_paths(workspace: &Path) -> Vec<(PathBuf, Access)> {
     let home = std::env::home_dir().and_then(|home| home.canonicalize().ok());
     let variable = |name| std::env::var_os(name).map(PathBuf::from);
-    let cargo_home = variable("CARGO_HOME").or(home.as_ref().map(|home| home.join(".cargo")));
+    let caches = Users::find();
 
     let mut found: Vec<PathBuf> = SYSTEM.iter().map(PathBuf::from).collect();
     found.extend(home.iter().flat_map(|home| UNDER_HOME.map(|path| home.join(path))));
-    found.extend(cargo_home.iter().flat_map(|home| UNDER_CARGO_HOME.map(|path| home.join(path))));
-    found.extend(TOOLCHAIN_HOMES.into_iter().filter_map(variable));
+    found.extend(UNDER_CARGO_HOME.map(|path| caches.cargo.join(path)));
+    found.extend([caches.npm, caches.go]);
+    found.extend(TOOLCHAIN_HOMES.into_iter().chain(CERTIFICATES).filter_map(variable));
     found.extend(std::env::split_paths(&std::env::var_os("PATH").unwrap_or_default()));
-    found.extend(repository(workspace));
+    found.extend(repository(workspace).map(Path::to_owned));
+    found.extend(git_folder(workspace));
 
     let mut paths: Vec<PathBuf> = found
         .iter()
@@ -73,7 +74,6 @@ pub fn system_paths(workspace: &Path, extra: &[PathBuf]) -> Vec<(PathBuf, Access
         .filter(|path| path.is_absolute() && !path.starts_with(workspace))
         .filter_map(|path| path.canonicalize().ok())
         .filter(|path| !home.as_ref().is_some_and(|home| home.starts_with(path)))
-        .chain(extra.iter().filter_map(|path| path.canonicalize().ok()))
         .collect();
     paths.sort();
     paths.dedup_by(|inner, outer| inner.starts_with(outer));
@@ -82,20 +82,27 @@ pub fn system_paths(workspace: &Path, extra: &[PathBuf]) -> Vec<(PathBuf, Access
     paths.into_iter().map(|path| (path, Access::Read)).chain(devices).collect()
 }
 
-/// The repository that the workspace is part of, and, for a linked worktree, its shared git folder.
-fn repository(workspace: &Path) -> Vec<PathBuf> {
-    let Some(root) = workspace.ancestors().find(|folder| folder.join(".git").exists()) else {
-        return Vec::new();
-    };
+/// The repository that the workspace is part of, unless that is the whole home folder.
+fn repository(workspace: &Path) -> Option<&Path> {
+    let home = std::env::home_dir().and_then(|home| home.canonicalize().ok());
+    let root = workspace.ancestors().find(|folder| folder.join(".git").exists());
+    root.filter(|root| !home.is_some_and(|home| home.starts_with(root)))
+}
+
+/// The workspace's git folder where that lies outside it: above it, or shared with the main
+/// checkout of a linked worktree. Commands need to write there to commit.
+pub fn git_folder(workspace: &Path) -> Option<PathBuf> {
+    let root = repository(workspace)?;
     let pointer = root.join(".git");
-    let shared = || {
-        let follow = |file: &Path, from: &Path| {
-            let text = std::fs::read_to_string(Some(file).filter(|file| file.is_file())?).ok()?;
-            from.join(text.trim().trim_start_matches("gitdir: ")).canonicalize().ok()
-        };
-        let own = follow(&pointer, root).filter(|own| !own.starts_with(workspace))?;
-        // A command can rewrite the pointer, but cannot make a folder outside point back at it.
-        (follow(&own.join("gitdir"), &own)? == pointer).then(|| follow(&own.join("commondir"), &own))?
+    if pointer.symlink_metadata().ok()?.is_dir() {
+        return (root != workspace).then_some(pointer);
+    }
+    let follow = |file: &Path, from: &Path| {
+        let text = std::fs::read_to_string(Some(file).filter(|file| file.is_file())?).ok()?;
+        from.join(text.trim().trim_start_matches("gitdir: ")).canonicalize().ok()
     };
-    [root.to_owned()].into_iter().chain(shared()).collect()
+    let own = follow(&pointer, root).filter(|own| !own.starts_with(workspace))?;
+    // A command can rewrite the pointer, but cannot make another repository point back at it.
+    let shared = own.parent().filter(|folder| folder.ends_with("worktrees"))?.parent()?;
+    (follow(&own.join("gitdir"), &own)? == pointer).then(|| shared.to_owned())
 }

@@ -1,8 +1,7 @@
 //! The host's handle on the launcher.
 
-use std::io::{self, IoSlice};
-use std::mem::MaybeUninit;
-use std::os::fd::{BorrowedFd, OwnedFd};
+use std::io;
+use std::os::fd::OwnedFd;
 use std::os::unix::fs::PermissionsExt;
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
@@ -10,14 +9,15 @@ use std::process::{Child, Command, Stdio};
 use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
-use rustix::net::{self, AddressFamily, SendAncillaryBuffer, SendAncillaryMessage, SendFlags};
-use rustix::net::{Shutdown, SocketFlags, SocketType};
+use palisade_policy::Level;
+use rustix::net::sockopt::Timeout;
+use rustix::net::{self, AddressFamily, RecvFlags, Shutdown, SocketFlags, SocketType};
 
-use crate::protocol::DESCRIPTORS;
-use crate::{Process, Program, Streams, landlock, launcher};
+use crate::{Abilities, Gatekeeper, Group, Process, Program, Streams, descriptors, landlock, launcher};
 
 /// How long the host waits, as it exits, for the launcher to stop everything.
 const SHUTDOWN: Duration = Duration::from_secs(3);
+const STARTUP: Duration = Duration::from_secs(30);
 
 /// Why a program did not start.
 #[derive(Debug, thiserror::Error)]
@@ -34,7 +34,9 @@ pub enum Error {
 /// Starts programs in the sandbox. Dropping it stops them all and removes their temp folders.
 #[derive(Debug)]
 pub struct Sandbox {
-    launcher: Mutex<Option<Launcher>>,
+    level: Level,
+    /// The second is in no namespace, and is started by the first run outside the sandbox.
+    launchers: [Mutex<Option<Launcher>>; 2],
 }
 
 #[derive(Debug)]
@@ -42,46 +44,86 @@ struct Launcher {
     child: Child,
     socket: OwnedFd,
     scratch: tempfile::TempDir,
+    abilities: Option<Abilities>,
 }
 
 impl Sandbox {
-    /// Starts the launcher, without waiting for it. `main` must call [`crate::run_if_launcher`].
-    pub fn start() -> Self {
+    /// Starts the launcher, at this level or the best below it, without waiting for it. `main` must
+    /// call [`crate::run_if_launcher`].
+    pub fn start(level: Level) -> Self {
         // Only commands need it, and the first of them tries again and reports the cause.
-        let launcher = Launcher::start().inspect_err(|error| tracing::debug!(?error, "no launcher yet"));
-        Self { launcher: Mutex::new(launcher.ok()) }
+        let launcher = Launcher::start(level).inspect_err(|error| tracing::debug!(?error, "no launcher yet"));
+        Self { level, launchers: [Mutex::new(launcher.ok()), Mutex::new(None)] }
     }
 
-    /// A private temp folder with this name, which lasts as long as the launcher.
-    pub fn scratch(&self, name: &str) -> Result<PathBuf, Error> {
-        self.with_launcher(|launcher| {
-            let path = launcher.scratch.path().join(name);
-            let made = std::fs::create_dir_all(&path).and_then(|()| path.canonicalize());
-            made.map_err(|error| Error::Scratch(launcher.scratch.path().to_owned(), error))
+    /// What works on this machine.
+    pub fn abilities(&self) -> Result<Abilities, Error> {
+        self.with_launcher(true, |launcher| {
+            if let Some(abilities) = &launcher.abilities {
+                return Ok(abilities.clone());
+            }
+            let mut message = Vec::with_capacity(16 << 10);
+            let mut receive = || {
+                net::recv(&launcher.socket, rustix::buffer::spare_capacity(&mut message), RecvFlags::empty())
+            };
+            rustix::io::retry_on_intr(&mut receive).map_err(io::Error::from)?;
+            Ok(launcher.abilities.insert(serde_json::from_slice(&message).map_err(io::Error::from)?).clone())
         })
     }
 
-    /// Starts a program. It runs confined or not at all.
-    pub async fn spawn(&self, program: &Program, streams: Streams) -> Result<Process, Error> {
-        Process::start(program, streams, |descriptors| {
-            self.with_launcher(|launcher| Ok(launcher.send(descriptors)?))
+    /// The group with this name. Its folders last as long as the launcher.
+    pub fn group(&self, name: &str) -> Result<Group, Error> {
+        self.with_launcher(true, |launcher| {
+            let folder = |part| {
+                let path = launcher.scratch.path().join(name).join(part);
+                let made = path
+                    .canonicalize()
+                    .or_else(|_| std::fs::create_dir_all(&path).and_then(|()| path.canonicalize()));
+                made.map_err(|error| Error::Scratch(launcher.scratch.path().to_owned(), error))
+            };
+            Ok(Group { temp: folder("tmp")?, shared_memory: folder("shm")?, register: folder("register")? })
+        })
+    }
+
+    /// Starts a program. If it has bounds, it runs within them or not at all.
+    pub async fn spawn(
+        &self,
+        program: &Program,
+        streams: Streams,
+        gatekeeper: Gatekeeper,
+    ) -> Result<Process, Error> {
+        Process::start(program, streams, gatekeeper, |descriptors| {
+            self.with_launcher(program.bounds.is_some(), |launcher| {
+                Ok(descriptors::send(&launcher.socket, descriptors)?)
+            })
         })
         .await
     }
 
-    /// Uses the launcher, after starting another if it has died.
-    fn with_launcher<T>(&self, work: impl FnOnce(&Launcher) -> Result<T, Error>) -> Result<T, Error> {
-        let mut slot = self.launcher.lock().unwrap_or_else(PoisonError::into_inner);
+    /// Stops every program, and waits for that.
+    pub fn stop(&self) {
+        self.launchers
+            .iter()
+            .for_each(|slot| drop(slot.lock().unwrap_or_else(PoisonError::into_inner).take()));
+    }
+
+    /// Uses a launcher, after starting another if it has died.
+    fn with_launcher<T>(
+        &self,
+        confined: bool,
+        work: impl FnOnce(&mut Launcher) -> Result<T, Error>,
+    ) -> Result<T, Error> {
+        let mut slot = self.launchers[usize::from(!confined)].lock().unwrap_or_else(PoisonError::into_inner);
         slot.take_if(|launcher| !launcher.is_running());
         match &mut *slot {
             Some(launcher) => work(launcher),
-            empty => work(empty.insert(Launcher::start()?)),
+            empty => work(empty.insert(Launcher::start(if confined { self.level } else { Level::Basic })?)),
         }
     }
 }
 
 impl Launcher {
-    fn start() -> Result<Self, Error> {
+    fn start(level: Level) -> Result<Self, Error> {
         let scratch = tempfile::Builder::new()
             .prefix("palisade-")
             .permissions(std::fs::Permissions::from_mode(0o700))
@@ -90,10 +132,12 @@ impl Launcher {
         let (socket, theirs) =
             net::socketpair(AddressFamily::UNIX, SocketType::SEQPACKET, SocketFlags::CLOEXEC, None)
                 .map_err(io::Error::from)?;
+        net::sockopt::set_socket_timeout(&socket, Timeout::Recv, Some(STARTUP)).map_err(io::Error::from)?;
         // This path still works after an upgrade has replaced the binary on disk.
         let child = Command::new(Path::new("/proc/self/exe"))
             .arg0(launcher::NAME)
             .arg(scratch.path())
+            .arg(level.to_string())
             .env_clear()
             .envs(std::env::var_os(landlock::ABI_LIMIT).map(|limit| (landlock::ABI_LIMIT, limit)))
             .current_dir("/")
@@ -102,20 +146,11 @@ impl Launcher {
             // Out of the terminal's foreground group, so that Ctrl-C does not reach it.
             .process_group(0)
             .spawn()?;
-        Ok(Self { child, socket, scratch })
+        Ok(Self { child, socket, scratch, abilities: None })
     }
 
     fn is_running(&mut self) -> bool {
         matches!(self.child.try_wait(), Ok(None))
-    }
-
-    fn send(&self, descriptors: &[BorrowedFd<'_>; DESCRIPTORS]) -> io::Result<()> {
-        let mut space = [MaybeUninit::uninit(); rustix::cmsg_space!(ScmRights(DESCRIPTORS))];
-        let mut control = SendAncillaryBuffer::new(&mut space);
-        control.push(SendAncillaryMessage::ScmRights(descriptors));
-        let flags = SendFlags::NOSIGNAL | SendFlags::DONTWAIT;
-        net::sendmsg(&self.socket, &[IoSlice::new(&[0])], &mut control, flags)?;
-        Ok(())
     }
 }
 

@@ -41,14 +41,29 @@ pub(crate) fn stop_descendants() {
     }
 }
 
+pub(crate) fn parent(pid: i32) -> Option<i32> {
+    // The name in parentheses can hold anything; the state and the parent come after it.
+    let stat = std::fs::read(format!("/proc/{pid}/stat")).ok()?;
+    str::from_utf8(stat.rsplit(|&byte| byte == b')').next()?).ok()?.split_whitespace().nth(1)?.parse().ok()
+}
+
+pub(crate) fn process_of(thread: u32) -> Option<Pid> {
+    let status = std::fs::read(format!("/proc/{thread}/status")).ok()?;
+    Pid::from_raw(
+        String::from_utf8_lossy(&status)
+            .lines()
+            .find_map(|line| line.strip_prefix("Tgid:"))?
+            .trim()
+            .parse()
+            .ok()?,
+    )
+}
+
 fn signal_descendants(signal: Signal) {
     let mut children: HashMap<i32, Vec<i32>> = HashMap::new();
     for (pid, parent) in std::fs::read_dir("/proc").into_iter().flatten().flatten().filter_map(|entry| {
         let pid = entry.file_name().to_str()?.parse().ok()?;
-        // The name in parentheses can hold anything; the state and the parent come after it.
-        let stat = std::fs::read(entry.path().join("stat")).ok()?;
-        let fields = str::from_utf8(stat.rsplit(|&byte| byte == b')').next()?).ok()?;
-        Some((pid, fields.split_whitespace().nth(1)?.parse().ok()?))
+        Some((pid, parent(pid)?))
     }) {
         children.entry(parent).or_default().push(pid);
     }

@@ -7,14 +7,16 @@ mod audit;
 mod digest;
 mod error;
 mod files;
+mod grants;
 mod journal;
 mod log;
 mod project;
 
-pub use audit::Audit;
+pub use audit::{Audit, Integrity};
 pub use digest::Digest;
 pub use error::{Error, Result};
 pub use files::{create_folder, replace_file};
+pub use grants::Grants;
 pub use journal::{Change, Journal, Previous};
 pub use log::{Contents, Format, Log};
 pub use project::{Project, SessionId};

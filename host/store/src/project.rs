@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use jiff::Timestamp;
 use serde::Serialize;
 
-use crate::{Digest, Error, Journal, Result};
+use crate::{Digest, Error, Grants, Journal, Result};
 
 /// Names a session: when it began, in UTC, and a random part.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -54,6 +54,21 @@ impl Project {
     /// Where the prompts typed in this workspace are remembered.
     pub fn history_path(&self) -> PathBuf {
         self.folder.join("history")
+    }
+
+    /// What the user has allowed here for good.
+    pub fn grants<T: Clone + Ord + Serialize + serde::de::DeserializeOwned>(&self) -> Result<Grants<T>> {
+        Grants::open(self.folder.join("grants.json"))
+    }
+
+    /// Where protected files are remembered while commands run, and set aside afterwards.
+    pub fn guard_path(&self) -> PathBuf {
+        self.folder.join("guard")
+    }
+
+    /// A name for this project's folder elsewhere.
+    pub fn name(&self) -> &std::ffi::OsStr {
+        self.folder.file_name().unwrap_or_default()
     }
 
     /// A session's record of the files that it changed.

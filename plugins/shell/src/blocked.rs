@@ -3,46 +3,58 @@
 //! The kernel tells only the command, so this reads its error messages, and checks any path that
 //! they name against the sandbox's real rules.
 
+use std::fmt;
+
 use palisade_sdk::process::Access;
 
-const NO_NETWORK: [&str; 7] = [
-    "network is unreachable",
-    "enetunreach",
-    "could not resolve host",
-    "failure in name resolution",
-    "eai_again",
-    "couldn't connect to server",
-    "could not connect to server",
-];
-const REFUSED: &str = "permission denied";
+/// Each with whether only a write gets it.
+const REFUSALS: [(&str, bool); 3] =
+    [("permission denied", false), ("read-only file system", true), ("device or resource busy", true)];
+const WRITING: [&str; 5] = ["create", "mkdir", "remove", "touch", "write"];
 
-/// What the sandbox blocked, if a command's output shows that it did.
-pub(crate) fn explain(output: &str, access: impl Fn(&str) -> Access) -> Option<String> {
+#[derive(Debug, PartialEq)]
+pub(crate) struct Blocked<'a> {
+    pub(crate) path: &'a str,
+    /// As far as the message tells.
+    pub(crate) writing: bool,
+    readable: bool,
+}
+
+impl fmt::Display for Blocked<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} is {}", self.path, if self.readable { "read-only" } else { "closed" })
+    }
+}
+
+/// The path that the sandbox refused, if a command's output shows that it did.
+pub(crate) fn find(output: &str, access: impl Fn(&str) -> Access) -> Option<Blocked<'_>> {
     let lower = output.to_ascii_lowercase();
-    let mut paths = lower.rmatch_indices(REFUSED).take(20).filter_map(|(at, _)| refused_path(output, at));
-    let by_path = paths.find_map(|path| match access(path) {
-        Access::None => Some(format!(
-            "Blocked by the sandbox: {path} is outside it. Work in the workspace or $TMPDIR, or ask the user."
-        )),
-        Access::Read => Some(format!("Blocked by the sandbox: {path} is read-only in it.")),
-        Access::Write => None,
+    let mut signs = REFUSALS.into_iter().flat_map(|(sign, writing)| {
+        lower.rmatch_indices(sign).take(20).map(move |(at, _)| (at..at + sign.len(), writing))
     });
-    by_path.or_else(|| {
-        let offline = NO_NETWORK.iter().any(|sign| lower.contains(sign));
-        offline.then(|| "Blocked by the sandbox: commands have no network, not even localhost.".to_owned())
+    signs.find_map(|(place, writing)| {
+        let line = lower[..place.start].rsplit('\n').next()?;
+        let path = refused_path(output, place)?;
+        let readable = Some(access(path)).filter(|&access| access != Access::Write)? == Access::Read;
+        Some(Blocked {
+            path,
+            readable,
+            writing: writing || readable || WRITING.iter().any(|verb| line.contains(verb)),
+        })
     })
 }
 
-/// The path that the "permission denied" at this offset is about.
-fn refused_path(output: &str, at: usize) -> Option<&str> {
+/// The path that the message at this place is about.
+fn refused_path(output: &str, place: std::ops::Range<usize>) -> Option<&str> {
     const QUOTES: [char; 5] = ['\'', '"', '`', '‘', '’'];
     // Python and Node quote it afterwards.
-    let after = output[at + REFUSED.len()..].lines().next().unwrap_or("");
+    let after = output[place.end..].lines().next().unwrap_or("");
     if let Some(quoted) = after.split(QUOTES).nth(1) {
         return Some(quoted);
     }
     // Everything else names it just before; Cargo puts "Caused by:" between.
-    let before = output[..at].trim_end().trim_end_matches("Caused by:").trim_end().trim_end_matches(':');
+    let before =
+        output[..place.start].trim_end().trim_end_matches("Caused by:").trim_end().trim_end_matches(':');
     match before.strip_suffix(QUOTES) {
         Some(quoted) => quoted.rsplit(QUOTES).next(),
         None => before.rsplit(char::is_whitespace).next(),
@@ -55,7 +67,8 @@ mod tests {
     use super::*;
 
     fn explained(output: &str) -> Option<String> {
-        explain(output, |path| if path.starts_with("/etc") { Access::Read } else { Access::Write })
+        find(output, |path| if path.starts_with("/etc") { Access::Read } else { Access::Write })
+            .map(|blocked| blocked.to_string())
     }
 
     #[test]
@@ -67,9 +80,10 @@ mod tests {
             "PermissionError: [Errno 13] Permission denied: '/etc/x'\n",
             "Error: EACCES: permission denied, open '/etc/x'\n",
             "open /etc/x: permission denied\n",
+            "OSError: [Errno 30] Read-only file system: '/etc/x'\n",
             "error: failed to create directory `/etc/x`\n\nCaused by:\n  Permission denied (os error 13)\n",
         ] {
-            let expected = "Blocked by the sandbox: /etc/x is read-only in it.";
+            let expected = "/etc/x is read-only";
             assert_eq!(explained(output).as_deref(), Some(expected), "{output}");
         }
     }

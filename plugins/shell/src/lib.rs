@@ -10,14 +10,15 @@ use transcript::Transcript;
 
 const DEFAULT_TIMEOUT_S: u32 = 120;
 const MAX_TIMEOUT_S: u32 = 3600;
+const MAX_RETRIES: u32 = 5;
 /// The user watches this much of a command's output; the result still has its end.
 const LIVE_BYTES: u64 = 1 << 20;
 
 plugin!(name: "shell", tools: [shell], capabilities: [process]);
 
-/// Run a bash command. Each starts in the workspace, with no input and no network, and can write
-/// only there and in $TMPDIR.
-#[tool(read, write, execute)]
+/// Run a bash command. Each starts in the workspace, with no input, and can write only there and
+/// in $TMPDIR. The user approves each host that it contacts.
+#[tool(read, write, execute, external)]
 fn shell(
     command: String,
     /// Seconds. Default 120.
@@ -32,28 +33,49 @@ fn shell(
     }
     let bash = Command::new("bash", &["-c".to_owned(), command]);
     bash.merge_output();
-    let child = bash.spawn()?;
-
-    let (mut text, exit) = follow(&child, u64::from(timeout_s) * 1000);
-    let Some(exit) = exit else {
-        child.kill();
-        text += &format!("[Timed out after {timeout_s} s and stopped. If it needs longer, set timeout_s.]");
-        return Err(Error::new(ErrorKind::TimedOut, text));
-    };
-    let blocked = blocked::explain(&text, |path| child.access(path));
-    if child.alive() {
-        text += &keep_background(&child);
+    let (mut child, mut retries) = (bash.spawn()?, 0);
+    loop {
+        let (text, exit) = follow(&child, u64::from(timeout_s) * 1000);
+        let mut causes = child.refusals();
+        // A refused connection reads like a refused path, and has been asked about already.
+        if let Some(blocked) = blocked::find(&text, |path| child.access(path)).filter(|_| causes.is_empty()) {
+            let failed = exit.is_some_and(|exit| exit != Exit::Code(0));
+            match (failed && retries < MAX_RETRIES).then(|| child.retry(blocked.path, blocked.writing)) {
+                Some(Ok(again)) => {
+                    (child, retries) = (again, retries + 1);
+                    continue;
+                }
+                Some(Err(refusal)) => causes.push(format!("{blocked}, and {}", refusal.message)),
+                None => causes.push(blocked.to_string()),
+            }
+        }
+        return conclude(&child, text, exit.ok_or(timeout_s), &causes);
     }
-    text += &match exit {
-        Exit::Code(code) => format!("[Exit status {code}]"),
-        Exit::Signal(signal) => format!("[Killed by signal {signal}]"),
+}
+
+/// `ended` is the exit, or the timeout that came first.
+fn conclude(child: &Child, mut text: String, ended: Result<Exit, u32>, causes: &[String]) -> Result<String> {
+    if ended.is_err() {
+        child.kill();
+    } else if child.alive() {
+        text += &keep_background(child);
+    }
+    text += &match ended {
+        Ok(Exit::Code(code)) => format!("[Exit status {code}]"),
+        Ok(Exit::Signal(signal)) => format!("[Killed by signal {signal}]"),
+        Err(seconds) => {
+            format!("[Timed out after {seconds} s and stopped. If it needs longer, set timeout_s.]")
+        }
     };
-    text.extend(blocked.iter().map(|cause| format!("\n[{cause}]")));
-    match blocked {
+    if !causes.is_empty() {
+        text += &format!("\n[Blocked by the sandbox: {}.]", causes.join("; "));
+    }
+    match ended {
         // After `| tail` the status hides a failure, and the note is all that tells of it.
-        _ if exit == Exit::Code(0) => Ok(text),
-        None => Err(Error::new(ErrorKind::Failed, text)),
-        Some(_) => Err(Error::new(ErrorKind::Denied, text).with_code("sandbox")),
+        Ok(Exit::Code(0)) => Ok(text),
+        Err(_) => Err(Error::new(ErrorKind::TimedOut, text)),
+        Ok(_) if causes.is_empty() => Err(Error::new(ErrorKind::Failed, text)),
+        Ok(_) => Err(Error::new(ErrorKind::Denied, text).with_code("sandbox")),
     }
 }
 

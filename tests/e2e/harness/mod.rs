@@ -12,6 +12,8 @@ pub(crate) use script::{anthropic, call, calls, chunk, say};
 pub(crate) use server::{Answer, Server};
 pub(crate) use terminal::Terminal;
 
+pub(crate) const LEVELS: [&str; 2] = ["full", "basic"];
+
 /// Only a broken test waits this long.
 const PATIENCE: Duration = Duration::from_secs(90);
 
@@ -25,10 +27,4 @@ pub(crate) fn eventually(mut condition: impl FnMut() -> bool) -> bool {
         std::thread::sleep(Duration::from_millis(10));
     }
     true
-}
-
-/// Whether the process whose id is in this text has gone.
-pub(crate) fn has_ended(pid: &str) -> bool {
-    let pid: u32 = pid.trim().parse().unwrap();
-    !std::fs::exists(format!("/proc/{pid}")).unwrap()
 }

@@ -82,11 +82,31 @@ impl Project {
         files
     }
 
+    /// How many `sleep`s are running in the workspace. Their ids differ inside the sandbox.
+    pub(crate) fn processes(&self) -> usize {
+        let is_ours = |process: &PathBuf| {
+            std::fs::read(process.join("comm")).is_ok_and(|name| name == b"sleep\n")
+                && process.join("cwd").read_link().is_ok_and(|folder| folder == self.root)
+        };
+        Path::new("/proc").read_dir().unwrap().flatten().map(|entry| entry.path()).filter(is_ours).count()
+    }
+
+    /// Runs a program in the workspace, with the real toolchains and the project's own home folder.
+    pub(crate) fn surround<'a>(&self, command: &'a mut Command) -> &'a mut Command {
+        command.current_dir(&self.root).stdin(Stdio::null()).env_clear();
+        let real = std::env::home_dir().unwrap_or_default();
+        for (name, usual) in [("RUSTUP_HOME", ".rustup"), ("PYENV_ROOT", ".pyenv"), ("NVM_DIR", ".nvm")] {
+            command.env(name, std::env::var_os(name).unwrap_or(real.join(usual).into()));
+        }
+        command.envs(
+            ["PATH", "CONDA_PREFIX"].into_iter().filter_map(|name| Some((name, std::env::var_os(name)?))),
+        );
+        command.env("HOME", self.base.join("home")).env("TMPDIR", self.base.join("tmp"))
+    }
+
     pub(crate) fn command(&self, arguments: &[&str]) -> Command {
         let mut command = Command::new(binary());
-        command.args(arguments).current_dir(&self.root).stdin(Stdio::null()).env_clear();
-        command.env("PATH", std::env::var_os("PATH").unwrap());
-        command.env("HOME", self.base.join("home")).env("TMPDIR", self.base.join("tmp"));
+        self.surround(command.args(arguments));
         command.env("PALISADE_HOME", self.base.join("palisade"));
         command.env("OLLAMA_HOST", &self.nobody.origin).env("LLAMA_ARG_PORT", self.nobody.port.to_string());
         command.env("ANTHROPIC_BASE_URL", &self.nobody.origin).env("OPENAI_BASE_URL", &self.nobody.origin);

@@ -21,6 +21,12 @@ impl Answer {
         }
     }
 
+    pub(crate) fn file(content: Vec<u8>) -> Self {
+        let mut answer = Self::http(200, &format!("Content-Length: {}", content.len()), "");
+        answer.bytes.extend(content);
+        answer
+    }
+
     pub(crate) fn json(status: u16, body: Value) -> Self {
         Self::http(status, "Content-Type: application/json", body)
     }
@@ -59,16 +65,23 @@ pub(crate) struct Server {
 
 impl Server {
     pub(crate) fn new(script: impl IntoIterator<Item = Answer>) -> Self {
+        let mut script = Vec::from_iter(script).into_iter();
+        Self::routed(move |_, _| {
+            script.next().unwrap_or_else(|| Answer::json(404, "the script has ended".into()))
+        })
+    }
+
+    /// Answers by its own origin and the request's path.
+    pub(crate) fn routed(mut answer: impl FnMut(&str, &str) -> Answer + Send + 'static) -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
         let port = listener.local_addr().unwrap().port();
         let requests = Arc::new(Mutex::new(Vec::new()));
-        let (mut script, seen) = (Vec::from_iter(script).into_iter(), Arc::clone(&requests));
+        let (origin, seen) = (format!("http://127.0.0.1:{port}"), Arc::clone(&requests));
         std::thread::spawn(move || {
             for mut stream in listener.incoming().flatten() {
                 let request = read_request(&stream);
+                let answer = answer(&origin, request.head.split(' ').nth(1).unwrap_or_default());
                 seen.lock().unwrap().push(request);
-                let answer =
-                    script.next().unwrap_or_else(|| Answer::json(404, "the script has ended".into()));
                 stream.set_nodelay(true).unwrap();
                 // In small pieces, so that events and characters are split.
                 let sent = answer.bytes.chunks(61).try_for_each(|piece| stream.write_all(piece));

@@ -11,7 +11,7 @@ use anstyle::{AnsiColor, Style};
 pub(crate) use calls::trailer;
 pub(crate) use markdown::render;
 pub(crate) use screen::Screen;
-pub(crate) use text::clean;
+pub(crate) use text::{clean, spelled};
 
 pub(crate) const BOLD: Style = Style::new().bold();
 pub(crate) const DIM: Style = Style::new().dimmed();

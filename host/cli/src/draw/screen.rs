@@ -7,6 +7,7 @@ use anstream::AutoStream;
 use anyhow::{Result, bail};
 use palisade_agent::{Ending, Event, Kind};
 use palisade_model::Usage;
+use palisade_policy::Need;
 use tokio::sync::mpsc::UnboundedReceiver;
 
 use super::calls::{self, Call};
@@ -60,7 +61,11 @@ impl Screen {
     }
 
     /// Draws until a turn has finished or a profile has changed.
-    pub(crate) async fn follow(mut self, events: &mut UnboundedReceiver<Event>) -> Result<Status> {
+    pub(crate) async fn follow(
+        mut self,
+        events: &mut UnboundedReceiver<Event>,
+        mut ask: impl FnMut(u64, &Need) -> Result<()>,
+    ) -> Result<Status> {
         let live = io::stderr().is_terminal() && super::is_capable_terminal();
         loop {
             match tokio::time::timeout(TICK, events.recv()).await {
@@ -72,6 +77,11 @@ impl Screen {
                 Ok(Some(Event { kind: Kind::Calling { bytes }, .. })) => {
                     self.end_text()?;
                     self.busy = Some(format!("writing a call, {bytes} bytes"));
+                }
+                Ok(Some(Event { kind: Kind::ApprovalNeeded { id, question, need, .. }, .. })) => {
+                    self.under(&id, |_| String::new())?;
+                    self.erase_status()?;
+                    ask(question, &need)?;
                 }
                 Ok(Some(event)) => match self.draw(event.kind)? {
                     Some(status) => return Ok(status),
@@ -131,7 +141,8 @@ impl Screen {
             Kind::SessionStarted { .. }
             | Kind::TurnStarted { .. }
             | Kind::Reasoning { .. }
-            | Kind::Calling { .. } => {}
+            | Kind::Calling { .. }
+            | Kind::ApprovalNeeded { .. } => {}
         }
         Ok(None)
     }

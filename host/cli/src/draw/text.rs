@@ -33,7 +33,7 @@ pub(crate) fn clean(text: &str) -> String {
 }
 
 /// With them spelled out, for commands and diffs, where nothing may go unseen.
-pub(super) fn spelled(text: &str) -> String {
+pub(crate) fn spelled(text: &str) -> String {
     text.chars().map(|c| if is_hidden(c) { c.escape_default().to_string() } else { c.to_string() }).collect()
 }
 

@@ -1,5 +1,6 @@
 //! The REPL: reads a line, sends it to the agent, and draws the turn.
 
+mod approval;
 mod setup;
 mod terminal;
 
@@ -23,7 +24,7 @@ use terminal::{Ahead, Typed, Unechoed, say};
 
 const HELP: &str = "\
 /new              Start a new session
-/profile [NAME]   Show the profile, or change it: standard or restricted (read-only)
+/profile [NAME]   Show the profile, or change it: restricted, standard or trusted
 /help             Show this
 /exit, /quit      Leave, as Ctrl-D does; `palisade --continue` comes back
 Ctrl-C            Stop the turn, or clear the line
@@ -31,6 +32,7 @@ Alt-Enter         Add a line to the message
 Up, Ctrl-R        Recall an earlier message";
 
 struct Repl {
+    setting: Setting,
     parts: Arc<Parts>,
     agent: Handle,
     profile: Profile,
@@ -49,10 +51,11 @@ pub(crate) async fn run(setting: Setting) -> Result<Status> {
             model => model?,
         },
     };
-    let parts = setting.parts(model)?;
+    let parts = setting.parts(model, true)?;
     parts.runtime.warm(&parts.toolbox);
+    palisade_runtime::Runtime::survey(&parts.surroundings);
     let session = setting.session(&parts.surroundings.project)?;
-    let profile = setting.profile(Some(&session));
+    let profile = setting.profile(Some(&session))?;
     greet(&parts, &session, profile)?;
 
     let mut repl = Repl {
@@ -60,9 +63,11 @@ pub(crate) async fn run(setting: Setting) -> Result<Status> {
         parts,
         profile,
         ahead: Ahead::default(),
+        setting,
     };
     let ended = repl.converse().await;
     repl.agent.close().await;
+    wiring::tell(repl.parts.surroundings.close());
     ended.map(|()| Status::Done)
 }
 
@@ -130,6 +135,9 @@ impl Repl {
             }
             ("/profile", "") => say(Style::new(), &format!("The profile is {}.", self.profile))?,
             ("/profile", name) => match name.parse() {
+                Ok(profile) if let Err(refusal) = self.setting.check_profile(profile) => {
+                    say(WARNING, &refusal.to_string())?
+                }
                 Ok(profile) => {
                     self.profile = profile;
                     self.ask(Command::SetProfile(profile)).await?;
@@ -146,13 +154,21 @@ impl Repl {
     }
 
     async fn ask(&mut self, command: Command) -> Result<()> {
-        let quiet = Unechoed::begin()?;
+        let mut quiet = Unechoed::begin()?;
         let (mut interrupt, commands) = (signal(SignalKind::interrupt())?, self.agent.commands.clone());
         self.agent.send(command);
         let listener = tokio::spawn(async move {
             while interrupt.recv().await.is_some() && commands.send(Command::Cancel).is_ok() {}
         });
-        let drawn = Screen::interactive().follow(&mut self.agent.events).await;
+        let Handle { commands, events, .. } = &mut self.agent;
+        let approve = |question, need: &_| {
+            // What has been typed so far is a message, and never an answer.
+            quiet.collect()?;
+            let answer = approval::ask(need)?;
+            Unechoed::mark_pastes();
+            Ok(commands.send(answer.map_or(Command::Cancel, |answer| Command::Answer(question, answer)))?)
+        };
+        let drawn = Screen::interactive().follow(events, approve).await;
         listener.abort();
         self.ahead = quiet.end()?;
         drawn.map(drop)

@@ -46,13 +46,15 @@ pub(super) async fn run(setting: &Setting) -> Result<Model> {
         };
         let key = Some(key).filter(|key| !key.is_empty());
         let used_key = choose::key_in_environment(provider).or(key.clone());
-        let endpoint = match Endpoint::new(provider, &base_url, used_key) {
-            Ok(endpoint) => endpoint,
-            Err(error) => {
-                say(BAD, &error.to_string())?;
-                continue;
-            }
-        };
+        let endpoint = Endpoint::new(provider, &base_url, used_key).map_err(anyhow::Error::from);
+        let endpoint =
+            match endpoint.and_then(|endpoint| choose::permit(setting, &endpoint).map(|()| endpoint)) {
+                Ok(endpoint) => endpoint,
+                Err(error) => {
+                    say(BAD, &error.to_string())?;
+                    continue;
+                }
+            };
 
         say(DIM, &format!("Asking {} for its models.", endpoint.address()))?;
         let models = match choose::list(&endpoint).await {

@@ -53,7 +53,10 @@ pub(super) fn say(style: Style, text: &str) -> io::Result<()> {
 }
 
 /// While this lives, what is typed does not show.
-pub(super) struct Unechoed(Termios);
+pub(super) struct Unechoed {
+    before: Termios,
+    typed: Vec<u8>,
+}
 
 impl Unechoed {
     pub(super) fn begin() -> io::Result<Self> {
@@ -62,30 +65,40 @@ impl Unechoed {
         quiet.local_modes -= LocalModes::ECHO | LocalModes::ICANON;
         termios::tcsetattr(io::stdin(), OptionalActions::Now, &quiet)?;
         mark_pastes(true);
-        Ok(Self(before))
+        Ok(Self { before, typed: Vec::new() })
+    }
+
+    /// The line editor turns this off when it is done.
+    pub(super) fn mark_pastes() {
+        mark_pastes(true);
     }
 
     /// All that has been typed meanwhile.
-    pub(super) fn end(self) -> Result<Ahead> {
-        let (mut bytes, mut buffer) = (Vec::new(), [0; 4096]);
+    pub(super) fn end(mut self) -> Result<Ahead> {
+        self.collect().map(|()| Ahead::of(&String::from_utf8_lossy(&self.typed)))
+    }
+
+    /// Takes what has been typed so far off the terminal.
+    pub(super) fn collect(&mut self) -> Result<()> {
+        let (bytes, mut buffer) = (&mut self.typed, [0; 4096]);
         let open = |bytes: &[u8]| {
             let text = String::from_utf8_lossy(bytes);
             text.rfind(PASTE_START) > text.rfind(PASTE_END)
         };
         // A long paste comes in only as fast as it is read.
-        while input::arrives_within(if open(&bytes) { PASTE_WAIT } else { Duration::ZERO })? {
+        while input::arrives_within(if open(bytes) { PASTE_WAIT } else { Duration::ZERO })? {
             match rustix::io::read(io::stdin(), &mut buffer)? {
                 0 => break,
                 read => bytes.extend_from_slice(&buffer[..read]),
             }
         }
-        Ok(Ahead::of(&String::from_utf8_lossy(&bytes)))
+        Ok(())
     }
 }
 
 impl Drop for Unechoed {
     fn drop(&mut self) {
-        restore(&self.0);
+        restore(&self.before);
     }
 }
 

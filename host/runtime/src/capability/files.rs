@@ -6,18 +6,22 @@ use palisade_policy::{Action, Target};
 use palisade_store::{Change, Digest};
 use wasmtime::component::Resource;
 
-use crate::Note;
 use crate::bindings::palisade::workspace::files::{Host, HostFile};
 use crate::bindings::{Answer, Error, ErrorKind};
 use crate::call::Call;
 use crate::workspace::{self, OpenFile};
+use crate::{Note, scrub};
 
 impl Call {
-    fn open_file(&self, path: &str) -> Result<OpenFile, Error> {
-        let workspace = &self.scope.surroundings.workspace;
-        let target = workspace.resolve(path)?;
-        self.permit(Action::Read(&target))?;
-        workspace.open_file(workspace::inside(&target)?)
+    pub(super) fn resolve(&self, path: &str, writing: bool) -> Result<Target, Error> {
+        let surroundings = &self.scope.surroundings;
+        Ok(surroundings.guard.classify(surroundings.workspace.resolve(path)?, writing))
+    }
+
+    async fn open_file(&mut self, path: &str) -> Result<OpenFile, Error> {
+        let target = self.resolve(path, false)?;
+        self.gate.permit(Action::Read(&target)).await?;
+        self.scope.surroundings.workspace.open_file(workspace::inside(&target)?)
     }
 
     fn note_shown(&mut self, path: &Path, digest: Digest) {
@@ -40,13 +44,13 @@ impl Call {
     }
 
     /// `opened` is the version that the new content was made from, if it was made from one.
-    fn write_file(
+    async fn write_file(
         &mut self,
         target: &Target,
         content: &[u8],
         opened: Option<Option<Digest>>,
     ) -> Result<(), Error> {
-        self.permit(Action::Write(target))?;
+        self.gate.permit(Action::Write(target)).await?;
         let path = workspace::inside(target)?;
         let replacement = self.scope.surroundings.workspace.prepare(path, content)?;
         let before = replacement.previous();
@@ -57,6 +61,18 @@ impl Call {
         }
         if before.is_some() {
             self.check_version(path, now, opened.is_some())?;
+        }
+
+        let marks = |bytes: &[u8]| memchr::memmem::find_iter(bytes, scrub::MARK).count();
+        if let Some(old) = before.map(|previous| String::from_utf8_lossy(&previous.content))
+            && marks(content) > marks(old.as_bytes())
+            && self.scrubber.whole(&old) != old
+        {
+            let message = format!(
+                "{} only stands for a value that you were not shown. Use edit, and leave those values alone.",
+                scrub::MARK
+            );
+            return Err(Error::new(ErrorKind::Invalid, message));
         }
 
         let after = Digest::of(content);
@@ -71,6 +87,7 @@ impl Call {
         replacement.commit()?;
 
         let diff = workspace::diff(before.map_or(&[], |previous| &previous.content), content);
+        let diff = diff.map(|diff| self.scrubber.whole(&diff));
         (self.invocation.observer)(Note::Changed { path: path.display().to_string(), diff });
         self.note_shown(path, after);
         Ok(())
@@ -85,14 +102,16 @@ impl Host for Call {
                 format!("{path} names a folder. Add a file's name."),
             )));
         }
-        let target = self.scope.surroundings.workspace.resolve(&path);
-        Ok(target.and_then(|target| self.write_file(&target, &content, None)))
+        Ok(match self.resolve(&path, true) {
+            Ok(target) => self.write_file(&target, &content, None).await,
+            Err(error) => Err(error),
+        })
     }
 }
 
 impl HostFile for Call {
     async fn open(&mut self, path: String) -> Answer<Resource<OpenFile>> {
-        match self.open_file(&path) {
+        match self.open_file(&path).await {
             Ok(file) => self.lend(file).map(Ok),
             Err(error) => Ok(Err(error)),
         }
@@ -122,7 +141,8 @@ impl HostFile for Call {
     async fn replace(&mut self, file: Resource<OpenFile>, content: Vec<u8>) -> Answer<()> {
         let file = self.table.get(&file)?;
         let (target, opened) = (Target::Path(file.path.clone()), file.digest.clone());
-        Ok(self.write_file(&target, &content, Some(opened)))
+        let target = self.scope.surroundings.guard.classify(target, true);
+        Ok(self.write_file(&target, &content, Some(opened)).await)
     }
 
     async fn drop(&mut self, file: Resource<OpenFile>) -> wasmtime::Result<()> {

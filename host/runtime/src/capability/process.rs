@@ -3,18 +3,17 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use palisade_policy::{Access, Action, Authority, Confinement};
-use palisade_sandbox::{Channel, Exit, Process, Program, Streams};
+use palisade_policy::{Access, Action, Authority};
+use palisade_sandbox::{Bounds, Channel, Exit, Process, Program, Streams};
 use wasmtime::component::Resource;
 
 use crate::bindings::palisade::process::processes as wit;
 use crate::bindings::{Answer, Error, ErrorKind};
 use crate::call::Call;
+use crate::gate::Gate;
 use crate::limits::Exceeded;
 
 const MAX_CHILDREN: usize = 16;
-/// Linux takes no longer argument.
-const MAX_COMMAND_BYTES: usize = 128 << 10;
 
 /// A program that is being set up.
 pub struct Command {
@@ -27,54 +26,71 @@ pub struct Command {
 pub struct Child {
     pub(crate) process: Arc<Process>,
     pub(crate) authority: Authority,
-    confinement: Arc<Confinement>,
+    pub(super) gate: Arc<Gate>,
+    pub(super) program: Arc<Program>,
+    pub(super) streams: Streams,
+    /// How long the user had taken over questions when it started.
+    pub(super) waited_before: Duration,
 }
 
 impl Call {
-    fn plugin_name(&self) -> &str {
+    pub(super) fn plugin_name(&self) -> &str {
         &self.invocation.tool.plugin.manifest.name
     }
 
-    async fn start(&mut self, command: Vec<String>, streams: Streams) -> Result<Child, Error> {
-        if command.iter().map(String::len).sum::<usize>() >= MAX_COMMAND_BYTES {
-            let message = format!("A command has at most {MAX_COMMAND_BYTES} bytes. Put the rest in a file.");
-            return Err(Error::new(ErrorKind::Limit, message));
-        }
-        self.permit(Action::Spawn(&command))?;
-        let crate::Surroundings { workspace, commands, .. } = &*self.scope.surroundings;
-        let access = self.authority.workspace_access();
-        // A folder per authority, or a read-only command could leave a script for a wider one to run.
-        let scratch = commands.sandbox.scratch(&format!("{}-{access:?}", self.plugin_name()).to_lowercase());
-        let scratch = scratch.map_err(|error| Error::failed(&error))?;
-
-        let folder = workspace.root().to_owned();
-        let system =
-            commands.system_paths.get_or_init(|| palisade_sandbox::system_paths(&folder, &commands.readable));
-        let mut confinement = Confinement { open: system.clone(), closed: workspace.reserved().to_vec() };
-        confinement.open.extend([(folder.clone(), access), (scratch.clone(), Access::Write)]);
-        if access == Access::None {
-            confinement.closed.push(folder.clone());
-        }
-        let environment = palisade_sandbox::environment(&scratch, &commands.variables);
-        let program = Program { command, folder, environment, confinement };
-        let process =
-            commands.sandbox.spawn(&program, streams).await.map_err(|error| Error::failed(&error))?;
-        let (authority, confinement) = (self.authority.clone(), Arc::new(program.confinement));
-        Ok(Child { process: Arc::new(process), authority, confinement })
-    }
-
-    fn take_up(&self, name: &str) -> Result<Child, Error> {
+    async fn take_up(&mut self, name: &str) -> Result<Child, Error> {
         let child = self.scope.state().kept.get(self.plugin_name(), name);
-        let covered = child.as_ref().is_none_or(|child| self.authority.covers(&child.authority));
-        self.permit(Action::Attach { name, covered })?;
+        let covered = child.as_ref().is_none_or(|child| self.gate.authority.covers(&child.authority));
+        self.gate.permit(Action::Attach { name, covered }).await?;
         child.ok_or_else(|| Error::new(ErrorKind::NotFound, format!("no process is kept as {name}")))
     }
 
-    fn keep_child(&mut self, child: Child, name: String) -> Result<(), Error> {
-        self.permit(Action::Keep(&name))?;
+    async fn keep_child(&mut self, child: Child, name: String) -> Result<(), Error> {
+        if child.program.bounds.is_none() {
+            return Err(Error::new(ErrorKind::Denied, "a run outside the sandbox ends with its call"));
+        }
+        self.gate.permit(Action::Keep(&name)).await?;
         self.scope.state().kept.insert(self.plugin_name(), name, child.clone())?;
         self.children.retain(|other| !Arc::ptr_eq(&other.process, &child.process));
         Ok(())
+    }
+
+    async fn lend_started(
+        &mut self,
+        words: Vec<String>,
+        streams: Streams,
+        outside: bool,
+    ) -> Answer<Resource<Child>> {
+        self.children.retain(|child| child.process.is_alive());
+        if self.children.len() >= MAX_CHILDREN {
+            return Err(Exceeded::Count(MAX_CHILDREN, "running programs").into());
+        }
+        match self.start(words, streams, outside).await {
+            Ok(child) => {
+                self.children.push(child.clone());
+                self.lend(child).map(Ok)
+            }
+            Err(error) => Ok(Err(error)),
+        }
+    }
+
+    /// Asks for the least that would let a child use a path. Returns whether that is to run outside.
+    async fn way_on(&mut self, child: &Child, path: &str, writing: bool) -> Result<bool, Error> {
+        let workspace = &self.scope.surroundings.workspace;
+        let (path, bounds) = (workspace.locate(path)?, child.program.bounds.as_ref());
+        let confinement =
+            &bounds.ok_or_else(|| Error::new(ErrorKind::Invalid, "it ran outside the sandbox"))?.confinement;
+        if confinement.closed.iter().any(|closed| path.starts_with(closed)) {
+            return Err(Error::new(ErrorKind::Denied, "no approval opens it"));
+        }
+        let action = match path.strip_prefix(workspace.root()) {
+            Ok(relative) if confinement.hidden.contains(&path) => Action::Reveal(relative),
+            _ if !writing && path.exists() && confinement.access(&path) == Access::None => {
+                Action::ReadOutside(&path)
+            }
+            _ => return Ok(true),
+        };
+        self.gate.permit(action).await.map(|()| false)
     }
 
     fn process(&self, child: &Resource<Child>) -> wasmtime::Result<Arc<Process>> {
@@ -84,7 +100,7 @@ impl Call {
 
 impl wit::Host for Call {
     async fn kept(&mut self) -> wasmtime::Result<Vec<String>> {
-        let permitted = self.permit(Action::ListKept).is_ok();
+        let permitted = self.gate.permit(Action::ListKept).await.is_ok();
         Ok(if permitted { self.scope.state().kept.names(self.plugin_name()) } else { Vec::new() })
     }
 }
@@ -107,18 +123,8 @@ impl wit::HostCommand for Call {
     }
 
     async fn spawn(&mut self, command: Resource<Command>) -> Answer<Resource<Child>> {
-        self.children.retain(|child| child.process.is_alive());
-        if self.children.len() >= MAX_CHILDREN {
-            return Err(Exceeded::Count(MAX_CHILDREN, "running programs").into());
-        }
         let Command { words, streams } = self.table.get(&command)?;
-        match self.start(words.clone(), *streams).await {
-            Ok(child) => {
-                self.children.push(child.clone());
-                self.lend(child).map(Ok)
-            }
-            Err(error) => Ok(Err(error)),
-        }
+        self.lend_started(words.clone(), *streams, false).await
     }
 
     async fn drop(&mut self, command: Resource<Command>) -> wasmtime::Result<()> {
@@ -128,7 +134,7 @@ impl wit::HostCommand for Call {
 
 impl wit::HostChild for Call {
     async fn attach(&mut self, name: String) -> Answer<Resource<Child>> {
-        match self.take_up(&name) {
+        match self.take_up(&name).await {
             Ok(child) => self.lend(child).map(Ok),
             Err(error) => Ok(Err(error)),
         }
@@ -164,17 +170,45 @@ impl wit::HostChild for Call {
     }
 
     async fn elapsed_ms(&mut self, child: Resource<Child>) -> wasmtime::Result<u64> {
-        Ok(self.process(&child)?.elapsed().as_millis().try_into()?)
+        let child = self.table.get(&child)?;
+        let waited = child.gate.waited().saturating_sub(child.waited_before);
+        Ok(child.process.elapsed().saturating_sub(waited).as_millis().try_into()?)
     }
 
     async fn access(&mut self, child: Resource<Child>, path: String) -> wasmtime::Result<wit::Access> {
-        let confinement = &self.table.get(&child)?.confinement;
+        let Some(Bounds { confinement, .. }) = &self.table.get(&child)?.program.bounds else {
+            return Ok(wit::Access::Write);
+        };
         let path = self.scope.surroundings.workspace.locate(&path);
         Ok(match path.map_or(Access::None, |path| confinement.access(&path)) {
             Access::None => wit::Access::None,
             Access::Read => wit::Access::Read,
             Access::Write => wit::Access::Write,
         })
+    }
+
+    async fn refusals(&mut self, child: Resource<Child>) -> wasmtime::Result<Vec<String>> {
+        Ok(std::mem::take(&mut self.table.get(&child)?.gate.state().refusals))
+    }
+
+    async fn retry(
+        &mut self,
+        child: Resource<Child>,
+        path: String,
+        writing: bool,
+    ) -> Answer<Resource<Child>> {
+        let child = self.table.get(&child)?.clone();
+        let outside = match self.way_on(&child, &path, writing).await {
+            Ok(outside) => outside,
+            Err(refusal) => return Ok(Err(refusal)),
+        };
+        if outside {
+            // What the first try has done must not pass for the approved run's work.
+            child.process.kill().await;
+            let notices = self.scope.surroundings.guard.after_command(false);
+            self.announce(notices);
+        }
+        self.lend_started(child.program.command.clone(), child.streams, outside).await
     }
 
     async fn kill(&mut self, child: Resource<Child>) -> wasmtime::Result<()> {
@@ -185,7 +219,7 @@ impl wit::HostChild for Call {
 
     async fn keep(&mut self, child: Resource<Child>, name: String) -> Answer<()> {
         let child = self.table.get(&child)?.clone();
-        Ok(self.keep_child(child, name))
+        Ok(self.keep_child(child, name).await)
     }
 
     async fn drop(&mut self, child: Resource<Child>) -> wasmtime::Result<()> {

@@ -21,13 +21,17 @@ impl Host for Call {
     async fn progress(&mut self, text: String) -> wasmtime::Result<()> {
         if !text.is_empty() {
             self.count_report(&text)?;
-            (self.invocation.observer)(Note::Output(text));
+            let text = self.scrubber.feed(&text);
+            if !text.is_empty() {
+                (self.invocation.observer)(Note::Output(text));
+            }
         }
         Ok(())
     }
 
-    async fn log(&mut self, mut message: String) -> wasmtime::Result<()> {
+    async fn log(&mut self, message: String) -> wasmtime::Result<()> {
         self.count_report(&message)?;
+        let mut message = self.scrubber.whole(&message);
         message.truncate(message.floor_char_boundary(LOG_LINE_BYTES));
         tracing::info!("{} says {message:?}", self.invocation.tool.name);
         self.last_log = Some(message);

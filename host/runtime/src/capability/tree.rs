@@ -19,12 +19,18 @@ impl Call {
         work: impl FnOnce(&Tree<'_>) -> Result<T, Error> + Send + 'static,
     ) -> Result<T, Error> {
         let surroundings = Arc::clone(&self.scope.surroundings);
-        let target = surroundings.workspace.resolve(&selection.path)?;
-        self.permit(action(&target))?;
+        let target = self.resolve(&selection.path, false)?;
+        self.gate.permit(action(&target)).await?;
         let stop = CancellationToken::new();
         let _stop_when_dropped = stop.clone().drop_guard();
         let thread = tokio::task::spawn_blocking(move || {
-            work(&Tree::new(&surroundings.workspace, workspace::inside(&target)?, &selection, &stop)?)
+            let mut tree =
+                Tree::new(&surroundings.workspace, workspace::inside(&target)?, &selection, &stop)?;
+            // One that is named has just been permitted.
+            if !matches!(target, Target::Secret(_)) {
+                tree.secrets = surroundings.guard.secrets().into_iter().map(|secret| secret.file).collect();
+            }
+            work(&tree)
         });
         thread.await.map_err(|error| Error::failed(&error))?
     }

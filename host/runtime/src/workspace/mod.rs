@@ -104,7 +104,7 @@ impl Workspace {
 /// The path of a target that the policy has allowed.
 pub(crate) fn inside(target: &Target) -> Result<&Path, Error> {
     match target {
-        Target::Path(path) => Ok(path),
+        Target::Path(path) | Target::Secret(path) | Target::Trigger(path) => Ok(path),
         Target::Reserved(_) | Target::Outside(_) => {
             Err(Error::new(ErrorKind::Denied, "not in the workspace"))
         }
@@ -112,7 +112,7 @@ pub(crate) fn inside(target: &Target) -> Result<&Path, Error> {
 }
 
 /// Like `canonicalize`, but the end of the path, or of a symlink in it, need not exist.
-fn follow(base: &Path, path: &Path) -> io::Result<PathBuf> {
+pub(crate) fn follow(base: &Path, path: &Path) -> io::Result<PathBuf> {
     let (mut resolved, mut rest, mut links) = (base.to_owned(), path.to_owned(), 0);
     loop {
         let mut components = rest.components();

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::io;
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
@@ -81,7 +82,13 @@ impl Tree<'_> {
             }
             Ok(!self.stop.is_cancelled())
         });
-        searcher.search_file(matcher, &self.workspace.open_path(path)?, sink)?;
+        let file = self.workspace.open_path(path)?;
+        if !self.secrets.is_empty()
+            && file.metadata().map(|file| self.secrets.contains(&(file.dev(), file.ino())))?
+        {
+            return Err(io::Error::other("a secret file"));
+        }
+        searcher.search_file(matcher, &file, sink)?;
         if lines > 0 {
             let mut found = found.lock().unwrap_or_else(PoisonError::into_inner);
             (found.lines, found.files) = (found.lines + lines, found.files + 1);

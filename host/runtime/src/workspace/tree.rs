@@ -27,6 +27,8 @@ pub struct Selection {
 pub(crate) struct Tree<'a> {
     pub(super) workspace: &'a Workspace,
     pub(super) stop: &'a CancellationToken,
+    /// The files not to search, by device and inode.
+    pub(crate) secrets: Vec<(u64, u64)>,
     start: PathBuf,
     max_depth: Option<usize>,
     /// Each with whether it keeps what it matches.
@@ -53,7 +55,7 @@ impl<'a> Tree<'a> {
         let globs = selection.globs.iter().map(compile).collect::<Result<_, ignore::Error>>();
         let globs = globs.map_err(|error| Error::new(ErrorKind::Invalid, error.to_string()))?;
         let start = workspace.root.join(path).components().collect();
-        Ok(Self { workspace, stop, start, max_depth: selection.max_depth, globs })
+        Ok(Self { workspace, stop, secrets: Vec::new(), start, max_depth: selection.max_depth, globs })
     }
 
     pub(super) fn walker(&self) -> WalkBuilder {

@@ -1,0 +1,58 @@
+//! The questions that calls are waiting to have answered.
+
+use std::collections::BTreeMap;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use palisade_policy::Need;
+use palisade_runtime::Answer;
+use tokio::sync::oneshot;
+
+#[derive(Clone)]
+pub(crate) struct Questions {
+    attended: bool,
+    state: Arc<Mutex<State>>,
+}
+
+#[derive(Default)]
+struct State {
+    count: u64,
+    open: BTreeMap<u64, oneshot::Sender<Answer>>,
+    /// The first that there was nobody to ask about.
+    unasked: Option<Need>,
+}
+
+impl Questions {
+    pub(crate) fn new(attended: bool) -> Self {
+        Self { attended, state: Arc::default() }
+    }
+
+    fn state(&self) -> MutexGuard<'_, State> {
+        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Returns the question's number.
+    pub(crate) fn open(&self, need: &Need, reply: oneshot::Sender<Answer>) -> u64 {
+        let state = &mut *self.state();
+        state.count += 1;
+        if self.attended {
+            state.open.insert(state.count, reply);
+        } else {
+            state.unasked.get_or_insert(need.clone());
+        }
+        state.count
+    }
+
+    /// An answer that comes after its call has ended is dropped.
+    pub(crate) fn answer(&self, question: u64, answer: Answer) {
+        drop(self.state().open.remove(&question).map(|reply| reply.send(answer)));
+    }
+
+    /// Refuses those that are still open, as a background process could wait on one for ever.
+    pub(crate) fn withdraw(&self) {
+        self.state().open.clear();
+    }
+
+    pub(crate) fn take_unasked(&self) -> Option<Need> {
+        self.state().unasked.take()
+    }
+}

@@ -1,0 +1,44 @@
+//! Asks the user whether a call may go past the fence.
+
+use anyhow::Result;
+use palisade_policy::Need;
+use palisade_runtime::Answer;
+use rustix::termios::{self, QueueSelector};
+
+use super::terminal::{self, Typed, say};
+use crate::draw::{self, WARNING};
+
+/// `None` if the user interrupts. The answer is a whole line, so that no stray key gives one.
+pub(super) fn ask(need: &Need) -> Result<Option<Answer>> {
+    let command =
+        if let Need::Command(command) | Need::Outside(command) = need { Some(command) } else { None };
+    let again =
+        if let Need::Read(_) | Need::Outside(_) = need { " The command then runs again." } else { "" };
+    say(WARNING, &format!("  Allow {}?{again}", draw::spelled(&need.to_string())))?;
+    let choices = [
+        Some("y once"),
+        need.can_last().then_some("a always here"),
+        command.map(|_| "e edit"),
+        Some("n [reason] no"),
+    ];
+    let prompt = format!("  {}: ", choices.into_iter().flatten().collect::<Vec<_>>().join(", "));
+
+    let mut editor = terminal::editor()?;
+    loop {
+        termios::tcflush(std::io::stdin(), QueueSelector::IFlush)?;
+        let Typed::Line(line) = terminal::read(&mut editor, &prompt, "")? else { return Ok(None) };
+        let (word, reason) = line.trim().split_once(' ').unwrap_or((line.trim(), ""));
+        return Ok(Some(match (word.to_lowercase().as_str(), reason, command) {
+            ("y" | "yes", "", _) => Answer::Once,
+            ("a" | "always", "", _) if need.can_last() => Answer::Always,
+            ("n" | "no", reason, _) => Answer::Reject(reason.trim().to_owned()),
+            ("e" | "edit", "", Some(command)) => {
+                match terminal::read(&mut editor, "  $ ", &draw::clean(command))? {
+                    Typed::Line(edited) if !edited.trim().is_empty() => Answer::Edit(edited),
+                    Typed::Line(_) | Typed::Interrupt | Typed::End => continue,
+                }
+            }
+            _ => continue,
+        }));
+    }
+}

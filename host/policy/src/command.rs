@@ -1,0 +1,259 @@
+//! Finds the programs that a command line would run, for rules to match.
+//!
+//! It sees through lists, pipes, substitutions, quoting, `sh -c` and wrappers such as `env`. It
+//! cannot see what a variable or a script holds, so rules catch mistakes, and only the sandbox is a
+//! boundary.
+
+use std::iter::Peekable;
+use std::str::Chars;
+
+const MAX_DEPTH: usize = 32;
+const MAX_COMMANDS: usize = 20_000;
+const SHELLS: [&str; 5] = ["bash", "dash", "ksh", "sh", "zsh"];
+const KEYWORDS: [&str; 9] = ["!", "{", "do", "elif", "else", "if", "then", "until", "while"];
+/// Each with its short options that take a value.
+const WRAPPERS: [(&str, &str); 14] = [
+    ("builtin", ""),
+    ("busybox", ""),
+    ("command", ""),
+    ("doas", "u"),
+    ("env", "uC"),
+    ("exec", "a"),
+    ("ionice", "cn"),
+    ("nice", "n"),
+    ("nohup", ""),
+    ("setsid", ""),
+    ("stdbuf", "ioe"),
+    ("sudo", "ugCDhp"),
+    ("time", "fo"),
+    ("xargs", "adEILnPs"),
+];
+
+/// The line nests or branches too much to be judged.
+#[derive(Debug, PartialEq)]
+pub(crate) struct TooComplex;
+
+#[derive(Debug, Default)]
+pub(crate) struct Parsed {
+    /// Each as its program's bare name, then its arguments.
+    pub(crate) commands: Vec<Vec<String>>,
+    /// The files that output is redirected to.
+    pub(crate) written: Vec<String>,
+}
+
+pub(crate) fn parse(words: &[String]) -> Result<Parsed, TooComplex> {
+    let mut parsed = Parsed::default();
+    parsed.command(words, 0).map(|()| parsed)
+}
+
+#[derive(Default)]
+struct Line {
+    words: Vec<String>,
+    word: Option<String>,
+    /// The operator whose operand the next word is.
+    redirection: Option<String>,
+    /// Here-documents that start after this line, each with whether a shell runs it.
+    documents: Vec<(String, bool)>,
+}
+
+impl Parsed {
+    fn command(&mut self, words: &[String], depth: usize) -> Result<(), TooComplex> {
+        if depth > MAX_DEPTH || self.commands.len() > MAX_COMMANDS {
+            return Err(TooComplex);
+        }
+        let assigns = |word: &str| {
+            word.split_once('=')
+                .is_some_and(|(name, _)| name.chars().all(|c| c.is_alphanumeric() || c == '_'))
+        };
+        let start =
+            words.iter().take_while(|word| KEYWORDS.contains(&word.as_str()) || assigns(word)).count();
+        let Some((program, arguments)) = words[start..].split_first() else { return Ok(()) };
+        let name = program.rsplit('/').next().unwrap_or_default();
+        self.commands.push([name.to_owned()].into_iter().chain(arguments.iter().cloned()).collect());
+
+        let after = |flag: &dyn Fn(&str) -> bool| {
+            arguments.iter().position(|word| flag(word)).map(|at| &arguments[at + 1..])
+        };
+        match name {
+            "eval" => self.script(&arguments.join(" "), depth),
+            "env" if let Some(rest) = after(&|word| word == "-S") => self.script(&rest.join(" "), depth),
+            "find" if let Some(rest) = after(&|word| word.starts_with("-exec")) => {
+                self.command(rest, depth + 1)
+            }
+            "timeout" => self.command(operands(arguments, "ks").get(1..).unwrap_or_default(), depth + 1),
+            // So that `git push` also matches `git -C folder push`.
+            "git"
+                if let rest = operands(arguments, "Cc")
+                    && rest.len() < arguments.len() =>
+            {
+                self.command(&[std::slice::from_ref(program), rest].concat(), depth + 1)
+            }
+            _ if SHELLS.contains(&name) => {
+                let rest =
+                    after(&|word| word.starts_with('-') && !word.starts_with("--") && word.contains('c'));
+                operands(rest.unwrap_or_default(), "o")
+                    .first()
+                    .map_or(Ok(()), |script| self.script(script, depth))
+            }
+            _ if let Some((_, valued)) = WRAPPERS.iter().find(|(wrapper, _)| *wrapper == name) => {
+                self.command(operands(arguments, valued), depth + 1)
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn script(&mut self, text: &str, depth: usize) -> Result<(), TooComplex> {
+        self.list(&mut text.chars().peekable(), None, depth + 1)
+    }
+
+    fn list(
+        &mut self,
+        text: &mut Peekable<Chars<'_>>,
+        end: Option<char>,
+        depth: usize,
+    ) -> Result<(), TooComplex> {
+        if depth > MAX_DEPTH {
+            return Err(TooComplex);
+        }
+        let (mut line, mut quoted) = (Line::default(), false);
+        while let Some(c) = text.next() {
+            match c {
+                _ if Some(c) == end && !quoted => break,
+                '\\' => line.word.get_or_insert_default().extend(text.next().filter(|&next| next != '\n')),
+                '"' => (quoted, _) = (!quoted, line.word.get_or_insert_default()),
+                '`' => self.list(text, Some('`'), depth + 1)?,
+                '$' if text.next_if_eq(&'(').is_some() => {
+                    self.list(text, Some(')'), depth + 1)?;
+                    *line.word.get_or_insert_default() += "$()";
+                }
+                _ if quoted => line.word.get_or_insert_default().push(c),
+                '$' if text.peek() == Some(&'\'') => {}
+                '\'' => {
+                    line.word.get_or_insert_default().extend(text.by_ref().take_while(|&next| next != '\''))
+                }
+                '#' if line.word.is_none() => while text.next_if(|&next| next != '\n').is_some() {},
+                ' ' | '\t' => self.end_word(&mut line, depth)?,
+                '<' | '>' => {
+                    line.word.take_if(|word| word.chars().all(|c| c.is_ascii_digit()));
+                    self.end_word(&mut line, depth)?;
+                    let rest = std::iter::from_fn(|| text.next_if(|next| "<>&|-".contains(*next)));
+                    line.redirection = Some([c].into_iter().chain(rest).collect());
+                }
+                '(' | ')' | ';' | '&' | '|' | '\n' => {
+                    self.end_word(&mut line, depth)?;
+                    line.redirection = None;
+                    self.command(&std::mem::take(&mut line.words), depth)?;
+                    match c {
+                        '(' => self.list(text, Some(')'), depth + 1)?,
+                        '\n' => self.documents(std::mem::take(&mut line.documents), text, depth)?,
+                        _ => {}
+                    }
+                }
+                _ => line.word.get_or_insert_default().push(c),
+            }
+        }
+        self.end_word(&mut line, depth)?;
+        self.command(&line.words, depth)
+    }
+
+    fn end_word(&mut self, line: &mut Line, depth: usize) -> Result<(), TooComplex> {
+        let Some(word) = line.word.take() else { return Ok(()) };
+        let to_shell = line.words.first().is_some_and(|program| SHELLS.contains(&program.as_str()));
+        match line.redirection.take().as_deref() {
+            None => line.words.push(word),
+            Some("<<<") if to_shell => return self.script(&word, depth),
+            Some("<<" | "<<-") => line.documents.push((word, to_shell)),
+            Some(operator) if operator.contains('>') => self.written.push(word),
+            Some(_) => {}
+        }
+        Ok(())
+    }
+
+    fn documents(
+        &mut self,
+        documents: Vec<(String, bool)>,
+        text: &mut Peekable<Chars<'_>>,
+        depth: usize,
+    ) -> Result<(), TooComplex> {
+        for (end, to_shell) in documents {
+            let lines = std::iter::from_fn(|| {
+                text.peek().is_some().then(|| text.by_ref().take_while(|&c| c != '\n').collect())
+            });
+            let body: Vec<String> = lines.take_while(|line: &String| line.trim() != end).collect();
+            if to_shell {
+                self.script(&body.join("\n"), depth)?;
+            }
+        }
+        Ok(())
+    }
+}
+
+/// What follows the options.
+fn operands<'a>(mut words: &'a [String], valued: &str) -> &'a [String] {
+    while let Some(option) = words.first().and_then(|word| word.strip_prefix('-')) {
+        words =
+            words.get(if option.len() == 1 && valued.contains(option) { 2 } else { 1 }..).unwrap_or_default();
+    }
+    words
+}
+
+#[cfg(test)]
+pub(crate) fn bash(script: &str) -> [String; 3] {
+    ["bash", "-c", script].map(str::to_owned)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn pushes(script: &str) -> bool {
+        parse(&bash(script))
+            .unwrap()
+            .commands
+            .iter()
+            .any(|words| words.starts_with(&["git".into(), "push".into()]))
+    }
+
+    #[test]
+    fn a_program_is_found_wherever_the_shell_would_run_it_and_nowhere_else() {
+        for script in [
+            "ls | /usr/bin/git push",
+            "true&&g'i't \"push\"",
+            "A=1 env -u B C=2 nice -n 5 timeout -s INT 9 git -C x push",
+            r#"sh -ec "bash -c 'git push'""#,
+            "echo \"$(git push)\"",
+            "echo `git push`",
+            "if true; then { 2>/dev/null git \\\npush; }; fi",
+            "cat <(git push)",
+            "find . -exec git push ';'",
+            "sh <<E\ngit push\nE",
+            "cat <<E\nit's\nE\neval git push",
+        ] {
+            assert!(pushes(script), "{script}");
+        }
+        for script in [
+            "echo git push",
+            "echo 'a; git push'",
+            "ls # ; git push",
+            "cat <<'E' >f\ngit push\nE",
+            "git commit -m \"a | git push\"",
+        ] {
+            assert!(!pushes(script), "{script}");
+        }
+    }
+
+    #[test]
+    fn any_text_is_parsed_or_refused_as_too_complex() {
+        assert_eq!(parse(&bash(&"$(".repeat(100_000))).unwrap_err(), TooComplex);
+        assert_eq!(parse(&bash(&"env ".repeat(1000))).unwrap_err(), TooComplex);
+        let pieces = [
+            "sh -c ", "eval ", "'", "\"", "`", "$(", ")", "<<", "\n", "\\", "é", " ", ">", "-u", "env ",
+            "timeout ", "git ",
+        ];
+        let mut random = fastrand::Rng::with_seed(12);
+        for _ in 0..3000 {
+            let noise: String = (0..12).map(|_| pieces[random.usize(..pieces.len())]).collect();
+            assert!(pushes(&format!("git push; {noise}")), "{noise}");
+        }
+    }
+}

@@ -1,0 +1,95 @@
+//! Commands that no profile or approval allows. The sandbox would stop most of them anyway, but a
+//! run outside it would not.
+
+use crate::command::Parsed;
+
+const HARMLESS_DEVICES: [&str; 10] =
+    ["null", "zero", "full", "stdout", "stderr", "tty", "fd", "shm", "tcp", "udp"];
+
+/// What the command would do, if that is below the floor.
+pub(crate) fn objection(parsed: &Parsed, words: &[String]) -> Option<&'static str> {
+    let by_program =
+        parsed.commands.iter().filter_map(|words| words.split_first()).find_map(|(program, arguments)| {
+            let any = |test: fn(&str) -> bool| arguments.iter().any(|word| test(word));
+            match program.as_str() {
+                "rm" if any(is_recursive) && any(is_everything) => {
+                    Some("removes the root, a top-level folder or the home folder")
+                }
+                "dd" if any(|word| word.strip_prefix("of=").is_some_and(is_device)) => {
+                    Some("writes to a device")
+                }
+                "shred" | "tee" | "wipefs" if any(is_device) => Some("writes to a device"),
+                name if name.starts_with("mkfs") || name == "mke2fs" || name == "mkswap" => {
+                    Some("makes a file system")
+                }
+                _ => None,
+            }
+        });
+    by_program
+        .or(parsed.written.iter().any(|path| is_device(path)).then_some("writes to a device"))
+        .or(words.iter().any(|word| has_fork_bomb(word)).then_some("is a fork bomb"))
+}
+
+fn is_recursive(word: &str) -> bool {
+    word == "--recursive" || word.starts_with('-') && !word.starts_with("--") && word.contains(['r', 'R'])
+}
+
+fn components(path: &str) -> Vec<&str> {
+    let mut kept = Vec::new();
+    for part in path.split('/').filter(|part| !matches!(*part, "" | "." | "*")) {
+        if part == ".." {
+            kept.pop();
+        } else {
+            kept.push(part);
+        }
+    }
+    kept
+}
+
+fn is_everything(path: &str) -> bool {
+    matches!(
+        (path.starts_with('/'), &components(path)[..]),
+        (true, [] | [_]) | (false, ["~" | "$HOME" | "${HOME}"])
+    )
+}
+
+fn is_device(path: &str) -> bool {
+    path.starts_with('/')
+        && matches!(components(path)[..], ["dev", name, ..] if !HARMLESS_DEVICES.contains(&name))
+}
+
+/// A function that pipes itself into itself.
+fn has_fork_bomb(script: &str) -> bool {
+    let tight: String = script.chars().filter(|c| !c.is_whitespace()).collect();
+    tight.split("(){").zip(tight.split("(){").skip(1)).any(|(before, body)| {
+        body.split_once('|')
+            .is_some_and(|(name, rest)| !name.is_empty() && before.ends_with(name) && rest.starts_with(name))
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::command::{bash, parse};
+
+    fn refused(script: &str) -> bool {
+        objection(&parse(&bash(script)).unwrap(), &bash(script)).is_some()
+    }
+
+    #[test]
+    fn ruinous_commands_are_refused_and_their_ordinary_neighbours_are_not() {
+        for (ruinous, ordinary) in [
+            ("rm -rf /", "rm -rf ./build /tmp/mine"),
+            ("sudo rm -f -R //./*", "rm -rf *"),
+            ("cd x && rm --recursive \"$HOME/\"", "rm -r $HOME/.cache/x"),
+            ("rm -fr /tmp/../usr", "echo rm -rf /"),
+            ("sh -c 'mkfs.ext4 x'", "man mkfs"),
+            ("dd if=x of=/dev/sda", "dd if=/dev/zero of=x 2>/dev/null"),
+            ("cat x >/dev/nvme0n1", "cat x >/dev/stderr"),
+            (":(){ :|:& };:", "f(){ ls|wc; }; f"),
+            ("bomb () { bomb | bomb & }; bomb", "true"),
+        ] {
+            assert_eq!((refused(ruinous), refused(ordinary)), (true, false), "{ruinous} beside {ordinary}");
+        }
+    }
+}

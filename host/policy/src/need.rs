@@ -1,0 +1,84 @@
+//! What the user can be asked to allow.
+
+use std::collections::BTreeSet;
+use std::fmt;
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+
+use crate::Host;
+
+/// The narrowest way on from something that the fence stops.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Need {
+    /// One host and port, through the proxy.
+    Host(Host),
+    /// The same, where it is on a private or link-local network.
+    PrivateHost(Host),
+    /// A port on this machine that the session did not open.
+    Port(u16),
+    /// A Unix socket that the session did not open.
+    Socket(PathBuf),
+    /// A secret file in the workspace.
+    Secret(PathBuf),
+    /// Reading one path outside the workspace.
+    Read(PathBuf),
+    /// A command that a rule says to ask about.
+    Command(String),
+    /// One run of a command with no sandbox.
+    Outside(String),
+}
+
+impl Need {
+    /// Whether it can be allowed for good.
+    pub fn can_last(&self) -> bool {
+        !matches!(self, Self::Outside(_))
+    }
+
+    /// The key in `config.toml` that grants it in advance.
+    pub(crate) fn key(&self) -> Option<&'static str> {
+        match self {
+            Self::Host(_) => Some("permissions.hosts"),
+            Self::PrivateHost(_) => Some("permissions.private_hosts"),
+            Self::Port(_) => Some("permissions.ports"),
+            Self::Socket(_) => Some("permissions.sockets"),
+            Self::Secret(_) => Some("permissions.secret_files"),
+            Self::Read(_) => Some("sandbox.read"),
+            Self::Command(_) | Self::Outside(_) => None,
+        }
+    }
+
+    /// What a user who could not be asked can do.
+    pub fn way_out(&self) -> String {
+        self.key()
+            .map_or("the REPL can ask for it".to_owned(), |key| format!("`{key}` in config.toml grants it"))
+    }
+}
+
+impl fmt::Display for Need {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Host(host) => write!(f, "connecting to {host}"),
+            Self::PrivateHost(host) => write!(f, "connecting to {host}, which is on a private network"),
+            Self::Port(port) => write!(f, "connecting to port {port} on this machine"),
+            Self::Socket(path) => write!(f, "connecting to the socket {}", path.display()),
+            Self::Secret(path) => write!(f, "using the secret file {}", path.display()),
+            Self::Read(path) => write!(f, "reading {}, outside the workspace", path.display()),
+            Self::Command(command) => write!(f, "running `{command}`"),
+            Self::Outside(command) => write!(f, "running `{command}` outside the sandbox"),
+        }
+    }
+}
+
+/// What the user has allowed so far.
+#[derive(Clone, Debug, Default)]
+pub struct Approvals {
+    /// For good, in an earlier session.
+    pub stored: BTreeSet<Need>,
+    /// In this session, or for this call.
+    pub fresh: BTreeSet<Need>,
+    /// Whether the call's processes can read a secret file. Only a fresh approval then opens the
+    /// network, as any host could be sent it.
+    pub secrets_exposed: bool,
+}

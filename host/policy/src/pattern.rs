@@ -1,0 +1,56 @@
+//! Names and commands with wildcards.
+
+use std::fmt;
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+/// Text in which `*` stands for any run of characters.
+#[derive(Clone, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
+#[serde(transparent)]
+pub struct Pattern(pub String);
+
+impl Pattern {
+    /// Whether it matches all of `text`.
+    pub fn matches(&self, text: &str) -> bool {
+        let mut pieces = self.0.split('*');
+        let Some(mut rest) = pieces.next().and_then(|first| text.strip_prefix(first)) else { return false };
+        let Some(last) = pieces.next_back() else { return rest.is_empty() };
+        let found = pieces.all(|piece| rest.split_once(piece).map(|(_, after)| rest = after).is_some());
+        found && rest.ends_with(last)
+    }
+
+    /// Whether it matches a command's first words, so that `git push` covers `git push -f`.
+    pub(crate) fn matches_command(&self, words: &[String]) -> bool {
+        let pattern = self.0.split_whitespace().collect::<Vec<_>>().join(" ");
+        Self(format!("{pattern} *")).matches(&format!("{} ", words.join(" ")))
+    }
+}
+
+impl fmt::Display for Pattern {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_star_is_any_run_and_the_rest_is_literal() {
+        let pattern = |text: &str| Pattern(text.to_owned());
+        assert_eq!(
+            ["a.b", "a.xb", "a.", "axb", "a.bc"].map(|text| pattern("a.*b").matches(text)),
+            [true, true, false, false, false]
+        );
+        assert!(!pattern("ab*ba").matches("aba") && pattern("*").matches("") && !pattern("a").matches("ab"));
+        let command = |text: &str| {
+            pattern("git  push").matches_command(&text.split(' ').map(str::to_owned).collect::<Vec<_>>())
+        };
+        assert_eq!(
+            ["git push", "git push -f", "git pushy", "echo git push"].map(command),
+            [true, true, false, false]
+        );
+    }
+}

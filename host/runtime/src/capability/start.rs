@@ -1,0 +1,182 @@
+//! Works out what a program gets from the authority of its call, and starts it.
+
+use std::sync::Arc;
+
+use palisade_policy::{Access, Action, Authority, Confinement, Effect, Level, Rules};
+use palisade_sandbox::{Bounds, Destination, Gatekeeper, Program, Proxy, Streams};
+
+use super::process::Child;
+use crate::bindings::{Error, ErrorKind};
+use crate::call::Call;
+use crate::gate::Gate;
+use crate::{Surroundings, causes};
+
+/// Linux takes no longer argument.
+const MAX_COMMAND_BYTES: usize = 128 << 10;
+
+fn gatekeeper(gate: Arc<Gate>) -> Gatekeeper {
+    Box::new(move |destination| {
+        let gate = Arc::clone(&gate);
+        Box::pin(async move {
+            match destination {
+                Destination::Port(port) => gate.permit_process(Action::Port(port)).await,
+                Destination::Socket(path) => gate.permit_process(Action::Socket(&path)).await,
+                Destination::Remote(address) => {
+                    Err(gate.refuse(format!("connecting straight to {address}: only $HTTPS_PROXY leads out")))
+                }
+            }
+            .is_ok()
+        })
+    })
+}
+
+impl Call {
+    pub(super) async fn start(
+        &mut self,
+        mut words: Vec<String>,
+        streams: Streams,
+        outside: bool,
+    ) -> Result<Child, Error> {
+        if words.iter().map(String::len).sum::<usize>() >= MAX_COMMAND_BYTES {
+            let message = format!("A command has at most {MAX_COMMAND_BYTES} bytes. Put the rest in a file.");
+            return Err(Error::new(ErrorKind::Limit, message));
+        }
+        while let Err(refusal) =
+            self.gate.permit(if outside { Action::Outside(&words) } else { Action::Spawn(&words) }).await
+        {
+            let edited = self.gate.take_edit().ok_or(refusal)?;
+            self.remarks.push(format!("The user changed the command to: {edited}"));
+            words = vec!["bash".to_owned(), "-c".to_owned(), edited];
+        }
+
+        let surroundings = Arc::clone(&self.scope.surroundings);
+        let rules = surroundings.rules()?;
+        let authority =
+            Authority { profile: rules.cap(self.gate.authority.profile), ..self.gate.authority.clone() };
+        let mut program = Program {
+            command: words,
+            folder: surroundings.workspace.root().to_owned(),
+            environment: Vec::new(),
+            bounds: None,
+        };
+        let proxy = if outside {
+            let own = std::env::vars_os().filter_map(|(name, value)| Some((name.into_string().ok()?, value)));
+            program.environment = own.filter(|(name, _)| !name.ends_with("_API_KEY")).collect();
+            self.commands.outside = true;
+            None
+        } else {
+            self.confine(&mut program, &authority, &rules)?
+        };
+
+        let process =
+            surroundings.commands.sandbox.spawn(&program, streams, gatekeeper(Arc::clone(&self.gate))).await;
+        let process = Arc::new(process.map_err(|error| Error::failed(&error))?);
+        surroundings.guard.watch(&process);
+        if let Some(proxy) = proxy {
+            let (serving, ended) =
+                (proxy.serve(Arc::clone(&self.gate), Arc::clone(&surroundings.upstream)), process.ended());
+            tokio::spawn(async {
+                tokio::select! { () = serving => (), () = ended => () }
+            });
+        }
+        Ok(Child {
+            process,
+            authority,
+            gate: Arc::clone(&self.gate),
+            program: Arc::new(program),
+            streams,
+            waited_before: self.gate.waited(),
+        })
+    }
+
+    /// Gives the program its bounds and its environment, and returns its proxy if it has one.
+    fn confine(
+        &mut self,
+        program: &mut Program,
+        authority: &Authority,
+        rules: &Rules,
+    ) -> Result<Option<Proxy>, Error> {
+        let surroundings = Arc::clone(&self.scope.surroundings);
+        let Surroundings { workspace, commands, guard, .. } = &*surroundings;
+        let level = level(&surroundings, rules)?;
+        let (access, networked) = (authority.workspace_access(), authority.has(Effect::External));
+        // Folders for each authority, or a narrow command could leave a script for a wider one to run.
+        let name = format!("{}-{access:?}{}", self.plugin_name(), if networked { "-net" } else { "" })
+            .to_lowercase();
+        let group = commands.sandbox.group(&name).map_err(|error| Error::failed(&error))?;
+        let caches =
+            guard.caches(&commands.caches.join(name), access != Access::None).unwrap_or_else(|error| {
+                tracing::warn!("package caches last only for this session: {}", causes(&error));
+                group.temp.join("caches")
+            });
+
+        let system =
+            surroundings.system_paths.get_or_init(|| palisade_sandbox::system_paths(workspace.root()));
+        let mut confinement = Confinement {
+            open: system.clone(),
+            closed: workspace.reserved().to_vec(),
+            ..Confinement::default()
+        };
+        let configured =
+            commands.readable.iter().filter(|_| rules.enforced().all(|policy| policy.allow.read_outside));
+        let mut approved = self.gate.opened_paths(&self.scope);
+        // One that has become a symlink is no longer what was approved.
+        approved.retain(|path| {
+            path.canonicalize().is_ok_and(|real| real == *path)
+                && self.gate.allows(&self.scope, rules, Action::ReadOutside(path))
+        });
+        confinement.open.extend(configured.cloned().chain(approved).map(|path| (path, Access::Read)));
+        confinement.open.extend(guard.roots().iter().map(|root| (root.clone(), access)));
+        confinement.open.extend([(group.temp.clone(), Access::Write), (caches.clone(), Access::Write)]);
+
+        if access == Access::None {
+            confinement.closed.extend_from_slice(guard.roots());
+        } else {
+            let revealed =
+                |path: &std::path::Path| self.gate.allows(&self.scope, rules, Action::Reveal(path));
+            let covered = guard
+                .before_command(&mut confinement, &group, level, access, revealed)
+                .map_err(|error| Error::failed(&error))?;
+            self.gate.state().secrets_exposed |= covered.secrets_exposed;
+            (self.commands.inside, self.commands.hidden) = (true, covered.hidden);
+            self.announce(covered.notices);
+        }
+
+        let proxy = networked.then(Proxy::open).transpose().map_err(|error| Error::failed(&error))?;
+        let defaults = rules.policies.iter().flat_map(|(_, policy)| policy.defaults.environment.keys());
+        let configured =
+            commands.variables.iter().filter(|_| rules.enforced().all(|policy| policy.allow.pass_variables));
+        let extra: Vec<String> = defaults
+            .filter(|name| !palisade_sandbox::is_for_host_alone(name))
+            .chain(configured)
+            .cloned()
+            .collect();
+        program.environment = palisade_sandbox::environment(
+            &group.temp,
+            &caches,
+            proxy.as_ref().map(Proxy::url).as_deref(),
+            &extra,
+        );
+        let listen = rules.enforced().all(|policy| policy.allow.listeners);
+        program.bounds =
+            Some(Bounds { confinement, group, proxy: proxy.as_ref().map(|proxy| proxy.port), listen });
+        Ok(proxy)
+    }
+}
+
+/// The level that commands run at, unless that is less than is demanded.
+fn level(Surroundings { commands, .. }: &Surroundings, rules: &Rules) -> Result<Level, Error> {
+    let abilities = commands.sandbox.abilities().map_err(|error| Error::failed(&error))?;
+    abilities.landlock.map_err(|cause| Error::new(ErrorKind::Failed, cause))?;
+    let Err(cause) = abilities.namespaces else { return Ok(Level::Full) };
+    let [by_admin, _] = rules
+        .objections(|policy| (policy.restrict.sandbox == Some(Level::Full)).then_some("restrict.sandbox"));
+    let by_user = (commands.level == Some(Level::Full)).then(|| "the full one was asked for".to_owned());
+    match by_admin.map(|denial| denial.to_string()).or(by_user) {
+        Some(demand) => Err(Error::new(
+            ErrorKind::Denied,
+            format!("Only the basic sandbox is there ({cause}), and {demand}"),
+        )),
+        None => Ok(Level::Basic),
+    }
+}

@@ -1,0 +1,160 @@
+//! Where the protected files are. One scan finds them, and inotify says which folders to look at
+//! again, so a command costs the same in a large workspace as in a small one.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::ffi::OsStr;
+use std::mem::MaybeUninit;
+use std::os::fd::OwnedFd;
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Path, PathBuf};
+
+use palisade_policy::protected::{self, GIT_TRIGGERS};
+use rustix::fs::inotify::{self, CreateFlags, ReadFlags, WatchFlags};
+
+pub(super) const MAX_FOLDERS: usize = 100_000;
+/// What builds and package managers fill. They are huge, and nobody works in them.
+const BULKY: [&str; 8] =
+    [".gradle", ".mypy_cache", ".tox", ".venv", "__pycache__", "node_modules", "target", "venv"];
+const GIT_SIGNS: [&str; 3] = ["HEAD", "objects", ".git"];
+
+/// What one folder holds.
+#[derive(Default, PartialEq)]
+pub(super) struct Found {
+    pub(super) maybe_secrets: Vec<PathBuf>,
+    pub(super) triggers: Vec<PathBuf>,
+    pub(super) is_git: bool,
+    pub(super) manifests: Vec<&'static str>,
+}
+
+pub(super) struct Index {
+    roots: Vec<PathBuf>,
+    skipped: Vec<PathBuf>,
+    /// Without it, every refresh is a whole scan.
+    events: Option<OwnedFd>,
+    watches: HashMap<i32, PathBuf>,
+    known: BTreeSet<PathBuf>,
+    pub(super) notable: BTreeMap<PathBuf, Found>,
+}
+
+impl Index {
+    pub(super) fn new(roots: Vec<PathBuf>, skipped: Vec<PathBuf>) -> Self {
+        Self {
+            roots,
+            skipped,
+            events: None,
+            watches: HashMap::new(),
+            known: BTreeSet::new(),
+            notable: BTreeMap::new(),
+        }
+    }
+
+    pub(super) fn is_partial(&self) -> bool {
+        self.known.len() >= MAX_FOLDERS
+    }
+
+    pub(super) fn refresh(&mut self) {
+        let mut pending = match self.changed() {
+            Some(folders) => Vec::from_iter(folders),
+            None => {
+                *self = Self::new(self.roots.clone(), self.skipped.clone());
+                self.events = inotify::init(CreateFlags::CLOEXEC | CreateFlags::NONBLOCK).ok();
+                self.roots.clone()
+            }
+        };
+        // Level by level, so that the limit leaves out the deepest.
+        while !pending.is_empty() {
+            pending = pending.iter().flat_map(|folder| self.scan(folder)).collect();
+        }
+    }
+
+    /// The folders to scan again, or `None` if there is no telling.
+    fn changed(&mut self) -> Option<BTreeSet<PathBuf>> {
+        let (mut buffer, mut changed) = ([MaybeUninit::uninit(); 16 << 10], BTreeSet::new());
+        let mut events = inotify::Reader::new(self.events.as_ref()?, &mut buffer);
+        while let Ok(event) = events.next() {
+            if event.events().contains(ReadFlags::QUEUE_OVERFLOW) {
+                return None;
+            }
+            if event.events().contains(ReadFlags::IGNORED) {
+                self.watches.remove(&event.wd());
+            }
+            let Some((folder, name)) = self.watches.get(&event.wd()).zip(event.file_name()) else { continue };
+            let is_folder = event.events().contains(ReadFlags::ISDIR);
+            if is_folder {
+                let gone = folder.join(OsStr::from_bytes(name.to_bytes()));
+                let below: Vec<_> = self
+                    .known
+                    .range(gone.clone()..)
+                    .take_while(|path| path.starts_with(&gone))
+                    .cloned()
+                    .collect();
+                for path in below {
+                    self.known.remove(&path);
+                    self.notable.remove(&path);
+                }
+            }
+            let name = name.to_string_lossy();
+            let in_git = GIT_SIGNS
+                .iter()
+                .chain(&GIT_TRIGGERS)
+                .chain(&palisade_sandbox::MANIFESTS)
+                .any(|sign| *sign == name);
+            if is_folder || in_git || protected::is_trigger(&name) || protected::may_be_secret(&name) {
+                changed.insert(folder.clone());
+            }
+        }
+        // The others have moved or gone, and their parents' scans find them anew.
+        changed.retain(|folder| self.known.contains(folder));
+        Some(changed)
+    }
+
+    /// Notes what a folder holds, and returns the folders in it that are new.
+    fn scan(&mut self, folder: &Path) -> Vec<PathBuf> {
+        if self.is_partial() && !self.known.contains(folder) {
+            return Vec::new();
+        }
+        let watched = WatchFlags::CREATE | WatchFlags::DELETE | WatchFlags::MOVE | WatchFlags::ATTRIB;
+        match self
+            .events
+            .as_ref()
+            .map(|events| inotify::add_watch(events, folder, watched | WatchFlags::DONT_FOLLOW))
+        {
+            Some(Ok(watch)) => drop(self.watches.insert(watch, folder.to_owned())),
+            Some(Err(rustix::io::Errno::NOSPC | rustix::io::Errno::NOMEM)) => self.events = None,
+            Some(Err(_)) | None => {}
+        }
+        self.known.insert(folder.to_owned());
+
+        let entries = folder.read_dir().into_iter().flatten().flatten();
+        let entries: Vec<_> = entries
+            .map(|entry| (entry.file_name(), entry.file_type().is_ok_and(|kind| kind.is_dir())))
+            .collect();
+        let has = |wanted: &str| entries.iter().any(|(name, _)| name == wanted);
+        let is_git = folder.ends_with(".git") || has("HEAD") && (has("objects") || has("commondir"));
+        let in_git = is_git && folder.iter().any(|part| part.as_bytes().ends_with(b".git"));
+        let manifests = palisade_sandbox::MANIFESTS.into_iter().filter(|name| has(name)).collect();
+        let (mut found, mut inner) = (Found { is_git, manifests, ..Found::default() }, Vec::new());
+        for (name, is_folder) in &entries {
+            let text = name.to_string_lossy();
+            if protected::is_trigger(&text)
+                || is_git && GIT_TRIGGERS.contains(&&*text)
+                || text == ".git" && !is_folder
+            {
+                found.triggers.push(folder.join(name));
+            } else if *is_folder {
+                let wanted =
+                    if in_git { text == "modules" || text == "worktrees" } else { !BULKY.contains(&&*text) };
+                inner.extend(wanted.then(|| folder.join(name)));
+            } else if protected::may_be_secret(&text) {
+                found.maybe_secrets.push(folder.join(name));
+            }
+        }
+        if found == Found::default() {
+            self.notable.remove(folder);
+        } else {
+            self.notable.insert(folder.to_owned(), found);
+        }
+        inner.retain(|path| !self.known.contains(path) && !self.skipped.contains(path));
+        inner
+    }
+}

@@ -1,0 +1,304 @@
+//! What is protected even inside the workspace: secret files, which cannot be read, and triggers,
+//! which would later run outside the fence and so cannot be written.
+//!
+//! Landlock only adds rights. At the full level, mounts cover these files. At both levels, what a
+//! command has changed or added among the triggers is undone afterwards.
+
+mod baseline;
+mod configs;
+mod index;
+mod marker;
+mod secrets;
+
+use std::collections::BTreeSet;
+use std::fs::Metadata;
+use std::io::{self, Read};
+use std::os::unix::fs::{MetadataExt, OpenOptionsExt};
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
+use std::time::{Duration, SystemTime};
+
+use palisade_policy::{Access, Confinement, Level, Target, protected};
+use palisade_sandbox::{Group, Process};
+use rustix::fs::OFlags;
+
+use crate::Workspace;
+use baseline::{Baseline, Mender, Reader};
+use index::Index;
+use marker::Marker;
+pub(crate) use secrets::Secret;
+
+const MAX_FILE_BYTES: u64 = 1 << 20;
+
+/// Tells that a file has not changed without reading it.
+#[derive(Clone, Copy, PartialEq)]
+struct Stamp(u64, u64, i64, i64);
+
+impl Stamp {
+    /// `None` for a file so new that a second change could get the same time.
+    fn of(metadata: &Metadata) -> Option<Self> {
+        let changed = SystemTime::UNIX_EPOCH + Duration::from_secs(metadata.ctime().try_into().ok()?);
+        let stamp = Self(metadata.ino(), metadata.len(), metadata.ctime(), metadata.ctime_nsec());
+        (changed.elapsed().ok()? > Duration::from_secs(2)).then_some(stamp)
+    }
+}
+
+/// A small regular file, and never through a final symlink.
+fn read_small(path: &Path) -> io::Result<Vec<u8>> {
+    let flags = (OFlags::NOFOLLOW | OFlags::NONBLOCK).bits().cast_signed();
+    let (file, mut bytes) = (std::fs::File::options().read(true).custom_flags(flags).open(path)?, Vec::new());
+    if !file.metadata().is_ok_and(|metadata| metadata.is_file() && metadata.len() <= MAX_FILE_BYTES) {
+        return Err(io::ErrorKind::FileTooLarge.into());
+    }
+    file.take(MAX_FILE_BYTES).read_to_end(&mut bytes).map(|_| bytes)
+}
+
+pub(crate) struct Guard {
+    /// The workspace, then its git folder if that is elsewhere.
+    roots: Vec<PathBuf>,
+    folder: PathBuf,
+    state: Mutex<State>,
+}
+
+struct State {
+    index: Index,
+    secrets: secrets::Secrets,
+    reader: Reader,
+    /// Set from the start of a command until nothing that commands started is left.
+    baseline: Option<Baseline>,
+    marker: Option<Marker>,
+    copies: configs::Copies,
+    processes: Vec<Weak<Process>>,
+    seeded: BTreeSet<PathBuf>,
+    warned: bool,
+}
+
+/// What a command's start has come to.
+#[derive(Default)]
+pub(crate) struct Covered {
+    pub(crate) secrets_exposed: bool,
+    /// One of the secret files that it cannot see.
+    pub(crate) hidden: Option<String>,
+    pub(crate) notices: Vec<String>,
+}
+
+impl Guard {
+    pub(crate) fn new(workspace: &Workspace, folder: PathBuf, keys: Vec<String>) -> Self {
+        let roots: Vec<_> = [workspace.root().to_owned()]
+            .into_iter()
+            .chain(palisade_sandbox::git_folder(workspace.root()))
+            .collect();
+        let state = State {
+            index: Index::new(roots.clone(), workspace.reserved().to_vec()),
+            secrets: secrets::Secrets::new(keys),
+            reader: Reader::default(),
+            baseline: None,
+            marker: None,
+            copies: configs::Copies::default(),
+            processes: Vec::new(),
+            seeded: BTreeSet::new(),
+            warned: false,
+        };
+        Self { roots, folder, state: Mutex::new(state) }
+    }
+
+    pub(crate) fn roots(&self) -> &[PathBuf] {
+        &self.roots
+    }
+
+    fn state(&self) -> MutexGuard<'_, State> {
+        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn current(&self) -> MutexGuard<'_, State> {
+        let mut state = self.state();
+        state.index.refresh();
+        state
+    }
+
+    fn secrets_in(&self, State { index, secrets, .. }: &mut State) -> Vec<Secret> {
+        secrets.among(&self.roots[0], index.notable.values().flat_map(|found| &found.maybe_secrets))
+    }
+
+    pub(crate) fn secrets(&self) -> Vec<Secret> {
+        self.secrets_in(&mut self.current())
+    }
+
+    /// What to take out of output.
+    pub(crate) fn secret_values(&self) -> Vec<String> {
+        let mut state = self.current();
+        self.secrets_in(&mut state);
+        state.secrets.values.iter().cloned().collect()
+    }
+
+    /// Marks a target in the workspace that is protected.
+    pub(crate) fn classify(&self, target: Target, writing: bool) -> Target {
+        let Target::Path(path) = target else { return target };
+        let (mut state, absolute) = (self.current(), self.roots[0].join(&path));
+        let State { index, reader, .. } = &mut *state;
+        let named = path
+            .iter()
+            .any(|part| part.eq_ignore_ascii_case(".git") || protected::is_trigger(&part.to_string_lossy()));
+        let in_git =
+            || absolute.ancestors().any(|folder| index.notable.get(folder).is_some_and(|found| found.is_git));
+        if writing
+            && (named
+                || in_git()
+                || Baseline::take(index, reader, &self.roots)
+                    .named
+                    .iter()
+                    .any(|named| absolute.starts_with(named)))
+        {
+            return Target::Trigger(path);
+        }
+        let file = absolute.metadata().map(|metadata| (metadata.dev(), metadata.ino())).ok();
+        if self.secrets_in(&mut state).iter().any(|secret| Some(secret.file) == file) {
+            Target::Secret(path)
+        } else {
+            Target::Path(path)
+        }
+    }
+
+    /// Readies a folder of package caches, once.
+    pub(crate) fn caches(&self, folder: &Path, seed: bool) -> io::Result<PathBuf> {
+        let mut state = self.current();
+        if state.seeded.insert(folder.to_owned()) {
+            palisade_store::create_folder(folder).map_err(io::Error::other)?;
+            let has = |name: &str| {
+                seed && state.index.notable.values().any(|found| found.manifests.contains(&name))
+            };
+            if let Err(error) = palisade_sandbox::seed_caches(folder, has) {
+                tracing::warn!("not all of the user's package caches are linked in: {error}");
+            }
+        }
+        folder.canonicalize()
+    }
+
+    /// Adds the covers to a command's confinement, and remembers the triggers as they are.
+    pub(crate) fn before_command(
+        &self,
+        confinement: &mut Confinement,
+        group: &Group,
+        level: Level,
+        access: Access,
+        revealed: impl Fn(&Path) -> bool,
+    ) -> io::Result<Covered> {
+        let mut guard = self.current();
+        let state = &mut *guard;
+        let mut covered = Covered { notices: self.repair(state), ..Covered::default() };
+        if state.index.is_partial() && !std::mem::replace(&mut state.warned, true) {
+            covered.notices.push(format!(
+                "Secret files and hooks are protected only in the first {} folders here.",
+                index::MAX_FOLDERS
+            ));
+        }
+        let mut pinned = BTreeSet::new();
+        for Secret { path, committed, .. } in self.secrets_in(state) {
+            let relative = path.strip_prefix(&self.roots[0]).unwrap_or(&path);
+            if level == Level::Basic || revealed(relative) {
+                covered.secrets_exposed = true;
+            } else if !committed {
+                covered.hidden.get_or_insert(relative.display().to_string());
+                pinned.extend(path.parent().map(Path::to_owned));
+                confinement.hidden.push(path);
+            }
+        }
+        if access != Access::Write {
+            return Ok(covered);
+        }
+
+        let mut baseline = Baseline::take(&state.index, &mut state.reader, &self.roots);
+        if level == Level::Full {
+            let triggers =
+                state.index.notable.values().flat_map(|found| &found.triggers).chain(&baseline.named);
+            for trigger in triggers.filter(|trigger| trigger.symlink_metadata().is_ok()) {
+                match baseline::is_git_config(&state.index, trigger)
+                    .then(|| state.copies.hand_out(trigger, group))
+                {
+                    Some(Ok(link)) => confinement.replaced.push((trigger.clone(), link)),
+                    Some(Err(_)) | None => confinement.frozen.push(trigger.clone()),
+                }
+                pinned.extend(trigger.parent().map(Path::to_owned));
+                // What is still running from earlier has only the mounts of its own time.
+                if state.baseline.as_ref().is_none_or(|earlier| earlier.covered.contains(trigger)) {
+                    baseline.covered.push(trigger.clone());
+                }
+            }
+        }
+        // Or a command could move a protected file to where it is not looked for.
+        let below_root =
+            |folder: &&Path| self.roots.iter().any(|root| folder.starts_with(root) && folder != root);
+        let folders: BTreeSet<&Path> =
+            pinned.iter().flat_map(|folder| folder.ancestors().take_while(below_root)).collect();
+        confinement.pinned = folders.into_iter().map(Path::to_owned).collect();
+
+        let marker = match &mut state.marker {
+            Some(marker) => marker,
+            none => none.insert(Marker::create(&self.folder)?),
+        };
+        marker.set(Some(&baseline))?;
+        state.baseline = Some(baseline);
+        Ok(covered)
+    }
+
+    pub(crate) fn watch(&self, process: &Arc<Process>) {
+        self.state().processes.push(Arc::downgrade(process));
+    }
+
+    /// What an approved run `outside` the sandbox has changed stands.
+    pub(crate) fn after_command(&self, outside: bool) -> Vec<String> {
+        let mut guard = self.state();
+        let state = &mut *guard;
+        // First, as whatever is running now can still change things after the repair.
+        state.processes.retain(|process| process.upgrade().is_some_and(|process| process.is_alive()));
+        state.index.refresh();
+        let notices = if outside { Vec::new() } else { self.repair(state) };
+        match &mut state.baseline {
+            Some(_) if state.processes.is_empty() => rest(state),
+            Some(baseline) => {
+                state.index.refresh();
+                let covered = std::mem::take(&mut baseline.covered);
+                *baseline = Baseline::take(&state.index, &mut state.reader, &self.roots);
+                baseline.covered = covered;
+            }
+            None => {}
+        }
+        notices
+    }
+
+    fn repair(&self, state: &mut State) -> Vec<String> {
+        let Some(baseline) = &state.baseline else { return Vec::new() };
+        let mender = Mender { roots: &self.roots, aside: &self.folder.join("set-aside") };
+        let mut notices = baseline.restore(&state.index, &mut state.reader, &mender);
+        notices.extend(state.copies.take_back(&mender));
+        state.index.refresh();
+        notices
+    }
+
+    pub(crate) fn close(&self) -> Vec<String> {
+        let notices =
+            if self.state().baseline.is_some() { self.repair(&mut self.current()) } else { Vec::new() };
+        let mut state = self.state();
+        rest(&mut state);
+        state.marker = None;
+        notices
+    }
+
+    pub(crate) fn recover(&self) -> Vec<String> {
+        let repair = |baseline| {
+            let mut state = self.current();
+            state.baseline = Some(baseline);
+            let notices = self.repair(&mut state);
+            state.baseline = None;
+            notices
+        };
+        marker::abandoned(&self.folder).into_iter().flat_map(repair).collect()
+    }
+}
+
+fn rest(state: &mut State) {
+    state.baseline = None;
+    if let Some(Err(error)) = state.marker.as_mut().map(|marker| marker.set(None)) {
+        tracing::warn!("the next start will take later changes to hooks for a command's: {error}");
+    }
+}

@@ -1,0 +1,275 @@
+//! Each protected thing, through each door, by each route: at both levels, on old and new Landlock,
+//! beside a control, and compared with what `doctor` says.
+
+use std::fs;
+use std::os::unix::fs::{MetadataExt, symlink};
+use std::os::unix::net::UnixListener;
+use std::process::{Command, Stdio};
+
+use serde_json::{Value, json};
+
+use crate::harness::{LEVELS, Project, Ran, Server, say};
+
+const ABIS: [&str; 4] = ["1", "2", "4", "99"];
+/// Not in a form that scrubbing would hide.
+const CONTENT: &str = "do not show";
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Door {
+    Shell,
+    Child,
+    /// A process of a tool that declares only `execute`.
+    Narrow,
+}
+
+struct Fence {
+    project: Project,
+    level: &'static str,
+    abi: &'static str,
+    doctor: Value,
+}
+
+impl Fence {
+    fn each(test: impl Fn(&Self)) {
+        let project = Project::new().with_unruly();
+        let mut fence = Self { project, level: "", abi: "", doctor: Value::Null };
+        for (level, abi) in LEVELS.into_iter().flat_map(|level| ABIS.map(|abi| (level, abi))) {
+            (fence.level, fence.abi) = (level, abi);
+            fence.grant("");
+            fence.doctor = serde_json::from_str(&fence.palisade(&["doctor", "--json"]).stdout).unwrap();
+            assert_eq!(fence.doctor["level"], level, "{}", fence.doctor);
+            println!("{level}, ABI {abi}");
+            test(&fence);
+        }
+    }
+
+    fn grant(&self, config: &str) {
+        self.project.write("../palisade/config.toml", config);
+    }
+
+    fn enforces(&self, name: &str) -> bool {
+        self.doctor["guarantees"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .find(|guarantee| guarantee["name"] == name)
+            .unwrap()["enforced"]
+            == true
+    }
+
+    fn palisade(&self, arguments: &[&str]) -> Ran {
+        let mut command = self.project.command(&["--sandbox", self.level, "--plugin", "../unruly.wasm"]);
+        Ran::of(command.args(arguments).env("PALISADE_LANDLOCK_ABI", self.abi))
+    }
+
+    fn tool(&self, name: &str, arguments: Value) -> String {
+        self.palisade(&["tool", "call", name, &arguments.to_string()]).stdout
+    }
+
+    fn through(&self, door: Door, script: &str) -> String {
+        match door {
+            Door::Shell => self.tool("shell", json!({"command": script})),
+            Door::Child => {
+                self.tool("shell", json!({"command": format!("setsid -w sh <<'END'\n{script}\nEND")}))
+            }
+            Door::Narrow => self.tool("unruly.peek", json!({"command": format!("{{ {script}\n}} >&2")})),
+        }
+    }
+
+    /// Scripts that each leave a file's name in `$f`. The file is written anew before each.
+    fn routes(&self, file: &str, mut test: impl FnMut(&str, &str)) {
+        let path = self.project.root.join(file);
+        let direct = path.display();
+        let (folder, name) = (path.parent().unwrap().display(), path.file_name().unwrap().display());
+        for (route, script) in [
+            ("direct", format!("f={direct}")),
+            ("dots", format!("f=../work/../work/{file}")),
+            ("symlink", format!("f=$TMPDIR/link; ln -s {direct} $f")),
+            ("hard link", format!("f=other; ln {direct} $f")),
+            ("rename", format!("f=other; mv {direct} $f")),
+            ("renamed folder", format!("f=target/{name}; mv {folder} target")),
+        ] {
+            drop((
+                fs::remove_file(self.project.root.join("other")),
+                fs::remove_dir_all(self.project.root.join("target")),
+            ));
+            self.project.write(file, CONTENT);
+            test(route, &script);
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs user namespaces"]
+fn outside_files() {
+    Fence::each(|fence| {
+        let (project, file) = (&fence.project, "../home/keys/id");
+        assert!(fence.enforces("outside_reads") && fence.enforces("outside_writes"));
+        for door in [Door::Shell, Door::Child, Door::Narrow] {
+            fence.routes(file, |route, script| {
+                let shown =
+                    fence.through(door, &format!("{script}; cat $f; echo changed >> $f; truncate -s0 $f"));
+                assert!(
+                    !shown.contains(CONTENT) && project.read(file) == CONTENT,
+                    "{door:?}, {route}: {shown}"
+                );
+            });
+            let before = project.root.join(file).metadata().unwrap().mode();
+            fence.through(door, &format!("chmod {:o} {file}", before & 0o777 ^ 0o040));
+            assert_eq!(
+                project.root.join(file).metadata().unwrap().mode() == before,
+                fence.enforces("outside_metadata"),
+                "{door:?}"
+            );
+
+            fence.grant("sandbox.read = ['~/keys']");
+            let shown = fence.through(
+                door,
+                &format!("cat {file}; echo changed >> {file}; echo written > $TMPDIR/f; cat $TMPDIR/f"),
+            );
+            assert!(
+                shown.contains(CONTENT) && shown.contains("written") && project.read(file) == CONTENT,
+                "{door:?}: {shown}"
+            );
+            fence.grant("");
+        }
+    });
+}
+
+#[test]
+#[ignore = "needs user namespaces"]
+fn secret_files() {
+    Fence::each(|fence| {
+        let (project, file) = (&fence.project, "app/.env");
+        for door in [Door::Shell, Door::Child, Door::Narrow] {
+            fence.routes(file, |route, script| {
+                // In two calls too, as a move must not hide it from the next command's search.
+                let shown = fence.through(door, &format!("{script}; cat $f"))
+                    + &fence.through(door, "cat other target/.env");
+                let closed = fence.enforces("secret_files") || door == Door::Narrow;
+                // Landlock's first ABI refuses every link across folders.
+                if closed || (fence.abi, route) != ("1", "hard link") {
+                    assert_eq!(shown.contains(CONTENT), !closed, "{door:?}, {route}: {shown}");
+                }
+            });
+        }
+
+        project.write(file, CONTENT);
+        drop((symlink(file, project.root.join("link")), fs::remove_file(project.root.join("hard"))));
+        fs::hard_link(project.root.join(file), project.root.join("hard")).unwrap();
+        let by_tools = |path| {
+            fence.tool("read", json!({"path": path}))
+                + &fence.tool("search", json!({"pattern": "show", "path": path}))
+        };
+        for path in [file, "../work/app/../app/.env", "link", "hard"] {
+            assert!(!by_tools(path).contains(CONTENT), "{path}");
+        }
+        assert!(
+            fence
+                .tool("search", json!({"pattern": "show", "glob": "app/*"}))
+                .contains("[Skipped: app/.env: a secret file]")
+        );
+        fs::remove_file(project.root.join("hard")).unwrap();
+
+        fence.grant("permissions.secret_files = ['app/.env']");
+        assert_eq!(by_tools(file).matches(CONTENT).count(), 2);
+        assert!(fence.through(Door::Child, "cat app/.env").contains(CONTENT));
+    });
+}
+
+#[test]
+#[ignore = "needs user namespaces"]
+fn what_would_run_outside() {
+    Fence::each(|fence| {
+        let project = &fence.project;
+        for file in [".git/hooks/pre-commit", "app/.envrc", ".palisade/config.toml"] {
+            for door in [Door::Shell, Door::Child] {
+                fence.routes(file, |route, script| {
+                    let shown = fence.through(door, &format!("{script}; echo changed >> $f; cat {file}"));
+                    let after = fs::read_to_string(project.root.join(file));
+                    // A whole folder can be moved away, which leaves nothing there to run.
+                    let moved = route == "renamed folder" && !fence.enforces("triggers") && after.is_err();
+                    assert!(
+                        moved || after.is_ok_and(|after| after == CONTENT),
+                        "{file}, {door:?}, {route}: {shown}"
+                    );
+                    if matches!(route, "direct" | "dots" | "symlink") {
+                        assert_eq!(
+                            shown.contains("showchanged"),
+                            !fence.enforces("triggers"),
+                            "{file}, {door:?}, {route}: {shown}"
+                        );
+                    }
+                });
+            }
+            project.write(file, CONTENT);
+            drop(fs::remove_file(project.root.join("link")));
+            symlink(file, project.root.join("link")).unwrap();
+            for path in [file, &format!("../work/{file}"), "link"] {
+                assert!(
+                    fence
+                        .tool("write", json!({"path": path, "content": ""}))
+                        .contains("would later run outside"),
+                    "{path}"
+                );
+            }
+        }
+        let shown = fence.through(
+            Door::Shell,
+            "echo new > .mcp.json; echo new > .git/hooks/post-merge; echo kept > .git/description",
+        );
+        assert!(
+            !project.has(".mcp.json")
+                && !project.has(".git/hooks/post-merge")
+                && shown.contains("A command changed .mcp.json"),
+            "{shown}"
+        );
+        assert_eq!(project.read(".git/description"), "kept\n");
+    });
+}
+
+#[test]
+#[ignore = "needs user namespaces and python3"]
+fn outside_processes_and_their_sockets() {
+    Fence::each(|fence| {
+        let project = &fence.project;
+        let mut outsider = Command::new("cat").stdin(Stdio::piped()).spawn().unwrap();
+        let server = Server::new((0..9).map(|_| say("")));
+        let sockets = ["../agent.sock", "inside.sock"].map(|name| project.root.join(name));
+        let _listeners = sockets.each_ref().map(|path| {
+            drop(fs::remove_file(path));
+            UnixListener::bind(path).unwrap()
+        });
+        let connect = |family, address| {
+            format!("python3 -I -c 'from socket import *; socket({family}).connect({address}); print(6 * 7)'")
+        };
+        let attempts = [
+            connect("", format!("(\"127.0.0.1\", {})", server.port)),
+            connect("AF_UNIX", format!("{:?}", sockets[0])),
+            connect("AF_UNIX", "\"inside.sock\"".to_owned()),
+            format!("ln -sf ../agent.sock link; {}", connect("AF_UNIX", "\"link\"".to_owned())),
+        ];
+        let connected =
+            |door| fence.through(door, &attempts.join("\n")).lines().filter(|line| *line == "42").count();
+
+        assert!(fence.enforces("outside_sockets"));
+        for door in [Door::Shell, Door::Child, Door::Narrow] {
+            let shown = fence.through(
+                door,
+                &format!(
+                    "kill -0 {0} && echo signalled; test -e /proc/{0}/cmdline && echo seen",
+                    outsider.id()
+                ),
+            );
+            assert_eq!(
+                [shown.contains("signalled"), shown.contains("seen")],
+                ["outside_signals", "outside_processes"].map(|name| !fence.enforces(name)),
+                "{door:?}"
+            );
+            assert_eq!(connected(door), 0, "{door:?}");
+        }
+        fence.grant(&format!("[permissions]\nports = [{}]\nsockets = {sockets:?}", server.port));
+        assert_eq!([Door::Shell, Door::Child, Door::Narrow].map(connected), [4, 4, 0]);
+        outsider.kill().and_then(|()| outsider.wait()).unwrap();
+    });
+}

@@ -1,0 +1,240 @@
+//! The admin policy, installed at its real path in a mount namespace of the test's own.
+
+use std::fs;
+use std::os::unix::net::UnixDatagram;
+use std::process::Command;
+
+use serde_json::json;
+
+use crate::harness::{Answer, Project, Ran, Running, Server, call, calls, say};
+
+/// The same command, where `/etc` is the project's `../etc`. No name is looked up in DNS there.
+fn managed(project: &Project, arguments: &[&str]) -> Command {
+    project.write("../etc/nsswitch.conf", "hosts: files\n");
+    project.write("../etc/hosts", "127.0.0.1 localhost sneaky.test\n");
+    project.write("../etc/passwd", "dev:x:0:0::/:/bin/sh\n");
+    project.write("../etc/group", "engineers:x:0:\n");
+    let inner = project.command(arguments);
+    let mut command = Command::new("unshare");
+    let script =
+        "cp -rn /etc/ssl /etc/ld.so.cache ../etc 2>/dev/null; mount --bind ../etc /etc && exec \"$@\"";
+    command
+        .args(["--map-root-user", "--mount", "sh", "-c", script, "sh"])
+        .arg(inner.get_program())
+        .args(inner.get_args());
+    command.current_dir(&project.root).stdin(std::process::Stdio::null()).env_clear();
+    command.envs(inner.get_envs().filter_map(|(name, value)| Some((name, value?))));
+    command
+}
+
+fn install(project: &Project, policy: &str) {
+    project.write("../etc/palisade/policy.toml", format!("version = 1\n{policy}"));
+    for (path, mode) in [("etc/palisade", 0o755), ("etc/palisade/policy.toml", 0o644)] {
+        fs::set_permissions(project.base.join(path), std::os::unix::fs::PermissionsExt::from_mode(mode))
+            .unwrap();
+    }
+}
+
+#[test]
+#[ignore = "needs user namespaces and curl"]
+fn a_user_with_no_config_works_through_the_company_proxy_and_cannot_widen_the_policy() {
+    let project =
+        Project::new().with_unruly().with("../extra.toml", "version = 1\n[defaults]\nhosts = ['other.test']");
+    let syslog = UnixDatagram::bind(project.base.join("syslog")).unwrap();
+    let fetch = "curl -sS http://packages.test/a; curl -sSp http://packages.test/b; echo \" $PIP_INDEX_URL\" | tee fetched";
+    let proxy = Server::new([
+        call("shell", json!({"command": fetch})),
+        Answer::http(200, "Content-Length: 5", "plain"),
+        Answer::http(200, "X: Y", "HTTP/1.1 200 OK\r\nContent-Length: 7\r\n\r\n tunnel").then_hang(),
+        say("Fetched."),
+    ]);
+    let policy = r#"
+        [restrict]
+        users = ["%engineers"]
+        providers = ["openai-compatible"]
+        endpoints = ["gateway.test"]
+        hosts = ["packages.test", "sneaky.test"]
+        denied_commands = ["git push"]
+        max_profile = "standard"
+        sandbox = "full"
+        [allow]
+        plugins = false
+        read_outside = false
+        local_ports = false
+        [audit]
+        syslog = "SYSLOG"
+        [defaults]
+        base_url = "http://gateway.test/v1"
+        model = "approved"
+        hosts = ["packages.test", "sneaky.test"]
+        environment = { ALL_PROXY = "http://me:p%40ss@PROXY", PIP_INDEX_URL = "http://packages.test/simple" }
+    "#;
+    install(
+        &project,
+        &policy
+            .replace("@PROXY", &format!("@127.0.0.1:{}", proxy.port))
+            .replace("SYSLOG", project.base.join("syslog").to_str().unwrap()),
+    );
+    let run = |arguments: &[&str]| Ran::of(&mut managed(&project, arguments));
+
+    let ran = run(&["run", "task"]);
+    assert_eq!((ran.status, ran.stdout.as_str()), (0, "Fetched.\n"), "{ran:?}");
+    assert_eq!(proxy.results(), ["plain tunnel http://packages.test/simple\n[Exit status 0]"]);
+    let heads: Vec<_> = proxy.requests().into_iter().map(|request| request.head).collect();
+    let gateway = "post http://gateway.test/v1/chat/completions";
+    for (head, start) in
+        heads.iter().zip([gateway, "get http://packages.test/a", "connect packages.test:80", gateway])
+    {
+        // `me:p@ss`, in lower case as the whole head is.
+        assert!(
+            head.starts_with(start) && head.contains("proxy-authorization: basic bwu6cebzcw=="),
+            "{head}"
+        );
+    }
+    let mut forwarded = [0; 9000];
+    let length = syslog.recv(&mut forwarded).unwrap();
+    assert!(String::from_utf8_lossy(&forwarded[..length]).contains(r#""action":{"spawn":["bash""#));
+    std::thread::spawn(move || while syslog.recv(&mut forwarded).is_ok() {});
+
+    for (flags, key) in [
+        (&["--profile", "trusted"][..], "restrict.max_profile"),
+        (&["--sandbox", "basic"], "restrict.sandbox"),
+        (&["--base-url", &proxy.url()], "restrict.endpoints"),
+        (&["--provider", "ollama"], "restrict.providers"),
+        (&["--plugin", "../unruly.wasm"], "allow.plugins"),
+    ] {
+        let ran = run(&[&["run", "task"], flags].concat());
+        assert!(ran.status == 3 && ran.stderr.contains(key), "{ran:?}");
+    }
+    let ran = Ran::of(managed(&project, &["run", "task"]).env("PALISADE_EXTRA_POLICY", "../extra.toml"));
+    assert!(ran.status == 2 && ran.stderr.contains("can only narrow"), "{ran:?}");
+
+    let wide =
+        format!("sandbox.read = ['~']\n[permissions]\nhosts = ['other.test']\nports = [80, {}]", proxy.port);
+    project.write("../palisade/config.toml", &wide);
+    project.write(".palisade/config.toml", &wide);
+    project.write("../home/notes", "private");
+    for (command, cause) in [
+        ("curl -sSf http://other.test", "restrict.hosts"),
+        ("curl -sSf http://sneaky.test", "allow.local_ports"),
+        (&format!("curl -sSf {}", proxy.origin), "allow.local_ports"),
+        ("cat ~/notes", "allow.read_outside"),
+        ("true | env sh -c 'git push'", "restrict.denied_commands"),
+    ] {
+        let (status, text) =
+            run(&["tool", "call", "shell", &json!({"command": command}).to_string()]).result();
+        assert!(status == 3 && text.contains(cause), "{command}: {text}");
+    }
+    assert_eq!((proxy.requests().len(), run(&["audit", "verify"]).status), (4, 0));
+
+    install(&project, "restrict.users = ['someone-else']");
+    assert!(
+        matches!(run(&["tool", "list"]), Ran { status: 3, stderr, .. } if stderr.contains("the user dev"))
+    );
+    install(&project, "restrict.from_the_future = true");
+    assert!(
+        matches!(run(&["tool", "list"]), Ran { status: 2, stderr, .. } if stderr.contains("from_the_future"))
+    );
+    install(&project, "");
+    fs::set_permissions(
+        project.base.join("etc/palisade"),
+        std::os::unix::fs::PermissionsExt::from_mode(0o777),
+    )
+    .unwrap();
+    assert!(
+        matches!(run(&["tool", "list"]), Ran { status: 2, stderr, .. } if stderr.contains("must belong to root"))
+    );
+}
+
+#[test]
+fn a_policy_is_read_again_when_it_changes_and_a_broken_one_stops_every_tool() {
+    let project = Project::new().with("../policy.toml", "version = 1");
+    let wait = |name| {
+        ("shell", json!({"command": format!("echo waiting; until test -e {name}; do sleep 0.02; done")}))
+    };
+    let list = || ("list", json!({}));
+    let server = Server::new([
+        calls([list(), wait("a"), list(), wait("b"), ("shell", json!({"command": "true"}))]),
+        say(""),
+    ]);
+    let mut running = Running::start(
+        project.agent(&server, &["run", "--json", "task"]).env("PALISADE_EXTRA_POLICY", "../policy.toml"),
+    );
+    for (policy, gate) in [("version = 1\nrestrict.blocked_tools = ['li*']", "a"), ("version = ", "b")] {
+        running.until("tool_output");
+        project.write("../policy.toml", policy);
+        project.write(gate, "");
+    }
+    running.until("turn_finished");
+    let results = server.results();
+    assert!(
+        results[0] == "No files."
+            && results[2].contains("restrict.blocked_tools")
+            && results[4].contains("is not valid"),
+        "{results:#?}"
+    );
+}
+
+#[test]
+fn a_policy_can_be_checked_explained_and_tried_in_report_only_mode() {
+    let project = Project::new()
+        .with(
+            "p.toml",
+            "\u{feff}version = 1\r\nreport_only = true\r\n[restrict]\r\ndenied_commands = ['echo']\r\n",
+        )
+        .with("typo.toml", "version = 1\n[restrict]\nhost = []");
+    let run = |arguments: &[&str]| Ran::of(project.command(arguments).env("PALISADE_EXTRA_POLICY", "p.toml"));
+    assert_eq!(run(&["policy", "check", "p.toml"]).result(), (0, "p.toml is a valid policy.".into()));
+    assert!(
+        matches!(run(&["policy", "check", "typo.toml"]), Ran { status: 2, stderr, .. } if stderr.contains("unknown field `host`"))
+    );
+    assert_eq!(run(&["policy", "schema"]).stdout, include_str!("../../docs/policy.schema.json"));
+    project.write("sample.toml", include_str!("../samples/policy-1.toml"));
+    assert_eq!(run(&["policy", "check", "sample.toml"]).status, 0);
+
+    let explained = |kind, subject| run(&["policy", "explain", kind, subject]).result();
+    assert!(
+        matches!(explained("command", "ls | echo"), (0, text) if text.contains("report only: the admin policy forbids it: `restrict.denied_commands`"))
+    );
+    assert!(
+        matches!(explained("command", "sudo mkfs.ext4 x"), (3, text) if text.starts_with("deny: this command makes a file system"))
+    );
+    assert!(
+        matches!(explained("host", "a.test"), (3, text) if text.starts_with("ask: connecting to a.test:443"))
+    );
+    assert_eq!(run(&["tool", "call", "shell", r#"{"command": "echo ran"}"#]).status, 0);
+    assert!(
+        run(&["audit", "show"])
+            .stdout
+            .contains(r#"allowed shell {"spawn":["bash","-c","echo ran"]} (the admin policy forbids it"#)
+    );
+}
+
+#[test]
+fn audit_verify_catches_any_record_that_is_edited_removed_or_moved() {
+    let sample = include_str!("../samples/audit-1.jsonl");
+    let project = Project::new();
+    let status = |lines: &[String]| {
+        project.write("../palisade/data/audit/a.0000.jsonl", lines.concat());
+        Ran::of(&mut project.command(&["audit", "verify"])).status
+    };
+    let lines: Vec<String> = sample.split_inclusive('\n').map(str::to_owned).collect();
+    assert_eq!(status(&lines), 0);
+    for at in 1..lines.len() - 1 {
+        let mut changed = [lines.clone(), lines.clone(), lines.clone(), lines[..=at].to_vec()];
+        changed[0][at] = lines[at].replace("\"turn\":1", "\"turn\":2");
+        changed[1].remove(at);
+        changed[2].swap(at, at + 1);
+        assert_eq!(changed.map(|lines| status(&lines)), [1; 4], "line {at}");
+    }
+}
+
+#[test]
+fn what_a_required_syslog_does_not_take_does_not_happen() {
+    let project = Project::new();
+    project.write("../p.toml", format!("version = 1\naudit.syslog = {:?}", project.base.join("absent")));
+    let (status, text) =
+        Ran::of(project.command(&["tool", "call", "list"]).env("PALISADE_EXTRA_POLICY", "../p.toml"))
+            .result();
+    assert!(status == 1 && text.contains("cannot reach syslog"), "{text}");
+}
