@@ -8,7 +8,7 @@ use std::process::{Command, Stdio};
 
 use serde_json::{Value, json};
 
-use crate::harness::{LEVELS, Project, Ran, Server, say};
+use crate::harness::{Answer, LEVELS, Project, Ran, Running, Server, call, eventually, say};
 
 const ABIS: [&str; 4] = ["1", "2", "4", "99"];
 /// Not in a form that scrubbing would hide.
@@ -221,7 +221,7 @@ fn what_would_run_outside() {
         assert!(
             !project.has(".mcp.json")
                 && !project.has(".git/hooks/post-merge")
-                && shown.contains("A command changed .mcp.json"),
+                && shown.contains(".mcp.json changed while a command ran"),
             "{shown}"
         );
         assert_eq!(project.read(".git/description"), "kept\n");
@@ -272,4 +272,20 @@ fn outside_processes_and_their_sockets() {
         assert_eq!([Door::Shell, Door::Child, Door::Narrow].map(connected), [4, 4, 0]);
         outsider.kill().and_then(|()| outsider.wait()).unwrap();
     });
+}
+
+#[test]
+#[ignore = "needs user namespaces"]
+fn a_file_that_is_replaced_from_outside_is_reported_and_what_could_reach_it_is_stopped() {
+    let project = Project::new().with(".env", CONTENT);
+    let script = "sleep 600 & echo waiting; until test -e go; do sleep 0.02; done";
+    let server = Server::new([call("shell", json!({"command": script})), Answer::silence()]);
+    let mut running =
+        Running::start(&mut project.agent(&server, &["run", "--json", "task", "--sandbox", "full"]));
+    running.until("tool_output");
+    project.write("new", "saved by an editor");
+    fs::rename(project.root.join("new"), project.root.join(".env")).unwrap();
+    project.write("go", "");
+    assert!(running.until("notice")["text"].as_str().unwrap().starts_with(".env was replaced from outside"));
+    assert!(eventually(|| project.processes() == 0));
 }

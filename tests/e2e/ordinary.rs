@@ -54,6 +54,7 @@ fn git_commits_clones_and_tracks_branches() {
             "git remote add origin \"$PWD/remote.git\"; git push -qu origin main",
             "git clone -q remote.git copy; git worktree add -q tree -b side",
             "git -C tree commit -q --allow-empty -m two; git -C copy pull -q; git mv f g; git commit -qm three",
+            "rm -rf copy; git worktree remove tree",
         ];
         inside(&project, level, &scripts);
         assert_eq!(
@@ -223,5 +224,33 @@ fn uv_and_go_work_with_caches_of_their_own() {
         let results = inside(&project, level, &["uv run -q --offline python -c 'print(6 * 7)'", "go run ."]);
         assert_eq!(results, ["42\n[Exit status 0]"; 2]);
         assert_eq!(project.base.join("home").read_dir().unwrap().count(), 0);
+    }
+}
+
+#[test]
+#[ignore = "needs user namespaces and git"]
+fn a_submodule_can_commit_and_a_subfolder_cannot_switch_branches_or_see_the_secrets_above_it() {
+    for level in LEVELS {
+        let project = Project::new()
+            .with("../home/.gitconfig", GIT_IDENTITY)
+            .with(".env", "TOKEN=dummy-4711\n")
+            .with("sub/f", "");
+        let setup = "git init -q ../lib; git -C ../lib commit -q --allow-empty -m one; git init -q; git add sub; git commit -qm one";
+        outside(&project, &format!("{setup}; git -c protocol.file.allow=always submodule add -q ../lib lib"));
+        let from = |folder, script| {
+            let mut command = project.command(&[
+                "--sandbox",
+                level,
+                "tool",
+                "call",
+                "shell",
+                &json!({"command": script}).to_string(),
+            ]);
+            Ran::of(command.current_dir(project.root.join(folder))).result()
+        };
+        assert_eq!(from("lib", "git commit -q --allow-empty -m two").0, 0);
+        assert_eq!(from("sub", "git log --format=%s"), (0, "one\n[Exit status 0]".into()));
+        assert_eq!(from("sub", "git switch -c other").0, 3);
+        assert!(!from("sub", "cat ../.env").1.contains("4711"));
     }
 }

@@ -54,7 +54,8 @@ fn a_background_process_does_not_hold_its_call_and_ends_with_the_session() {
 
 #[test]
 fn output_is_live_and_nothing_outlives_an_interrupt_or_a_killed_host() {
-    for (signal, status) in [(Signal::INT, 130), (Signal::TERM, 130), (Signal::KILL, -1)] {
+    for (signal, status) in [(Signal::INT, 130), (Signal::TERM, 130), (Signal::HUP, 130), (Signal::KILL, -1)]
+    {
         let project = Project::new();
         let server = Server::new([call("shell", json!({"command": format!("{DETACH}; sleep 600")}))]);
         let mut running = Running::start(&mut project.agent(&server, &["run", "--json", "task"]));

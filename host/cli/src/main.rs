@@ -13,6 +13,7 @@ mod logging;
 mod policy;
 mod repl;
 mod run;
+mod signals;
 mod status;
 mod tool;
 mod wiring;

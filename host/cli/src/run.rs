@@ -6,10 +6,10 @@ use std::time::Duration;
 
 use anyhow::{Result, anyhow, bail};
 use palisade_agent::{Command, Handle, Kind};
-use tokio::signal::unix::{SignalKind, signal};
 
 use crate::arguments::Task;
 use crate::draw::{self, Screen};
+use crate::signals::Signals;
 use crate::status::{Status, usage};
 use crate::wiring::{self, Setting};
 use crate::{choose, input};
@@ -27,16 +27,15 @@ pub(crate) async fn run(setting: &Setting, task: Task) -> Result<Status> {
     }
 
     let profile = setting.profile(Some(&session))?;
-    let (mut interrupt, mut terminate) = (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
+    let mut signals = Signals::all()?;
     let mut agent = palisade_agent::start(Arc::clone(&parts), session, profile);
     agent.send(Command::Prompt(prompt));
     let commands = agent.commands.clone();
     // Not on the main thread, which a full pipe can block.
     tokio::spawn(async move {
-        let mut asked = async || tokio::select! { _ = interrupt.recv() => (), _ = terminate.recv() => () };
-        asked().await;
+        signals.next().await;
         drop(commands.send(Command::Cancel));
-        asked().await;
+        signals.next().await;
         std::process::exit(Status::Interrupted as i32);
     });
 

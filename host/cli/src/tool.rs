@@ -8,10 +8,10 @@ use anyhow::{Context, Result, anyhow};
 use palisade_runtime::{Invocation, Note, Outcome, Resolved, Scope, Tool, ToolResult, Toolbox};
 use palisade_store::SessionId;
 use serde_json::{Map, Value, json};
-use tokio::signal::unix::{SignalKind, signal};
 use tokio_util::sync::CancellationToken;
 
 use crate::arguments::ToolAction;
+use crate::signals::Signals;
 use crate::status::{Status, usage};
 use crate::wiring::{self, Setting};
 use crate::{draw, input};
@@ -69,9 +69,12 @@ fn list(toolbox: &Toolbox, as_json: bool) -> Result<Status> {
 async fn call(setting: &Setting, tool: Arc<Tool>, arguments: Value) -> Result<Status> {
     let (profile, surroundings) = (setting.profile(None)?, setting.surroundings()?);
     let scope = Arc::new(Scope::new(Arc::clone(&surroundings), SessionId::fresh(), profile, None));
-    let (cancel, mut interrupt) = (CancellationToken::new(), signal(SignalKind::interrupt())?);
+    let (cancel, mut signals) = (CancellationToken::new(), Signals::all()?);
     let stop = cancel.clone();
-    tokio::spawn(async move { interrupt.recv().await.map(|()| stop.cancel()) });
+    tokio::spawn(async move {
+        signals.next().await;
+        stop.cancel();
+    });
 
     // A person watches the output as it comes. A script gets just the result.
     let (watched, streamed) = (io::stdout().is_terminal(), Arc::new(AtomicBool::new(false)));

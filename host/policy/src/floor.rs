@@ -3,6 +3,8 @@
 
 use crate::command::Parsed;
 
+const SYSTEM_FOLDERS: [&str; 12] =
+    ["bin", "boot", "dev", "etc", "home", "lib", "lib64", "opt", "root", "sbin", "usr", "var"];
 const HARMLESS_DEVICES: [&str; 10] =
     ["null", "zero", "full", "stdout", "stderr", "tty", "fd", "shm", "tcp", "udp"];
 
@@ -13,7 +15,7 @@ pub(crate) fn objection(parsed: &Parsed, words: &[String]) -> Option<&'static st
             let any = |test: fn(&str) -> bool| arguments.iter().any(|word| test(word));
             match program.as_str() {
                 "rm" if any(is_recursive) && any(is_everything) => {
-                    Some("removes the root, a top-level folder or the home folder")
+                    Some("removes the root, a system folder or the home folder")
                 }
                 "dd" if any(|word| word.strip_prefix("of=").is_some_and(is_device)) => {
                     Some("writes to a device")
@@ -47,10 +49,11 @@ fn components(path: &str) -> Vec<&str> {
 }
 
 fn is_everything(path: &str) -> bool {
-    matches!(
-        (path.starts_with('/'), &components(path)[..]),
-        (true, [] | [_]) | (false, ["~" | "$HOME" | "${HOME}"])
-    )
+    match (path.starts_with('/'), &components(path)[..]) {
+        (true, []) | (false, ["~" | "$HOME" | "${HOME}"]) => true,
+        (true, [folder]) => SYSTEM_FOLDERS.contains(folder),
+        _ => false,
+    }
 }
 
 fn is_device(path: &str) -> bool {
@@ -79,7 +82,7 @@ mod tests {
     #[test]
     fn ruinous_commands_are_refused_and_their_ordinary_neighbours_are_not() {
         for (ruinous, ordinary) in [
-            ("rm -rf /", "rm -rf ./build /tmp/mine"),
+            ("rm -rf /", "rm -rf ./build /tmp/mine /app/*"),
             ("sudo rm -f -R //./*", "rm -rf *"),
             ("cd x && rm --recursive \"$HOME/\"", "rm -r $HOME/.cache/x"),
             ("rm -fr /tmp/../usr", "echo rm -rf /"),

@@ -1,8 +1,8 @@
 //! Which changes to a git config are harmless. Many keys name a program, so only a listed few pass,
 //! and only in the plain form that git itself writes.
 
-const HARMLESS: [(&str, &[&str]); 8] = [
-    ("branch", &["description", "merge", "pushremote", "rebase", "remote"]),
+const HARMLESS: [(&str, &[&str]); 9] = [
+    ("branch", &["description", "merge", "pushremote", "rebase", "remote", "vscode-merge-base"]),
     (
         "core",
         &[
@@ -14,10 +14,12 @@ const HARMLESS: [(&str, &[&str]); 8] = [
             "precomposeunicode",
             "repositoryformatversion",
             "sparsecheckout",
+            "sparsecheckoutcone",
             "symlinks",
         ],
     ),
-    ("extensions", &["objectformat", "refstorage"]),
+    ("extensions", &["objectformat", "refstorage", "worktreeconfig"]),
+    ("index", &["sparse"]),
     ("pull", &["ff", "rebase"]),
     ("push", &["autosetupremote", "default"]),
     ("remote", &["fetch", "partialclonefilter", "promisor", "pushurl", "tagopt", "url"]),

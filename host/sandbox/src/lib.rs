@@ -45,6 +45,6 @@ pub use output::Chunk;
 pub use process::{Channel, Gatekeeper, Process, Streams};
 pub use protocol::{Abilities, Bounds, Destination, Exit, Group, Program};
 pub use proxy::{Judge, Proxy};
-pub use readable::{git_folder, system_paths};
+pub use readable::{git_folder, repository, system_paths};
 pub use sandbox::{Error, Sandbox};
 pub use upstream::Upstream;

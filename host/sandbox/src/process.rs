@@ -137,11 +137,16 @@ impl Process {
         self.started.elapsed()
     }
 
-    /// Stops the program and all that it started, and waits for that.
-    pub async fn kill(&self) {
-        let mut state = self.state.clone();
+    /// Has the program and all that it started stopped.
+    pub fn stop(&self) {
         // This fails only if the keeper has already gone.
         let _ = rustix::net::shutdown((*self.lifeline).as_ref(), rustix::net::Shutdown::Write);
+    }
+
+    /// The same, and waits for that.
+    pub async fn kill(&self) {
+        let mut state = self.state.clone();
+        self.stop();
         if tokio::time::timeout(KILL_WAIT, state.wait_for(|state| state.gone)).await.is_err() {
             tracing::warn!("a command has not stopped yet");
         }

@@ -66,7 +66,7 @@ pub fn system_paths(workspace: &Path) -> Vec<(PathBuf, Access)> {
     found.extend(TOOLCHAIN_HOMES.into_iter().chain(CERTIFICATES).filter_map(variable));
     found.extend(std::env::split_paths(&std::env::var_os("PATH").unwrap_or_default()));
     found.extend(repository(workspace).map(Path::to_owned));
-    found.extend(git_folder(workspace));
+    found.extend(repository(workspace).and_then(git_folder));
 
     let mut paths: Vec<PathBuf> = found
         .iter()
@@ -83,26 +83,26 @@ pub fn system_paths(workspace: &Path) -> Vec<(PathBuf, Access)> {
 }
 
 /// The repository that the workspace is part of, unless that is the whole home folder.
-fn repository(workspace: &Path) -> Option<&Path> {
+pub fn repository(workspace: &Path) -> Option<&Path> {
     let home = std::env::home_dir().and_then(|home| home.canonicalize().ok());
     let root = workspace.ancestors().find(|folder| folder.join(".git").exists());
     root.filter(|root| !home.is_some_and(|home| home.starts_with(root)))
 }
 
-/// The workspace's git folder where that lies outside it: above it, or shared with the main
-/// checkout of a linked worktree. Commands need to write there to commit.
-pub fn git_folder(workspace: &Path) -> Option<PathBuf> {
-    let root = repository(workspace)?;
+/// The git folder of a linked worktree or a submodule, which lies outside it.
+pub fn git_folder(root: &Path) -> Option<PathBuf> {
+    let text = |file: &Path| std::fs::read_to_string(Some(file).filter(|file| file.is_file())?).ok();
+    let follow = |from: &Path, to: &str| from.join(to.trim()).canonicalize().ok();
     let pointer = root.join(".git");
-    if pointer.symlink_metadata().ok()?.is_dir() {
-        return (root != workspace).then_some(pointer);
-    }
-    let follow = |file: &Path, from: &Path| {
-        let text = std::fs::read_to_string(Some(file).filter(|file| file.is_file())?).ok()?;
-        from.join(text.trim().trim_start_matches("gitdir: ")).canonicalize().ok()
-    };
-    let own = follow(&pointer, root).filter(|own| !own.starts_with(workspace))?;
+    let own = follow(root, text(&pointer)?.strip_prefix("gitdir: ")?).filter(|own| !own.starts_with(root))?;
     // A command can rewrite the pointer, but cannot make another repository point back at it.
-    let shared = own.parent().filter(|folder| folder.ends_with("worktrees"))?.parent()?;
-    (follow(&own.join("gitdir"), &own)? == pointer).then(|| shared.to_owned())
+    match own.parent().filter(|folder| folder.ends_with("worktrees")) {
+        Some(worktrees) => (follow(&own, &text(&own.join("gitdir"))?)? == pointer)
+            .then(|| Some(worktrees.parent()?.to_owned()))?,
+        None => {
+            let config = text(&own.join("config")).filter(|_| own.iter().any(|part| part == "modules"))?;
+            let tree = config.lines().find_map(|line| line.trim().strip_prefix("worktree = "))?;
+            (follow(&own, tree)? == root).then_some(own)
+        }
+    }
 }

@@ -43,7 +43,6 @@ pub(crate) async fn run(setting: Setting) -> Result<Status> {
     if input::is_piped() || !io::stdout().is_terminal() {
         return Err(usage(anyhow!("the REPL needs a terminal; in a script or a pipe, use `palisade run`")));
     }
-    terminal::restore_on_termination()?;
     let model = match choose::model(&setting).await? {
         Some(model) => model,
         None => match setup::run(&setting).await {
@@ -52,6 +51,8 @@ pub(crate) async fn run(setting: Setting) -> Result<Status> {
         },
     };
     let parts = setting.parts(model, true)?;
+    let surroundings = Arc::clone(&parts.surroundings);
+    terminal::restore_on_termination(move || wiring::tell(surroundings.close()))?;
     parts.runtime.warm(&parts.toolbox);
     palisade_runtime::Runtime::survey(&parts.surroundings);
     let session = setting.session(&parts.surroundings.project)?;

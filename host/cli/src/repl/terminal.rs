@@ -8,8 +8,8 @@ use anyhow::Result;
 use rustix::termios::{self, LocalModes, OptionalActions, Termios};
 use rustyline::error::ReadlineError;
 use rustyline::{Cmd, DefaultEditor, KeyCode, KeyEvent, Modifiers};
-use tokio::signal::unix::{SignalKind, signal};
 
+use crate::signals::Signals;
 use crate::status::Status;
 use crate::{draw, input};
 
@@ -114,12 +114,13 @@ fn mark_pastes(on: bool) {
     }
 }
 
-/// Leaves the terminal as it was found if the REPL is told to end. The launcher stops the commands.
-pub(super) fn restore_on_termination() -> io::Result<()> {
-    let (modes, mut terminate) = (termios::tcgetattr(io::stdin())?, signal(SignalKind::terminate())?);
+/// If the REPL is told to end, leaves the terminal as it was found, and calls `finish`.
+pub(super) fn restore_on_termination(finish: impl FnOnce() + Send + 'static) -> io::Result<()> {
+    let (modes, mut signals) = (termios::tcgetattr(io::stdin())?, Signals::ending()?);
     tokio::spawn(async move {
-        terminate.recv().await;
+        signals.next().await;
         restore(&modes);
+        finish();
         std::process::exit(Status::Interrupted as i32);
     });
     Ok(())

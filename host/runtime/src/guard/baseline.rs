@@ -41,8 +41,7 @@ pub(super) struct Reader(BTreeMap<PathBuf, (Option<Stamp>, Content)>);
 
 impl Reader {
     fn read(&mut self, index: &Index, named: &[PathBuf]) -> BTreeMap<PathBuf, Content> {
-        let mut pending: Vec<PathBuf> =
-            index.notable.values().flat_map(|found| &found.triggers).chain(named).cloned().collect();
+        let mut pending: Vec<PathBuf> = index.triggers().chain(named).cloned().collect();
         let mut earlier = std::mem::take(&mut self.0);
         while let Some(path) = pending.pop().filter(|_| self.0.len() < MAX_FILES) {
             // Git runs none of the hooks that it comes with.
@@ -200,7 +199,12 @@ impl Mender<'_> {
             .map_err(|error| io::Error::other(causes(&error)))
     }
 
-    pub(super) fn write(&self, path: &Path, bytes: &[u8], mode: u32) -> io::Result<()> {
+    /// Keeps the file, and so the mounts that running commands have on it.
+    pub(super) fn overwrite(&self, path: &Path, bytes: &[u8]) -> io::Result<()> {
+        self.open(path).and_then(|(root, rest)| root.write(rest, bytes))
+    }
+
+    fn write(&self, path: &Path, bytes: &[u8], mode: u32) -> io::Result<()> {
         let (root, rest) = self.open(path)?;
         let parent = Path::new(".").join(rest.parent().ok_or(io::ErrorKind::NotFound)?);
         root.create_dir_all(&parent)?;
@@ -257,6 +261,6 @@ impl Mender<'_> {
 }
 
 pub(super) fn undone(name: &str, kept: Option<PathBuf>) -> String {
-    let kept = kept.map(|kept| format!(" Its version is in {}.", kept.display())).unwrap_or_default();
-    format!("A command changed {name}, which can run outside the sandbox, so that is undone.{kept}")
+    let kept = kept.map(|kept| format!(" The changed version is in {}.", kept.display())).unwrap_or_default();
+    format!("{name} changed while a command ran. It can run outside the sandbox, so that is undone.{kept}")
 }

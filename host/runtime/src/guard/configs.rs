@@ -6,7 +6,6 @@
 use std::collections::BTreeMap;
 use std::io;
 use std::os::unix::ffi::OsStrExt;
-use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use cap_std::fs::Dir;
@@ -48,7 +47,7 @@ impl Copies {
                     return Err(io::Error::other("it has been changed from outside too"));
                 }
                 if harmless != real {
-                    mender.write(config, &harmless, config.metadata()?.mode() & 0o7777)?;
+                    mender.overwrite(config, &harmless)?;
                 }
                 (harmless != changed).then(|| mender.keep(config, &changed)).transpose()
             };

@@ -27,7 +27,10 @@ pub(super) struct Found {
 }
 
 pub(super) struct Index {
+    /// What commands can write.
     roots: Vec<PathBuf>,
+    /// What they can read around the first of those, where only secrets matter.
+    around: PathBuf,
     skipped: Vec<PathBuf>,
     /// Without it, every refresh is a whole scan.
     events: Option<OwnedFd>,
@@ -37,15 +40,24 @@ pub(super) struct Index {
 }
 
 impl Index {
-    pub(super) fn new(roots: Vec<PathBuf>, skipped: Vec<PathBuf>) -> Self {
+    pub(super) fn new(roots: Vec<PathBuf>, around: PathBuf, skipped: Vec<PathBuf>) -> Self {
         Self {
             roots,
+            around,
             skipped,
             events: None,
             watches: HashMap::new(),
             known: BTreeSet::new(),
             notable: BTreeMap::new(),
         }
+    }
+
+    pub(super) fn around(&self) -> &Path {
+        &self.around
+    }
+
+    pub(super) fn triggers(&self) -> impl Iterator<Item = &PathBuf> {
+        self.notable.values().flat_map(|found| &found.triggers)
     }
 
     pub(super) fn is_partial(&self) -> bool {
@@ -56,9 +68,13 @@ impl Index {
         let mut pending = match self.changed() {
             Some(folders) => Vec::from_iter(folders),
             None => {
-                *self = Self::new(self.roots.clone(), self.skipped.clone());
+                *self = Self::new(self.roots.clone(), self.around.clone(), self.skipped.clone());
                 self.events = inotify::init(CreateFlags::CLOEXEC | CreateFlags::NONBLOCK).ok();
-                self.roots.clone()
+                self.roots
+                    .iter()
+                    .chain(Some(&self.around).filter(|around| !self.roots.contains(around)))
+                    .cloned()
+                    .collect()
             }
         };
         // Level by level, so that the limit leaves out the deepest.
@@ -148,6 +164,9 @@ impl Index {
             } else if protected::may_be_secret(&text) {
                 found.maybe_secrets.push(folder.join(name));
             }
+        }
+        if !self.roots.iter().any(|root| folder.starts_with(root)) {
+            (found.triggers, found.is_git) = (Vec::new(), false);
         }
         if found == Found::default() {
             self.notable.remove(folder);

@@ -10,7 +10,7 @@ mod index;
 mod marker;
 mod secrets;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs::Metadata;
 use std::io::{self, Read};
 use std::os::unix::fs::{MetadataExt, OpenOptionsExt};
@@ -54,7 +54,8 @@ fn read_small(path: &Path) -> io::Result<Vec<u8>> {
 }
 
 pub(crate) struct Guard {
-    /// The workspace, then its git folder if that is elsewhere.
+    /// The workspace, then its git folder if that is elsewhere. A workspace that is only part of a
+    /// repository does not get that, as git would then switch branches for half of the files.
     roots: Vec<PathBuf>,
     folder: PathBuf,
     state: Mutex<State>,
@@ -71,6 +72,12 @@ struct State {
     processes: Vec<Weak<Process>>,
     seeded: BTreeSet<PathBuf>,
     warned: bool,
+    /// The triggers that were there when the last command started.
+    known: BTreeSet<PathBuf>,
+    /// Those of repositories that commands have made. They get no mounts, and so can be removed.
+    made: BTreeSet<PathBuf>,
+    /// The inode under each mount. Replacing a file from outside takes the mount off it.
+    mounted: BTreeMap<PathBuf, u64>,
 }
 
 /// What a command's start has come to.
@@ -89,7 +96,11 @@ impl Guard {
             .chain(palisade_sandbox::git_folder(workspace.root()))
             .collect();
         let state = State {
-            index: Index::new(roots.clone(), workspace.reserved().to_vec()),
+            index: Index::new(
+                roots.clone(),
+                palisade_sandbox::repository(workspace.root()).unwrap_or(workspace.root()).to_owned(),
+                workspace.reserved().to_vec(),
+            ),
             secrets: secrets::Secrets::new(keys),
             reader: Reader::default(),
             baseline: None,
@@ -98,6 +109,9 @@ impl Guard {
             processes: Vec::new(),
             seeded: BTreeSet::new(),
             warned: false,
+            known: BTreeSet::new(),
+            made: BTreeSet::new(),
+            mounted: BTreeMap::new(),
         };
         Self { roots, folder, state: Mutex::new(state) }
     }
@@ -116,18 +130,18 @@ impl Guard {
         state
     }
 
-    fn secrets_in(&self, State { index, secrets, .. }: &mut State) -> Vec<Secret> {
-        secrets.among(&self.roots[0], index.notable.values().flat_map(|found| &found.maybe_secrets))
+    fn secrets_in(State { index, secrets, .. }: &mut State) -> Vec<Secret> {
+        secrets.among(index.around(), index.notable.values().flat_map(|found| &found.maybe_secrets))
     }
 
     pub(crate) fn secrets(&self) -> Vec<Secret> {
-        self.secrets_in(&mut self.current())
+        Self::secrets_in(&mut self.current())
     }
 
     /// What to take out of output.
     pub(crate) fn secret_values(&self) -> Vec<String> {
         let mut state = self.current();
-        self.secrets_in(&mut state);
+        Self::secrets_in(&mut state);
         state.secrets.values.iter().cloned().collect()
     }
 
@@ -152,7 +166,7 @@ impl Guard {
             return Target::Trigger(path);
         }
         let file = absolute.metadata().map(|metadata| (metadata.dev(), metadata.ino())).ok();
-        if self.secrets_in(&mut state).iter().any(|secret| Some(secret.file) == file) {
+        if Self::secrets_in(&mut state).iter().any(|secret| Some(secret.file) == file) {
             Target::Secret(path)
         } else {
             Target::Path(path)
@@ -193,7 +207,7 @@ impl Guard {
             ));
         }
         let mut pinned = BTreeSet::new();
-        for Secret { path, committed, .. } in self.secrets_in(state) {
+        for Secret { path, committed, .. } in Self::secrets_in(state) {
             let relative = path.strip_prefix(&self.roots[0]).unwrap_or(&path);
             if level == Level::Basic || revealed(relative) {
                 covered.secrets_exposed = true;
@@ -209,8 +223,11 @@ impl Guard {
 
         let mut baseline = Baseline::take(&state.index, &mut state.reader, &self.roots);
         if level == Level::Full {
-            let triggers =
-                state.index.notable.values().flat_map(|found| &found.triggers).chain(&baseline.named);
+            let triggers = state
+                .index
+                .triggers()
+                .chain(&baseline.named)
+                .filter(|trigger| !state.made.contains(*trigger));
             for trigger in triggers.filter(|trigger| trigger.symlink_metadata().is_ok()) {
                 match baseline::is_git_config(&state.index, trigger)
                     .then(|| state.copies.hand_out(trigger, group))
@@ -231,6 +248,11 @@ impl Guard {
         let folders: BTreeSet<&Path> =
             pinned.iter().flat_map(|folder| folder.ancestors().take_while(below_root)).collect();
         confinement.pinned = folders.into_iter().map(Path::to_owned).collect();
+
+        state.known = state.index.triggers().cloned().collect();
+        for path in confinement.hidden.iter().chain(&baseline.covered) {
+            state.mounted.entry(path.clone()).or_insert(inode(path));
+        }
 
         let marker = match &mut state.marker {
             Some(marker) => marker,
@@ -253,6 +275,11 @@ impl Guard {
         state.processes.retain(|process| process.upgrade().is_some_and(|process| process.is_alive()));
         state.index.refresh();
         let notices = if outside { Vec::new() } else { self.repair(state) };
+        if state.baseline.is_some() && !outside {
+            state
+                .made
+                .extend(state.index.triggers().filter(|trigger| !state.known.contains(*trigger)).cloned());
+        }
         match &mut state.baseline {
             Some(_) if state.processes.is_empty() => rest(state),
             Some(baseline) => {
@@ -271,6 +298,14 @@ impl Guard {
         let mender = Mender { roots: &self.roots, aside: &self.folder.join("set-aside") };
         let mut notices = baseline.restore(&state.index, &mut state.reader, &mender);
         notices.extend(state.copies.take_back(&mender));
+        for (path, _) in state.mounted.extract_if(.., |path, then| ![*then, 0].contains(&inode(path))) {
+            state.processes.iter().filter_map(Weak::upgrade).for_each(|process| process.stop());
+            notices.push(format!(
+                "{} was replaced from outside while a command ran, which left it open to that command. Check it. \
+                 Whatever was still running is stopped.",
+                mender.name(&path)
+            ));
+        }
         state.index.refresh();
         notices
     }
@@ -296,8 +331,14 @@ impl Guard {
     }
 }
 
+/// 0 if nothing is there.
+fn inode(path: &Path) -> u64 {
+    path.symlink_metadata().map_or(0, |metadata| metadata.ino())
+}
+
 fn rest(state: &mut State) {
     state.baseline = None;
+    state.mounted.clear();
     if let Some(Err(error)) = state.marker.as_mut().map(|marker| marker.set(None)) {
         tracing::warn!("the next start will take later changes to hooks for a command's: {error}");
     }

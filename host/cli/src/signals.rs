@@ -1,0 +1,32 @@
+//! The signals that ask Palisade to stop. Dying of one would skip the repair after commands.
+
+use std::io;
+
+use tokio::signal::unix::{Signal, SignalKind, signal};
+
+pub(crate) struct Signals(Vec<Signal>);
+
+impl Signals {
+    /// SIGTERM and SIGHUP.
+    pub(crate) fn ending() -> io::Result<Self> {
+        Ok(Self(vec![signal(SignalKind::terminate())?, signal(SignalKind::hangup())?]))
+    }
+
+    /// SIGINT too.
+    pub(crate) fn all() -> io::Result<Self> {
+        let mut signals = Self::ending()?;
+        signals.0.push(signal(SignalKind::interrupt())?);
+        Ok(signals)
+    }
+
+    pub(crate) async fn next(&mut self) {
+        std::future::poll_fn(|context| {
+            self.0
+                .iter_mut()
+                .map(|signal| signal.poll_recv(context))
+                .find(std::task::Poll::is_ready)
+                .unwrap_or(std::task::Poll::Pending)
+        })
+        .await;
+    }
+}
