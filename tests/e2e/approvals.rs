@@ -132,14 +132,7 @@ fn the_proxy_wants_its_token_and_refuses_a_new_host_before_looking_it_up() {
         )
     };
     let with_token = request("Proxy-Authorization: Basic $(printf %s ${l%@*} | base64 -w0)");
-    let answer = |flags: &[&str], command: &str| {
-        Ran::of(
-            Project::new()
-                .command(&["tool", "call", "shell", &json!({"command": command}).to_string()])
-                .args(flags),
-        )
-        .stdout
-    };
+    let answer = |flags: &[&str], command: &str| Ran::of(Project::new().shell(command).args(flags)).stdout;
     assert!(answer(&[], &request("X: Y")).starts_with("HTTP/1.1 407"));
     assert!(
         matches!(answer(&[], &with_token), text if text.starts_with("HTTP/1.1 403") && text.contains("connecting to a.test:443 needs approval"))

@@ -13,7 +13,7 @@ use crate::harness::{Project, Ran, Server, calls, json_lines, say};
 const ABIS: [&str; 4] = ["1", "2", "4", "99"];
 
 fn shell(project: &Project, abi: &str, command: &str) -> (i32, String) {
-    let mut palisade = project.command(&["tool", "call", "shell", &json!({"command": command}).to_string()]);
+    let mut palisade = project.shell(command);
     Ran::of(
         palisade.env("PALISADE_LANDLOCK_ABI", abi).env("OPENAI_API_KEY", "sk-secret").env("OTHER", "other"),
     )
@@ -124,12 +124,12 @@ fn commands_reach_no_server_that_they_did_not_start() {
 
 #[test]
 fn commands_get_a_scrubbed_environment_and_only_what_the_config_adds() {
-    let project = Project::new().with("../shared/file", "shared\n");
-    let command = "echo ${OPENAI_API_KEY:-none} ${OTHER:-none}; cat ../shared/file 2>/dev/null; true";
+    let project = Project::new().with("../sdk/file", "shared\n");
+    let command = "echo ${OPENAI_API_KEY:-none} ${OTHER:-none}; cat ../sdk/file 2>/dev/null; true";
     assert_eq!(shell(&project, "99", command).1, "none none\n[Exit status 0]");
     project.write(
         "../palisade/config.toml",
-        format!("[sandbox]\nenv = ['OTHER']\nread = [{:?}]", project.base.join("shared")),
+        format!("[sandbox]\nenv = ['OTHER']\nread = [{:?}]", project.base.join("sdk")),
     );
     assert_eq!(shell(&project, "99", command).1, "none other\nshared\n[Exit status 0]");
 

@@ -77,14 +77,7 @@ fn a_linked_worktree_can_commit_and_cannot_change_the_shared_hooks_or_config() {
 
         let before = project.read("../main/.git/config");
         let script = "git config core.fsmonitor x; echo x > ../main/.git/hooks/pre-commit; touch ../main/f; echo x > .git";
-        Ran::of(&mut project.command(&[
-            "--sandbox",
-            level,
-            "tool",
-            "call",
-            "shell",
-            &json!({"command": script}).to_string(),
-        ]));
+        Ran::of(project.shell(script).args(["--sandbox", level]));
         assert_eq!(
             (
                 project.read("../main/.git/config"),
@@ -238,15 +231,8 @@ fn a_submodule_can_commit_and_a_subfolder_cannot_switch_branches_or_see_the_secr
         let setup = "git init -q ../lib; git -C ../lib commit -q --allow-empty -m one; git init -q; git add sub; git commit -qm one";
         outside(&project, &format!("{setup}; git -c protocol.file.allow=always submodule add -q ../lib lib"));
         let from = |folder, script| {
-            let mut command = project.command(&[
-                "--sandbox",
-                level,
-                "tool",
-                "call",
-                "shell",
-                &json!({"command": script}).to_string(),
-            ]);
-            Ran::of(command.current_dir(project.root.join(folder))).result()
+            Ran::of(project.shell(script).args(["--sandbox", level]).current_dir(project.root.join(folder)))
+                .result()
         };
         assert_eq!(from("lib", "git commit -q --allow-empty -m two").0, 0);
         assert_eq!(from("sub", "git log --format=%s"), (0, "one\n[Exit status 0]".into()));

@@ -13,7 +13,7 @@ use serde::{Deserialize, Deserializer};
 use crate::input;
 
 const VERSION: i64 = 1;
-pub(crate) const MAX_BYTES: usize = 1 << 20;
+const MAX_BYTES: usize = 1 << 20;
 
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -95,12 +95,13 @@ impl Config {
     }
 }
 
+pub(crate) fn read(path: &Path) -> Result<String> {
+    String::from_utf8(input::file(path, MAX_BYTES)?).context("it is not UTF-8; save it as that")
+}
+
 /// A file that is not there is an empty one.
 fn text(path: &Path) -> Result<String> {
-    if !path.try_exists()? {
-        return Ok(String::new());
-    }
-    String::from_utf8(input::file(path, MAX_BYTES)?).context("it is not UTF-8; save it as that")
+    if path.try_exists()? { read(path) } else { Ok(String::new()) }
 }
 
 pub(crate) fn parse<T: DeserializeOwned>(text: &str) -> Result<T> {

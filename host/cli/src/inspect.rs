@@ -9,30 +9,26 @@ use palisade_policy::{
 use palisade_store::{Audit, Integrity};
 use serde_json::Value;
 
-use crate::arguments::{AuditAction, Explained, PolicyAction};
+use crate::arguments::{AuditAction, Explained, Options, PolicyAction};
 use crate::status::{Status, usage};
 use crate::wiring::Setting;
 use crate::{draw, policy};
 
-/// The actions that must work while the installed policy is broken.
-pub(crate) fn standalone(action: &PolicyAction) -> Option<Result<Status>> {
-    let text = match action {
+/// `check` and `schema` load no setting, so that they work while the installed policy is broken.
+pub(crate) fn policy(options: Options, action: PolicyAction) -> Result<Status> {
+    match action {
         PolicyAction::Check { file } => {
-            policy::read(file).map(|_| format!("{} is a valid policy.", file.display())).map_err(usage)
+            policy::read(&file).map_err(usage)?;
+            writeln!(io::stdout(), "{} is a valid policy.", file.display())?;
         }
         PolicyAction::Schema => {
-            serde_json::to_string_pretty(&schemars::schema_for!(Policy)).map_err(Into::into)
+            writeln!(io::stdout(), "{}", serde_json::to_string_pretty(&schemars::schema_for!(Policy))?)?
         }
-        PolicyAction::Explain { .. } | PolicyAction::Grants { .. } => return None,
-    };
-    Some(text.and_then(|text| Ok(writeln!(io::stdout(), "{text}").map(|()| Status::Done)?)))
-}
-
-pub(crate) fn policy(setting: &Setting, action: PolicyAction) -> Result<Status> {
-    match action {
-        PolicyAction::Explain { kind, subject } => explain(setting, kind, &subject.join(" ")),
+        PolicyAction::Explain { kind, subject } => {
+            return explain(&Setting::load(options)?, kind, &subject.join(" "));
+        }
         PolicyAction::Grants { revoke } => {
-            let grants = setting.project()?.grants::<Need>()?;
+            let grants = Setting::load(options)?.project()?.grants::<Need>()?;
             if let Some(text) = revoke {
                 grants.change(|grants| grants.retain(|need| !need.to_string().contains(&text)))?;
             }
@@ -40,10 +36,9 @@ pub(crate) fn policy(setting: &Setting, action: PolicyAction) -> Result<Status> 
                 .all()
                 .iter()
                 .try_for_each(|need| writeln!(io::stdout(), "{}", draw::clean(&need.to_string())))?;
-            Ok(Status::Done)
         }
-        PolicyAction::Check { .. } | PolicyAction::Schema => standalone(&action).unwrap_or(Ok(Status::Done)),
     }
+    Ok(Status::Done)
 }
 
 fn explain(setting: &Setting, kind: Explained, subject: &str) -> Result<Status> {

@@ -43,28 +43,25 @@ fn main() -> ExitCode {
 }
 
 fn dispatch(Arguments { subcommand, options }: Arguments) -> Result<Status> {
-    if let Some(Subcommand::Policy(action)) = &subcommand
-        && let Some(status) = inspect::standalone(action)
-    {
-        return status;
+    match subcommand {
+        None => block_on(repl::run(Setting::load(options)?)),
+        Some(Subcommand::Run(task)) => block_on(run::run(&Setting::load(options)?, task)),
+        Some(Subcommand::Tool(action)) => block_on(tool::run(&Setting::load(options)?, action)),
+        Some(Subcommand::Doctor { json, fix }) => block_on(doctor::run(Setting::load(options), json, fix)),
+        Some(Subcommand::Policy(action)) => inspect::policy(options, action),
+        Some(Subcommand::Audit(action)) => inspect::audit(&Setting::load(options)?, action),
+        Some(Subcommand::Other(words)) => Err(status::usage(anyhow::anyhow!(
+            "there is no such command; --help lists them. If it is a task: palisade run {:?}",
+            words.join(" ")
+        ))),
     }
-    let setting = Setting::load(options);
+}
+
+/// Starts the first threads. Loading the setting changes the environment, and so comes before.
+fn block_on(front_end: impl Future<Output = Result<Status>>) -> Result<Status> {
     // The front end has the main thread, so one worker runs the agent whatever it blocks on.
     let runtime = tokio::runtime::Builder::new_multi_thread().worker_threads(1).enable_all().build()?;
-    let status = runtime.block_on(async {
-        match subcommand {
-            None => repl::run(setting?).await,
-            Some(Subcommand::Doctor { json, fix }) => doctor::run(setting, json, fix).await,
-            Some(Subcommand::Policy(action)) => inspect::policy(&setting?, action),
-            Some(Subcommand::Audit(action)) => inspect::audit(&setting?, action),
-            Some(Subcommand::Run(task)) => run::run(&setting?, task).await,
-            Some(Subcommand::Other(words)) => Err(status::usage(anyhow::anyhow!(
-                "there is no such command; --help lists them. If it is a task: palisade run {:?}",
-                words.join(" ")
-            ))),
-            Some(Subcommand::Tool(action)) => tool::run(&setting?, action).await,
-        }
-    });
+    let status = runtime.block_on(front_end);
     // Nothing that is left, such as a compile in the background, is worth waiting for.
     runtime.shutdown_background();
     status

@@ -9,9 +9,9 @@ use std::sync::{Arc, Mutex, PoisonError};
 use anyhow::{Context, Result, ensure};
 use palisade_policy::{Denial, Host, Pattern, Permissions, Policy, Rules};
 
+use crate::config;
 use crate::home::variable;
 use crate::status::refusal;
-use crate::{config, input};
 
 pub(crate) const ADMIN: &str = "/etc/palisade/policy.toml";
 const EXTRA: &str = "PALISADE_EXTRA_POLICY";
@@ -28,12 +28,9 @@ pub(crate) struct Rulebook {
 
 /// Reads one policy. Unlike the config, it must be there and must state its version.
 pub(crate) fn read(path: &Path) -> Result<Policy> {
-    let read = || {
-        let text = String::from_utf8(input::file(path, config::MAX_BYTES)?)
-            .context("it is not UTF-8; save it as that")?;
-        config::parse(&text)
-    };
-    read().with_context(|| format!("the policy {} is not valid", path.display()))
+    config::read(path)
+        .and_then(|text| config::parse(&text))
+        .with_context(|| format!("the policy {} is not valid", path.display()))
 }
 
 fn admin() -> Result<Policy> {

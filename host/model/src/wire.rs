@@ -10,7 +10,7 @@ const NATIVE_REMINDER: &str =
     "No tool was called, and nothing has happened. If you meant to call one, call it now.";
 const MAX_NAME_CHARACTERS: usize = 64;
 /// In one reply.
-pub(crate) const MAX_BLOCKS: usize = 1024;
+const MAX_BLOCKS: usize = 1024;
 
 pub(crate) type Observer<'a> = &'a mut (dyn FnMut(Progress<'_>) + Send);
 
@@ -76,6 +76,13 @@ impl Wire {
             Self::Anthropic => Box::new(anthropic::Stream::default()),
         }
     }
+}
+
+pub(crate) fn check_blocks(count: usize) -> Result<(), Error> {
+    if count > MAX_BLOCKS {
+        return Err(Error::Malformed(format!("a reply has more than {MAX_BLOCKS} parts")));
+    }
+    Ok(())
 }
 
 /// Marks the calls that must not run.

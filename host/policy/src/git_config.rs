@@ -144,7 +144,7 @@ mod tests {
 
     #[test]
     fn a_config_can_move_its_hooks_and_include_other_files() {
-        let text = "[core]\n\thooksPath = .husky\n[includeIf \"gitdir:x\"]\n\tpath = \"../shared\"\n";
-        assert_eq!(references(text), (Some(".husky"), vec!["../shared"]));
+        let text = "[core]\n\thooksPath = .husky\n[includeIf \"gitdir:x\"]\n\tpath = \"../team\"\n";
+        assert_eq!(references(text), (Some(".husky"), vec!["../team"]));
     }
 }

@@ -125,6 +125,11 @@ impl Project {
         Ran::of(self.agent(server, &["run", "--json", "task"]).args(arguments))
     }
 
+    /// `tool call shell`, to add flags or variables to.
+    pub(crate) fn shell(&self, script: &str) -> Command {
+        self.command(&["tool", "call", "shell", &serde_json::json!({"command": script}).to_string()])
+    }
+
     pub(crate) fn tool(&self, name: &str, arguments: Value) -> (i32, String) {
         Ran::of(&mut self.command(&["tool", "call", name, &arguments.to_string()])).result()
     }

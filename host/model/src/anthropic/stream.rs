@@ -2,7 +2,7 @@
 
 use serde_json::{Map, Value};
 
-use crate::wire::{Decoded, Decoder, Gathered, MAX_BLOCKS, Observer};
+use crate::wire::{Decoded, Decoder, Gathered, Observer, check_blocks};
 use crate::{Block, Call, Error, Progress, Stop, Usage};
 
 #[derive(Default)]
@@ -32,9 +32,7 @@ impl Decoder for Stream {
             Some("message_stop") => return Ok(true),
             _ => {}
         }
-        if self.parts.len() > MAX_BLOCKS {
-            return Err(Error::Malformed(format!("a reply has more than {MAX_BLOCKS} parts")));
-        }
+        check_blocks(self.parts.len())?;
         Ok(false)
     }
 

@@ -4,7 +4,7 @@ use serde::de::IgnoredAny;
 use serde_json::{Map, Value};
 
 use super::written::Scanner;
-use crate::wire::{Decoded, Decoder, Gathered, MAX_BLOCKS, Observer};
+use crate::wire::{Decoded, Decoder, Gathered, Observer, check_blocks};
 use crate::{Block, Call, Error, Progress, Stop, ToolSchema, Usage};
 
 /// Where servers put reasoning. Each is sent back under the name that it came by.
@@ -55,9 +55,7 @@ impl Decoder for Stream {
         for piece in delta["tool_calls"].as_array().into_iter().flatten() {
             self.add_to_call(piece);
         }
-        if self.calls.len() + self.text.blocks() > MAX_BLOCKS {
-            return Err(Error::Malformed(format!("a reply has more than {MAX_BLOCKS} parts")));
-        }
+        check_blocks(self.calls.len() + self.text.blocks())?;
 
         match choice["finish_reason"].as_str() {
             None | Some("") => {}

@@ -82,6 +82,11 @@ pub(super) fn is_git_config(index: &Index, path: &Path) -> bool {
 
 impl Baseline {
     pub(super) fn take(index: &Index, reader: &mut Reader, roots: &[PathBuf]) -> Self {
+        let named = Self::named(index, reader, roots);
+        Self { files: Vec::from_iter(reader.read(index, &named)), named, covered: Vec::new() }
+    }
+
+    pub(super) fn named(index: &Index, reader: &mut Reader, roots: &[PathBuf]) -> Vec<PathBuf> {
         let mut named = Vec::new();
         for (path, content) in reader.read(index, &[]) {
             match content {
@@ -98,7 +103,7 @@ impl Baseline {
         let mut named: Vec<_> =
             named.iter().filter_map(|path| crate::workspace::follow("/".as_ref(), path).ok()).collect();
         named.retain(|path| roots.iter().any(|root| path.starts_with(root) && path != root));
-        Self { files: Vec::from_iter(reader.read(index, &named)), named, covered: Vec::new() }
+        named
     }
 
     /// Undoes what commands may not change, and returns what to tell the user.

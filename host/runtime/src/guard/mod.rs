@@ -158,8 +158,7 @@ impl Guard {
         if writing
             && (named
                 || in_git()
-                || Baseline::take(index, reader, &self.roots)
-                    .named
+                || Baseline::named(index, reader, &self.roots)
                     .iter()
                     .any(|named| absolute.starts_with(named)))
         {
@@ -175,8 +174,9 @@ impl Guard {
 
     /// Readies a folder of package caches, once.
     pub(crate) fn caches(&self, folder: &Path, seed: bool) -> io::Result<PathBuf> {
-        let mut state = self.current();
+        let mut state = self.state();
         if state.seeded.insert(folder.to_owned()) {
+            state.index.refresh();
             palisade_store::create_folder(folder).map_err(io::Error::other)?;
             let has = |name: &str| {
                 seed && state.index.notable.values().any(|found| found.manifests.contains(&name))
@@ -283,7 +283,6 @@ impl Guard {
         match &mut state.baseline {
             Some(_) if state.processes.is_empty() => rest(state),
             Some(baseline) => {
-                state.index.refresh();
                 let covered = std::mem::take(&mut baseline.covered);
                 *baseline = Baseline::take(&state.index, &mut state.reader, &self.roots);
                 baseline.covered = covered;
