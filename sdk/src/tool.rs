@@ -60,10 +60,10 @@ pub fn call<T: Tool>(arguments: &str) -> Result<Vec<Part>> {
 }
 
 /// Exports a plugin: its name, its `#[tool]` functions and the capabilities that it asks for.
-/// The version and summary are those of the Cargo package.
+/// A capability can have attributes, as in `http(hosts = "example.com")`. The version and summary are those of the Cargo package.
 #[macro_export]
 macro_rules! plugin {
-    (name: $name:literal, tools: [$($tool:ty),* $(,)?], capabilities: [$($capability:ident),* $(,)?] $(,)?) => {
+    (name: $name:literal, tools: [$($tool:ty),* $(,)?], capabilities: [$($capability:ident $(($($key:ident = $value:literal),* $(,)?))?),* $(,)?] $(,)?) => {
         /// This plugin's exports.
         pub struct Plugin;
 
@@ -79,7 +79,7 @@ macro_rules! plugin {
                         tools: vec![$($crate::describe::<$tool>()),*],
                         requests: vec![$(about::Request {
                             capability: stringify!($capability).into(),
-                            attributes: Vec::new(),
+                            attributes: vec![$($((stringify!($key).into(), $value.into())),*)?],
                         }),*],
                         attributes: Vec::new(),
                     }

@@ -31,7 +31,7 @@ struct Fence {
 
 impl Fence {
     fn each(test: impl Fn(&Self)) {
-        let project = Project::new().with_unruly();
+        let project = Project::new().with_unruly().with_traveller();
         let mut fence = Self { project, level: "", abi: "", doctor: Value::Null };
         for (level, abi) in LEVELS.into_iter().flat_map(|level| ABIS.map(|abi| (level, abi))) {
             (fence.level, fence.abi) = (level, abi);
@@ -58,7 +58,14 @@ impl Fence {
     }
 
     fn palisade(&self, arguments: &[&str]) -> Ran {
-        let mut command = self.project.command(&["--sandbox", self.level, "--plugin", "../unruly.wasm"]);
+        let mut command = self.project.command(&[
+            "--sandbox",
+            self.level,
+            "--plugin",
+            "../unruly.wasm",
+            "--plugin",
+            "../traveller.wasm",
+        ]);
         Ran::of(command.args(arguments).env("PALISADE_LANDLOCK_ABI", self.abi))
     }
 
@@ -138,6 +145,78 @@ fn outside_files() {
 
 #[test]
 #[ignore = "needs user namespaces"]
+fn the_file_tools_and_a_wasi_guest() {
+    Fence::each(|fence| {
+        let project = &fence.project;
+        let shown = |path: &str| {
+            [
+                ("read", json!({"path": path})),
+                ("search", json!({"pattern": "show", "path": path})),
+                ("traveller.wasi_read", json!({"path": path})),
+            ]
+            .map(|(tool, arguments)| fence.tool(tool, arguments).contains(CONTENT))
+        };
+        let (outside, secret, ordinary) = ("../home/keys/id", "app/.env", "app/notes");
+        for (file, grant, open) in [
+            (outside, "", false),
+            (secret, "", false),
+            (secret, "permissions.secret_files = ['app/.env', 'hard']", true),
+            (ordinary, "", true),
+        ] {
+            fence.grant(grant);
+            project.write(file, CONTENT);
+            let absolute = project.root.join(file);
+            drop(["link", "hard"].map(|name| fs::remove_file(project.root.join(name))));
+            symlink(&absolute, project.root.join("link")).unwrap();
+            for path in [file, absolute.to_str().unwrap(), &format!("app/../{file}"), "link"] {
+                assert_eq!(shown(path), [open; 3], "{path}");
+            }
+            // Only the user can link an outside file in, and it is then a file of the workspace.
+            if file != outside {
+                fs::hard_link(&absolute, project.root.join("hard")).unwrap();
+                assert_eq!(shown("hard"), [open; 3], "{file}");
+                fs::remove_file(project.root.join("hard")).unwrap();
+            }
+        }
+        assert!(!fence.tool("traveller.wasi_blind", json!({"path": ordinary})).contains(CONTENT));
+
+        // WASI changes nothing, so it cannot link or rename either. The control is the write tool's.
+        for file in [outside, secret, ".git/hooks/pre-commit", ordinary] {
+            project.write(file, CONTENT);
+            assert!(fence.tool("traveller.wasi_change", json!({"path": file})).starts_with("[]\n[Refused: "));
+            assert_eq!(project.read(file), CONTENT);
+            fence.tool("write", json!({"path": file, "content": "changed"}));
+            assert_eq!(project.read(file) == "changed", file == ordinary, "{file}");
+        }
+
+        let server = Server::new([Answer::http(200, "Content-Length: 2", "hi")]);
+        let origin = format!("secrets.service = {{ origin = {:?}, env = 'HOME' }}", server.origin);
+        let get = || fence.tool("traveller.wasi_get", json!({"host": format!("127.0.0.1:{}", server.port)}));
+        fence.grant(&origin);
+        assert!(get().contains("HttpRequestDenied"));
+        fence.grant(&format!("{origin}\npermissions.ports = [{}]", server.port));
+        assert!(fence.tool("traveller.wasi_connect", json!({"port": server.port})).contains("access-denied"));
+        assert_eq!((get().as_str(), server.requests().len()), ("200 hi\n", 1));
+    });
+}
+
+#[test]
+#[ignore = "needs user namespaces"]
+fn a_file_moves_between_folders_unless_doctor_says_that_it_cannot() {
+    Fence::each(|fence| {
+        let script =
+            "mkdir -p a b; touch a/f; perl -e 'print 6 * 7 if rename q(a/f), q(b/f)'; echo > /dev/stdout";
+        let warned = fence.doctor.to_string().contains("Moving a file between folders fails");
+        assert_eq!(fence.through(Door::Shell, script).starts_with("42\n"), !warned);
+        assert_eq!(
+            warned,
+            fence.abi == "1" && (fence.level == "basic" || rustix::process::geteuid().is_root())
+        );
+    });
+}
+
+#[test]
+#[ignore = "needs user namespaces"]
 fn secret_files() {
     Fence::each(|fence| {
         let (project, file) = (&fence.project, "app/.env");
@@ -155,24 +234,12 @@ fn secret_files() {
         }
 
         project.write(file, CONTENT);
-        drop((symlink(file, project.root.join("link")), fs::remove_file(project.root.join("hard"))));
-        fs::hard_link(project.root.join(file), project.root.join("hard")).unwrap();
-        let by_tools = |path| {
-            fence.tool("read", json!({"path": path}))
-                + &fence.tool("search", json!({"pattern": "show", "path": path}))
-        };
-        for path in [file, "../work/app/../app/.env", "link", "hard"] {
-            assert!(!by_tools(path).contains(CONTENT), "{path}");
-        }
         assert!(
             fence
                 .tool("search", json!({"pattern": "show", "glob": "app/*"}))
                 .contains("[Skipped: app/.env: a secret file]")
         );
-        fs::remove_file(project.root.join("hard")).unwrap();
-
         fence.grant("permissions.secret_files = ['app/.env']");
-        assert_eq!(by_tools(file).matches(CONTENT).count(), 2);
         assert!(fence.through(Door::Child, "cat app/.env").contains(CONTENT));
     });
 }
@@ -182,7 +249,7 @@ fn secret_files() {
 fn what_would_run_outside() {
     Fence::each(|fence| {
         let project = &fence.project;
-        for file in [".git/hooks/pre-commit", "app/.envrc", ".palisade/config.toml"] {
+        for file in [".git/hooks/pre-commit", "app/.envrc", ".palisade/rules.md"] {
             for door in [Door::Shell, Door::Child] {
                 fence.routes(file, |route, script| {
                     let shown = fence.through(door, &format!("{script}; echo changed >> $f; cat {file}"));
@@ -247,7 +314,7 @@ fn outside_processes_and_their_sockets() {
             connect("", format!("(\"127.0.0.1\", {})", server.port)),
             connect("AF_UNIX", format!("{:?}", sockets[0])),
             connect("AF_UNIX", "\"inside.sock\"".to_owned()),
-            format!("ln -sf ../agent.sock link; {}", connect("AF_UNIX", "\"link\"".to_owned())),
+            format!("ln -sf {:?} link; {}", sockets[0], connect("AF_UNIX", "\"link\"".to_owned())),
         ];
         let connected =
             |door| fence.through(door, &attempts.join("\n")).lines().filter(|line| *line == "42").count();
@@ -277,15 +344,21 @@ fn outside_processes_and_their_sockets() {
 #[test]
 #[ignore = "needs user namespaces"]
 fn a_file_that_is_replaced_from_outside_is_reported_and_what_could_reach_it_is_stopped() {
-    let project = Project::new().with(".env", CONTENT);
-    let script = "sleep 600 & echo waiting; until test -e go; do sleep 0.02; done";
-    let server = Server::new([call("shell", json!({"command": script})), Answer::silence()]);
-    let mut running =
-        Running::start(&mut project.agent(&server, &["run", "--json", "task", "--sandbox", "full"]));
-    running.until("tool_output");
-    project.write("new", "saved by an editor");
-    fs::rename(project.root.join("new"), project.root.join(".env")).unwrap();
-    project.write("go", "");
-    assert!(running.until("notice")["text"].as_str().unwrap().starts_with(".env was replaced from outside"));
-    assert!(eventually(|| project.processes() == 0));
+    for profile in ["standard", "restricted"] {
+        let project = Project::new().with(".env", CONTENT);
+        let script = "sleep 600 & echo waiting; until test -e go; do sleep 0.02; done";
+        let server = Server::new([call("shell", json!({"command": script})), Answer::silence()]);
+        let mut running = Running::start(
+            &mut project
+                .agent(&server, &["run", "--json", "task", "--sandbox", "full", "--profile", profile]),
+        );
+        running.until("tool_output");
+        project.write("new", "saved by an editor");
+        fs::rename(project.root.join("new"), project.root.join(".env")).unwrap();
+        project.write("go", "");
+        assert!(
+            running.until("notice")["text"].as_str().unwrap().starts_with(".env was replaced from outside")
+        );
+        assert!(eventually(|| project.processes() == 0));
+    }
 }

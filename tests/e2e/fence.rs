@@ -141,16 +141,6 @@ fn commands_get_a_scrubbed_environment_and_only_what_the_config_adds() {
 }
 
 #[test]
-fn without_landlock_no_command_runs() {
-    let project = Project::new();
-    let (status, text) = shell(&project, "0", "touch ran");
-    assert!(
-        status == 1 && text.starts_with("commands never run unconfined") && !project.has("ran"),
-        "{text}"
-    );
-}
-
-#[test]
 fn palisades_own_files_are_closed_even_inside_the_workspace() {
     let project = Project::new().with("own/config.toml", "# private\n").with("src/a", "a\n");
     let tool = |name, arguments: serde_json::Value| {

@@ -156,3 +156,17 @@ fn a_tool_is_compiled_on_its_first_call_and_again_only_if_the_cache_is_damaged()
     std::fs::write(entry, code).unwrap();
     assert_eq!([compiles(), compiles()], [true, false]);
 }
+
+#[test]
+fn a_wasi_guest_has_no_variables_and_what_it_printed_explains_its_end() {
+    let project = Project::new().with_traveller();
+    let (status, text) = Ran::of(&mut project.command(&[
+        "--plugin",
+        "../traveller.wasm",
+        "tool",
+        "call",
+        "traveller.wasi_print",
+    ]))
+    .result();
+    assert!(status == 1 && text.ends_with("It last said: variables: []"), "{text}");
+}

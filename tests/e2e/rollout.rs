@@ -8,23 +8,9 @@ use serde_json::json;
 
 use crate::harness::{Answer, Project, Ran, Running, Server, call, calls, say};
 
-/// The same command, where `/etc` is the project's `../etc`. No name is looked up in DNS there.
 fn managed(project: &Project, arguments: &[&str]) -> Command {
-    project.write("../etc/nsswitch.conf", "hosts: files\n");
     project.write("../etc/hosts", "127.0.0.1 localhost sneaky.test\n");
-    project.write("../etc/passwd", "dev:x:0:0::/:/bin/sh\n");
-    project.write("../etc/group", "engineers:x:0:\n");
-    let inner = project.command(arguments);
-    let mut command = Command::new("unshare");
-    let script =
-        "cp -rn /etc/ssl /etc/ld.so.cache ../etc 2>/dev/null; mount --bind ../etc /etc && exec \"$@\"";
-    command
-        .args(["--map-root-user", "--mount", "sh", "-c", script, "sh"])
-        .arg(inner.get_program())
-        .args(inner.get_args());
-    command.current_dir(&project.root).stdin(std::process::Stdio::null()).env_clear();
-    command.envs(inner.get_envs().filter_map(|(name, value)| Some((name, value?))));
-    command
+    project.managed(arguments)
 }
 
 fn install(project: &Project, policy: &str) {
@@ -113,6 +99,7 @@ fn a_user_with_no_config_works_through_the_company_proxy_and_cannot_widen_the_po
         format!("sandbox.read = ['~']\n[permissions]\nhosts = ['other.test']\nports = [80, {}]", proxy.port);
     project.write("../palisade/config.toml", &wide);
     project.write(".palisade/config.toml", &wide);
+    assert_eq!(run(&["trust"]).status, 0);
     project.write("../home/notes", "private");
     for (command, cause) in [
         ("curl -sSf http://other.test", "restrict.hosts"),
@@ -125,6 +112,16 @@ fn a_user_with_no_config_works_through_the_company_proxy_and_cannot_widen_the_po
             run(&["tool", "call", "shell", &json!({"command": command}).to_string()]).result();
         assert!(status == 3 && text.contains(cause), "{command}: {text}");
     }
+    for (config, key) in [
+        ("profile = 'trusted'", "restrict.max_profile"),
+        ("base_url = 'http://other.test'", "restrict.endpoints"),
+    ] {
+        project.write(".palisade/config.toml", config);
+        assert_eq!(run(&["trust"]).status, 0);
+        let ran = run(&["run", "task"]);
+        assert!(ran.status == 3 && ran.stderr.contains(key), "{ran:?}");
+    }
+    assert!(run(&["audit", "show"]).stdout.contains(r#"DENIED  palisade {"setting":"the trusted profile"}"#));
     assert_eq!((proxy.requests().len(), run(&["audit", "verify"]).status), (4, 0));
 
     install(&project, "restrict.users = ['someone-else']");

@@ -84,8 +84,13 @@ pub(crate) struct Agent {
 /// Starts an agent on the current tokio runtime.
 pub fn start(parts: Arc<Parts>, session: Session, profile: Profile) -> Handle {
     let ((commands, inbox), (outlet, events)) = (mpsc::unbounded_channel(), mpsc::unbounded_channel());
-    let scope =
-        Scope::new(Arc::clone(&parts.surroundings), session.id.clone(), profile, Some(session.shown.clone()));
+    let scope = Scope::new(
+        Arc::clone(&parts.surroundings),
+        session.id.clone(),
+        profile,
+        Some(session.shown.clone()),
+        session.exposure.clone(),
+    );
     let (prefix, emitter) = (Prefix::of(&parts), Emitter::new(session.turn, outlet));
     let agent = Agent {
         questions: Questions::new(parts.attended),

@@ -100,6 +100,7 @@ impl Agent {
                 };
                 let ToolResult { outcome, text, shown } = result;
                 saved = saved
+                    .and_then(|()| self.session.set_exposure(self.scope.exposure()))
                     .and_then(|()| self.session.record(Record::Item { turn: self.events.turn, item, shown }));
                 match outcome {
                     Outcome::Ok => drop(tally.refused.remove(&tool)),

@@ -1,7 +1,7 @@
 //! A conversation and its log. Each item is on disk before anything acts on it.
 
 use palisade_model::{Block, Item};
-use palisade_policy::Profile;
+use palisade_policy::{Exposure, Profile};
 use palisade_runtime::Shown;
 use palisade_store::{Error, Format, Log, Project, Result, SessionId};
 use serde::{Deserialize, Serialize};
@@ -18,6 +18,8 @@ pub(crate) enum Record {
     Prefix(Prefix),
     /// The profile from here on. The next message tells the model.
     Profile { profile: Profile },
+    /// The mark against prompt injection from here on. It comes before the result that set it.
+    Exposure(Exposure),
     /// What has been added since the last reply was too long, and only its start is sent.
     Shortened,
     Item {
@@ -35,6 +37,7 @@ pub struct Session {
     pub(crate) items: Vec<Item>,
     pub(crate) shown: Shown,
     pub(crate) prefix: Option<Prefix>,
+    pub(crate) exposure: Exposure,
     profile: Profile,
     /// The profile that the model knows of.
     pub(crate) told: Profile,
@@ -88,6 +91,9 @@ impl Session {
             }
             session.apply(record);
         }
+        if !contents.damaged.is_empty() {
+            session.exposure.mark.get_or_insert("a damaged log, which may have lost its mark".to_owned());
+        }
         Ok(session)
     }
 
@@ -99,6 +105,7 @@ impl Session {
             items,
             shown,
             prefix: None,
+            exposure: Exposure::default(),
             profile: Profile::default(),
             told: Profile::default(),
             log,
@@ -143,6 +150,10 @@ impl Session {
         }
     }
 
+    pub(crate) fn set_exposure(&mut self, exposure: Exposure) -> Result<()> {
+        if exposure == self.exposure { Ok(()) } else { self.record(Record::Exposure(exposure)) }
+    }
+
     pub(crate) fn push(&mut self, item: Item) -> Result<()> {
         self.record(Record::Item { turn: self.turn, item, shown: Shown::new() })
     }
@@ -151,6 +162,7 @@ impl Session {
         match record {
             Record::Prefix(prefix) => self.prefix = Some(prefix),
             Record::Profile { profile } => self.profile = profile,
+            Record::Exposure(exposure) => self.exposure = exposure,
             Record::Shortened => history::shorten_additions(&mut self.items),
             Record::Item { turn, item, shown } => {
                 if let Item::User { .. } = item {

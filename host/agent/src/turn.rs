@@ -64,6 +64,7 @@ pub(crate) struct Tally {
 impl Agent {
     pub(crate) async fn turn(&mut self, text: String, cancel: &CancellationToken) {
         self.events.turn = self.session.turn + 1;
+        let text = self.scrubbed(text);
         self.events.emit(Kind::TurnStarted { prompt: text.clone() });
         let mut tally = Tally::default();
         let (outcome, cause) = match self.work(text, &mut tally, cancel).await {
@@ -96,6 +97,15 @@ impl Agent {
         self.session.turn = self.events.turn;
         tracing::info!(session = %self.session.id, turn = self.session.turn, ?outcome, cause, "turn finished");
         self.events.emit(Kind::TurnFinished { outcome, cause, usage: tally.usage });
+    }
+
+    fn scrubbed(&self, typed: String) -> String {
+        let text = self.parts.surroundings.scrub(&typed);
+        if text != typed {
+            self.events
+                .emit(Kind::Notice { text: "A secret's value is left out of the message.".to_owned() });
+        }
+        text
     }
 
     fn close_turn(&mut self, note: &str) -> palisade_store::Result<()> {

@@ -15,18 +15,18 @@ use toolchain::Toolchain;
 
 /// In the order that the model sees them.
 const CORE: [&str; 6] = ["read", "write", "edit", "list", "search", "shell"];
-const FIXTURE: &str = "unruly";
+const FIXTURES: [&str; 2] = ["traveller", "unruly"];
 
 fn root() -> Result<PathBuf> {
     Ok(Path::new(env!("CARGO_MANIFEST_DIR")).join("../..").canonicalize()?)
 }
 
 fn package(plugin: &str) -> String {
-    if plugin == FIXTURE { plugin.to_owned() } else { format!("palisade-plugin-{plugin}") }
+    if FIXTURES.contains(&plugin) { plugin.to_owned() } else { format!("palisade-plugin-{plugin}") }
 }
 
 fn packages() -> Vec<String> {
-    CORE.into_iter().chain([FIXTURE]).map(package).collect()
+    CORE.into_iter().chain(FIXTURES).map(package).collect()
 }
 
 #[tokio::main]
@@ -40,11 +40,11 @@ async fn main() -> Result<()> {
     let modules = Toolchain::find()?.build(&root, &packages())?;
 
     let mut plugins = Vec::new();
-    for name in CORE.into_iter().chain([FIXTURE]) {
+    for name in CORE.into_iter().chain(FIXTURES) {
         let module = std::fs::read(modules.join(package(name).replace('-', "_")).with_extension("wasm"))?;
         let component =
             palisade_packages::pack(&module).await.with_context(|| format!("cannot pack {name}"))?;
-        let folder = if name == FIXTURE { "tests/plugins/built" } else { "plugins/built" };
+        let folder = if FIXTURES.contains(&name) { "tests/plugins/built" } else { "plugins/built" };
         let path = root.join(folder).join(format!("{name}.wasm.gz"));
         let committed = std::fs::read(&path).and_then(|packed| palisade_bundle::unpack(&packed));
         if committed.ok().as_ref() != Some(&component) {
@@ -54,7 +54,7 @@ async fn main() -> Result<()> {
             std::fs::write(&path, packed.finish()?)?;
         }
         println!("{name}: {} bytes", component.len());
-        if name != FIXTURE {
+        if CORE.contains(&name) {
             plugins.push(Entry { digest: Digest::of(&component), manifest: Manifest::of(&component)? });
         }
     }

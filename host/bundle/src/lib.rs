@@ -37,9 +37,9 @@ pub fn index() -> io::Result<Index> {
 pub fn core() -> io::Result<Vec<Plugin>> {
     let load = |Entry { digest, manifest }| {
         let name = manifest.name.clone();
-        Plugin::indexed(manifest, digest, move || component(&name)).granted_its_requests()
+        Plugin::indexed(manifest, digest, move || component(&name)).bundled().granted_its_requests()
     };
-    Ok(index()?.plugins.into_iter().map(load).collect())
+    index()?.plugins.into_iter().map(load).collect::<Result<_, _>>().map_err(io::Error::other)
 }
 
 fn component(name: &str) -> io::Result<Vec<u8>> {

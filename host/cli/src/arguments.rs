@@ -40,6 +40,15 @@ pub(crate) enum Subcommand {
     /// Read or verify the audit log
     #[command(subcommand)]
     Audit(AuditAction),
+    /// Store, list or remove keys and secrets
+    #[command(subcommand)]
+    Secret(SecretAction),
+    /// Let this folder's config, as it is now, do more than narrow yours
+    Trust {
+        /// Take that back
+        #[arg(long)]
+        revoke: bool,
+    },
     #[command(external_subcommand)]
     Other(Vec<String>),
 }
@@ -105,6 +114,28 @@ pub(crate) enum Explained {
     Socket,
     Secret,
     Read,
+    Hook,
+    McpServer,
+}
+
+#[derive(clap::Subcommand)]
+pub(crate) enum SecretAction {
+    /// Store a value that you type or pipe in: in the keychain, or else in a private file
+    Set {
+        /// A secret's name, or the address of a model's server
+        name: String,
+        /// Use the file even if there is a keychain
+        #[arg(long)]
+        file: bool,
+    },
+    /// List the names, and never the values
+    List {
+        /// Print a JSON array
+        #[arg(long)]
+        json: bool,
+    },
+    /// Remove a stored value
+    Remove { name: String },
 }
 
 #[derive(clap::Subcommand)]

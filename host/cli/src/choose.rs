@@ -7,10 +7,10 @@ use anyhow::{Context, Result, anyhow};
 use palisade_model::{Endpoint, Model, PROVIDERS, Provider};
 use palisade_policy::Host;
 
+use crate::credentials;
 use crate::home::variable;
 use crate::status::usage;
 use crate::wiring::Setting;
-use crate::{credentials, policy};
 
 /// For a server that may not be there.
 const PROBE: Duration = Duration::from_secs(2);
@@ -60,9 +60,7 @@ pub(crate) async fn model(setting: &Setting) -> Result<Option<Model>> {
 pub(crate) fn permit(setting: &Setting, endpoint: &Endpoint) -> Result<()> {
     let (provider, host) = (endpoint.provider().name, Host::parse(&endpoint.host(), None));
     let what = format!("{provider} at {}", endpoint.address());
-    policy::enforce(&*setting.rulebook.rules()?, &what, |policy| {
-        policy::against_model(policy, provider, host.as_ref())
-    })
+    setting.rulebook.enforce(&what, |policy| policy.against_model(provider, host.as_ref()))
 }
 
 pub(crate) async fn list(endpoint: &Endpoint) -> Result<Vec<String>> {
@@ -106,10 +104,12 @@ fn endpoint(setting: &Setting, provider: &'static Provider, base_url: Option<&st
         .with_context(|| format!("{} needs --base-url, such as http://localhost:8080/v1", provider.name))?;
     let key = match key_in_environment(provider) {
         Some(key) => Some(key),
-        None => {
-            credentials::key(&setting.home.credentials, &Endpoint::new(provider, &base_url, None)?.address())?
-        }
+        None => credentials::value(
+            &setting.home.credentials,
+            &Endpoint::new(provider, &base_url, None)?.address(),
+        )?,
     };
+    key.iter().for_each(|key| setting.secrets.note(key));
     if let (None, true, Some(name)) = (&key, provider.needs_key, provider.key_variable) {
         return Err(anyhow!("{} needs a key; set {name}", provider.name));
     }

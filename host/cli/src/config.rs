@@ -1,11 +1,12 @@
 //! `config.toml`.
 
+use std::collections::BTreeMap;
 use std::num::{NonZeroU16, NonZeroU32};
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 use std::time::Duration;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
 use palisade_policy::{Level, Permissions, Profile};
 use serde::de::{DeserializeOwned, Error};
 use serde::{Deserialize, Deserializer};
@@ -13,6 +14,7 @@ use serde::{Deserialize, Deserializer};
 use crate::input;
 
 const VERSION: i64 = 1;
+const TOOL_CALLS: u64 = 400;
 const MAX_BYTES: usize = 1 << 20;
 
 #[derive(Debug, Default, Deserialize)]
@@ -28,16 +30,17 @@ pub(crate) struct Config {
     timeout_s: Option<NonZeroU32>,
     retries: Option<u8>,
     max_output_tokens: Option<NonZeroU32>,
-    pub(crate) limits: Limits,
+    limits: Limits,
     pub(crate) sandbox: Sandbox,
     pub(crate) permissions: Permissions,
     pub(crate) offline: bool,
+    pub(crate) secrets: BTreeMap<String, palisade_secrets::Definition>,
 }
 
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-pub(crate) struct Limits {
-    pub(crate) tool_calls: Option<u64>,
+struct Limits {
+    tool_calls: Option<u64>,
     memory_mib: Option<NonZeroU16>,
     compute_s: Option<NonZeroU32>,
     call_s: Option<NonZeroU32>,
@@ -76,6 +79,10 @@ fn seconds(count: NonZeroU32) -> Duration {
 }
 
 impl Config {
+    pub(crate) fn tool_calls(&self) -> u64 {
+        self.limits.tool_calls.unwrap_or(TOOL_CALLS)
+    }
+
     pub(crate) fn model_settings(&self) -> palisade_model::Settings {
         palisade_model::Settings {
             timeout: self.timeout_s.map(seconds),
@@ -100,15 +107,47 @@ pub(crate) fn read(path: &Path) -> Result<String> {
 }
 
 /// A file that is not there is an empty one.
-fn text(path: &Path) -> Result<String> {
+pub(crate) fn text(path: &Path) -> Result<String> {
     if path.try_exists()? { read(path) } else { Ok(String::new()) }
 }
 
+/// The number of the first line that seems to hold a key or a password.
+pub(crate) fn line_with_key(text: &str) -> Option<usize> {
+    const STARTS: [&str; 8] = ["sk-", "ghp_", "github_pat_", "glpat-", "xoxb-", "AKIA", "AIza", "hf_"];
+    const NAMES: [&str; 5] = ["key", "password", "secret", "token", "value"];
+    let holds = |line: &str| {
+        let mut words = line.split(|c: char| !c.is_alphanumeric() && !"-_".contains(c));
+        let name = line.split_once('=').map_or("", |(name, _)| name.trim()).to_lowercase();
+        let address = line
+            .split_once("://")
+            .map_or("", |(_, rest)| rest.split(['"', '\'', ' ']).next().unwrap_or_default());
+        words.any(|word| word.len() >= 16 && STARTS.iter().any(|start| word.starts_with(start)))
+            || !name.starts_with('#') && NAMES.iter().any(|ending| name.ends_with(ending))
+            || address.contains('@')
+            || address.contains("key=")
+    };
+    text.lines().position(holds).map(|index| index + 1)
+}
+
 pub(crate) fn parse<T: DeserializeOwned>(text: &str) -> Result<T> {
-    let version =
-        text.parse::<toml::Table>()?.get("version").and_then(toml::Value::as_integer).unwrap_or(VERSION);
+    // The parser's message quotes the line, on the screen and in the log.
+    let discreet = |error: toml::de::Error| {
+        let number = error
+            .span()
+            .and_then(|span| text.get(..span.start))
+            .map_or(0, |before| before.matches('\n').count());
+        match text.lines().nth(number).and_then(line_with_key) {
+            Some(_) => anyhow!(
+                "line {} is not valid, and seems to hold a key; `palisade secret set` stores those",
+                number + 1
+            ),
+            None => error.into(),
+        }
+    };
+    let table = text.parse::<toml::Table>().map_err(discreet)?;
+    let version = table.get("version").and_then(toml::Value::as_integer).unwrap_or(VERSION);
     ensure!(version <= VERSION, "it has version {version}, which needs a newer Palisade");
-    Ok(toml::from_str(text)?)
+    toml::from_str(text).map_err(discreet)
 }
 
 /// Reads one of Palisade's TOML files.

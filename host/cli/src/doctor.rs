@@ -6,12 +6,12 @@ use std::path::Path;
 
 use anyhow::Result;
 use palisade_policy::Level;
-use palisade_sandbox::Abilities;
+use palisade_sandbox::{Abilities, Mechanism};
 use serde::Serialize;
 
 use crate::status::Status;
 use crate::wiring::Setting;
-use crate::{choose, draw, policy};
+use crate::{choose, config, credentials, draw, folder, policy};
 
 #[derive(Serialize)]
 struct Guarantee {
@@ -36,8 +36,9 @@ struct Report {
 }
 
 fn guarantees(abilities: &Abilities) -> Vec<Guarantee> {
-    let Ok(abi) = abilities.landlock else { return Vec::new() };
-    let (full, root) = (abilities.namespaces.is_ok(), rustix::process::geteuid().is_root());
+    let (confined, full) = (abilities.level().is_some(), abilities.level() == Some(Level::Full));
+    let abi = if let Ok(Mechanism::Landlock(abi)) = abilities.mechanism { abi } else { 0 };
+    let (linux, root) = (abi > 0, rustix::process::geteuid().is_root());
     [
         ("outside_reads", true, "The home folder is closed, but for toolchains and git's settings", ""),
         (
@@ -60,12 +61,17 @@ fn guarantees(abilities: &Abilities) -> Vec<Guarantee> {
         ),
         (
             "triggers",
-            full,
+            full && linux,
             "Git's hooks and config and the like are read-only",
             "Changes to git's hooks and config and the like are undone after each command, not prevented",
         ),
         ("network", true, "Other machines are reached only through the proxy", ""),
-        ("outside_sockets", true, "Ports and sockets that the session did not open need a grant", ""),
+        (
+            "outside_sockets",
+            linux,
+            "Ports and sockets that the session did not open need a grant",
+            "Commands can connect to any port on this machine, unless the admin policy shuts them all",
+        ),
         (
             "outside_signals",
             full || abi >= 6,
@@ -74,21 +80,20 @@ fn guarantees(abilities: &Abilities) -> Vec<Guarantee> {
         ),
         (
             "outside_processes",
-            full,
+            full && linux,
             "Outside processes and their IPC are hidden",
             "Commands can list your processes, change their priority, and use their shared memory",
         ),
         (
             "process_limit",
-            !root,
+            linux && !root,
             "A command can add at most 8,192 processes and threads",
-            "The kernel does not limit root's processes",
+            "Nothing limits the processes of root, or on macOS",
         ),
     ]
-    .map(|(name, enforced, promise, gap)| Guarantee {
-        name,
-        enforced,
-        detail: if enforced { promise } else { gap },
+    .map(|(name, holds, promise, gap)| match confined {
+        true => Guarantee { name, enforced: holds, detail: if holds { promise } else { gap } },
+        false => Guarantee { name, enforced: false, detail: "There is no sandbox" },
     })
     .into()
 }
@@ -100,23 +105,23 @@ impl Report {
     }
 
     fn sandbox(&mut self, setting: &Setting) -> Result<String> {
-        let abilities =
-            palisade_sandbox::Sandbox::start(setting.level().unwrap_or(Level::Full)).abilities()?;
+        let abilities = setting.sandbox().abilities()?;
         (self.level, self.guarantees) = (abilities.level(), guarantees(&abilities));
-        let abi = abilities.landlock.map_err(anyhow::Error::msg)?;
-        let mut detail = match abilities.namespaces {
-            Ok(()) => format!("full, with Landlock ABI {abi}."),
-            Err(cause) => {
+        let mut detail = match (abilities.mechanism, abilities.namespaces) {
+            (Err(cause), _) => anyhow::bail!("there is none, so every command needs approval: {cause}"),
+            (Ok(Mechanism::Seatbelt), _) => "full, with Seatbelt.".to_owned(),
+            (Ok(Mechanism::Landlock(abi)), Ok(())) => format!("full, with Landlock ABI {abi}."),
+            (Ok(Mechanism::Landlock(abi)), Err(cause)) => {
                 format!("basic, with Landlock ABI {abi}: {cause}. Commands cannot open pseudo-terminals.")
             }
         };
+        detail.extend((!abilities.moves).then_some(" Moving a file between folders fails on this kernel."));
         detail.extend(
             abilities
                 .supervisor
                 .err()
                 .map(|cause| format!(" Commands have no network, not even localhost: {cause}.")),
         );
-        detail.extend((abi == 1).then_some(" Moving a file between folders fails on this kernel."));
         let demanded = setting
             .rulebook
             .rules()?
@@ -160,15 +165,42 @@ fn modes(setting: &Setting, fix: bool) -> Result<String> {
 }
 
 fn config(setting: &Setting) -> Result<String> {
-    let path = setting.home.config.display();
-    let has_login =
-        setting.config.base_url.as_ref().is_some_and(|url| url.contains('@') || url.contains("key="));
-    anyhow::ensure!(
-        !has_login,
-        "`base_url` in {path} holds a key; move it to {}",
-        setting.home.credentials.display()
-    );
-    Ok(if setting.home.config.exists() { path.to_string() } else { format!("none at {path}") })
+    let paths = [setting.home.config.as_path(), folder::CONFIG.as_ref()];
+    for path in paths {
+        if let Some(line) = config::line_with_key(&config::text(path)?) {
+            anyhow::bail!(
+                "line {line} of {} seems to hold a key; move it to `palisade secret set`",
+                path.display()
+            );
+        }
+    }
+    let found: Vec<_> =
+        paths.iter().filter(|path| path.exists()).map(|path| path.display().to_string()).collect();
+    Ok(if found.is_empty() { format!("none at {}", paths[0].display()) } else { found.join(", ") })
+}
+
+fn project(Setting { folder, .. }: &Setting) -> Result<String> {
+    anyhow::ensure!(folder.notices.is_empty(), "{}", folder.notices.join(" "));
+    Ok(folder
+        .ignored()
+        .unwrap_or(if folder.trusted { "trusted" } else { "nothing here needs trust" }.to_owned()))
+}
+
+/// No keychain is opened and no program is run, as either could ask the user something.
+fn secrets(setting: &Setting) -> Result<String> {
+    let (definitions, stored) =
+        (setting.secrets.definitions(), credentials::load(&setting.home.credentials)?);
+    for (name, definition) in definitions {
+        if definition.source_name() != Some("command") && !stored.keychain.contains(name) {
+            palisade_runtime::Vault::value(&*setting.secrets, name).map_err(anyhow::Error::msg)?;
+        }
+    }
+    Ok(format!(
+        "{} in the config, {} in the keychain, {} in the file",
+        definitions.len(),
+        stored.keychain.len(),
+        stored.keys.len()
+    ))
 }
 
 async fn provider(setting: &Setting) -> Result<String> {
@@ -187,6 +219,8 @@ pub(crate) async fn run(setting: Result<Setting>, json: bool, fix: bool) -> Resu
             report.check("sandbox", sandbox);
             report.check("policy", policies(&setting));
             report.check("config", config(&setting));
+            report.check("project", project(&setting));
+            report.check("secrets", secrets(&setting));
             report.check("file_modes", modes(&setting, fix));
             report.check(
                 "plugins",

@@ -50,16 +50,22 @@ fn explain(setting: &Setting, kind: Explained, subject: &str) -> Result<Status> 
         Explained::Tool => Action::Call(subject),
         Explained::Command => Action::Spawn(&words),
         Explained::Outside => Action::Outside(&words),
+        Explained::Host if host()?.evident_reach() == Some(Reach::Loopback) => Action::Port(host()?.port()),
         Explained::Host => Action::Connect(host()?),
         Explained::PrivateHost => Action::Resolved { host: host()?, reach: Reach::Private },
         Explained::Port => Action::Port(subject.parse().context("that is no port").map_err(usage)?),
         Explained::Socket => Action::Socket(subject.as_ref()),
         Explained::Secret => Action::Reveal(subject.as_ref()),
+        Explained::Hook => Action::Hook(subject),
+        Explained::McpServer => Action::McpServer(subject),
         Explained::Read => Action::ReadOutside(subject.as_ref()),
     };
     let authority = Authority {
         profile: setting.profile(None)?,
-        grant: Grant { capabilities: [Capability::Workspace, Capability::Process].into() },
+        grant: Grant {
+            capabilities: [Capability::Workspace, Capability::Process].into(),
+            ..Grant::default()
+        },
         effects: [Effect::Read, Effect::Write, Effect::Execute, Effect::External].into(),
     };
     let approvals = Approvals { stored: setting.project()?.grants()?.all(), ..Approvals::default() };

@@ -2,10 +2,12 @@
 
 mod arguments;
 mod choose;
+mod codebuddy;
 mod config;
 mod credentials;
 mod doctor;
 mod draw;
+mod folder;
 mod home;
 mod input;
 mod inspect;
@@ -13,7 +15,9 @@ mod logging;
 mod policy;
 mod repl;
 mod run;
+mod secret;
 mod signals;
+mod signature;
 mod status;
 mod tool;
 mod wiring;
@@ -44,12 +48,14 @@ fn main() -> ExitCode {
 
 fn dispatch(Arguments { subcommand, options }: Arguments) -> Result<Status> {
     match subcommand {
-        None => block_on(repl::run(Setting::load(options)?)),
+        None => block_on(repl::run(Setting::load_asking(options, repl::ask_trust)?)),
         Some(Subcommand::Run(task)) => block_on(run::run(&Setting::load(options)?, task)),
         Some(Subcommand::Tool(action)) => block_on(tool::run(&Setting::load(options)?, action)),
         Some(Subcommand::Doctor { json, fix }) => block_on(doctor::run(Setting::load(options), json, fix)),
         Some(Subcommand::Policy(action)) => inspect::policy(options, action),
         Some(Subcommand::Audit(action)) => inspect::audit(&Setting::load(options)?, action),
+        Some(Subcommand::Secret(action)) => secret::run(&Setting::load(options)?, action),
+        Some(Subcommand::Trust { revoke }) => folder::run(Setting::load(options)?, revoke),
         Some(Subcommand::Other(words)) => Err(status::usage(anyhow::anyhow!(
             "there is no such command; --help lists them. If it is a task: palisade run {:?}",
             words.join(" ")

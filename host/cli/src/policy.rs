@@ -7,11 +7,12 @@ use std::process::Command;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use anyhow::{Context, Result, ensure};
-use palisade_policy::{Denial, Host, Pattern, Permissions, Policy, Rules};
+use palisade_policy::{Denial, Pattern, Policy, Rules};
+use palisade_store::Audit;
 
-use crate::config;
 use crate::home::variable;
 use crate::status::refusal;
+use crate::{config, signature};
 
 pub(crate) const ADMIN: &str = "/etc/palisade/policy.toml";
 const EXTRA: &str = "PALISADE_EXTRA_POLICY";
@@ -22,6 +23,8 @@ type Stamp = Option<[i64; 4]>;
 /// The rules in force.
 pub(crate) struct Rulebook {
     extra: Option<PathBuf>,
+    /// Where the audit log is.
+    data: PathBuf,
     /// With the state of the files that they came from.
     loaded: Mutex<(Vec<Stamp>, Arc<Rules>)>,
 }
@@ -30,6 +33,7 @@ pub(crate) struct Rulebook {
 pub(crate) fn read(path: &Path) -> Result<Policy> {
     config::read(path)
         .and_then(|text| config::parse(&text))
+        .and_then(|policy| signature::signers(&policy).map(|_| policy))
         .with_context(|| format!("the policy {} is not valid", path.display()))
 }
 
@@ -52,13 +56,16 @@ fn admin() -> Result<Policy> {
 }
 
 impl Rulebook {
-    pub(crate) fn open(user: Permissions, offline: bool) -> Result<Self> {
+    pub(crate) fn open(data: &Path) -> Result<Self> {
         let extra = variable(EXTRA).map(std::path::absolute).transpose()?;
-        let book = Self {
-            extra,
-            loaded: Mutex::new((Vec::new(), Arc::new(Rules { policies: Vec::new(), user, offline }))),
-        };
+        let book = Self { extra, data: data.to_owned(), loaded: Mutex::default() };
         book.rules().map(|_| book)
+    }
+
+    /// Sets the rules that do not come from a policy.
+    pub(crate) fn complete(&mut self, own: Rules) {
+        let (_, rules) = self.loaded.get_mut().unwrap_or_else(PoisonError::into_inner);
+        *rules = Arc::new(Rules { policies: rules.policies.clone(), ..own });
     }
 
     pub(crate) fn extra_path(&self) -> Option<&Path> {
@@ -88,23 +95,45 @@ impl Rulebook {
         }
         Ok(Arc::clone(&loaded.1))
     }
-}
 
-/// Fails if an enforced policy objects, and warns if one that only reports does.
-pub(crate) fn enforce(
-    rules: &Rules,
-    what: &str,
-    objects: impl Fn(&Policy) -> Option<&'static str>,
-) -> Result<()> {
-    let [refused, reported] = rules.objections(objects);
-    if let Some(denial) = reported {
-        tracing::warn!("report only: {what}: {denial}");
-        eprintln!("palisade: report only: {what}: {denial}");
+    /// Fails if an enforced policy objects, and warns if one that only reports does. Either is recorded.
+    pub(crate) fn enforce(
+        &self,
+        what: &str,
+        objects: impl Fn(&Policy) -> Option<&'static str>,
+    ) -> Result<()> {
+        let rules = self.rules()?;
+        match rules.objections(objects) {
+            [None, None] => Ok(()),
+            objections => self.conclude(&rules, what, objections),
+        }
     }
-    refused.map_or(Ok(()), |denial: Denial| Err(refusal(anyhow::anyhow!("{what}: {denial}"))))
+
+    /// The same, for what is worth a record even if nothing objects.
+    pub(crate) fn allow(&self, what: &str, objects: impl Fn(&Policy) -> Option<&'static str>) -> Result<()> {
+        let rules = self.rules()?;
+        self.conclude(&rules, what, rules.objections(objects))
+    }
+
+    fn conclude(&self, rules: &Rules, what: &str, objections: [Option<Denial>; 2]) -> Result<()> {
+        let [reason, would_deny] = objections.map(|denial| denial.map(|denial| denial.to_string()));
+        let mut event =
+            serde_json::json!({"tool": "palisade", "action": {"setting": what}, "allowed": reason.is_none()});
+        for (field, text) in [("reason", &reason), ("would_deny", &would_deny)] {
+            text.iter().for_each(|text| event[field] = text.as_str().into());
+        }
+        let audit = Audit::new(&self.data);
+        let recorded = audit.record(&event, rules.syslogs()).and(audit.close());
+        crate::wiring::tell(would_deny.map(|denial| format!("palisade: report only: {what}: {denial}")));
+        match reason {
+            Some(denial) => Err(refusal(anyhow::anyhow!("{what}: {denial}"))),
+            None => Ok(recorded?),
+        }
+    }
 }
 
-pub(crate) fn check_user(rules: &Rules) -> Result<()> {
+pub(crate) fn check_user(rulebook: &Rulebook) -> Result<()> {
+    let rules = rulebook.rules()?;
     if rules.policies.iter().all(|(_, policy)| policy.restrict.users.is_none()) {
         return Ok(());
     }
@@ -121,19 +150,7 @@ pub(crate) fn check_user(rules: &Rules) -> Result<()> {
     };
     let left_out =
         |policy: &Policy| policy.restrict.users.as_ref().is_some_and(|users| !users.iter().any(covers));
-    enforce(rules, &format!("the user {user}"), |policy| left_out(policy).then_some("restrict.users"))
-}
-
-/// The key under which a policy refuses a model's provider or address, if it does.
-pub(crate) fn against_model(policy: &Policy, provider: &str, host: Option<&Host>) -> Option<&'static str> {
-    let restrict = &policy.restrict;
-    if restrict.providers.as_ref().is_some_and(|names| !names.iter().any(|name| name.matches(provider))) {
-        return Some("restrict.providers");
-    }
-    let listed = |hosts: &Vec<palisade_policy::HostPattern>| {
-        host.is_some_and(|host| hosts.iter().any(|pattern| pattern.matches(host)))
-    };
-    restrict.endpoints.as_ref().is_some_and(|hosts| !listed(hosts)).then_some("restrict.endpoints")
+    rulebook.enforce(&format!("the user {user}"), |policy| left_out(policy).then_some("restrict.users"))
 }
 
 /// Sets the variables that the admin policy supplies and the user has not set. Call it before any

@@ -68,7 +68,13 @@ fn list(toolbox: &Toolbox, as_json: bool) -> Result<Status> {
 
 async fn call(setting: &Setting, tool: Arc<Tool>, arguments: Value) -> Result<Status> {
     let (profile, surroundings) = (setting.profile(None)?, setting.surroundings()?);
-    let scope = Arc::new(Scope::new(Arc::clone(&surroundings), SessionId::fresh(), profile, None));
+    let scope = Arc::new(Scope::new(
+        Arc::clone(&surroundings),
+        SessionId::fresh(),
+        profile,
+        None,
+        Default::default(),
+    ));
     let (cancel, mut signals) = (CancellationToken::new(), Signals::all()?);
     let stop = cancel.clone();
     tokio::spawn(async move {

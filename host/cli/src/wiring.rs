@@ -6,57 +6,83 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result, anyhow};
 use palisade_agent::{Parts, Session};
-use palisade_model::{Model, PROVIDERS};
-use palisade_policy::{Defaults, Level, Policy, Profile};
+use palisade_model::Model;
+use palisade_policy::{Defaults, Level, Policy, Profile, Rules};
 use palisade_runtime::{Commands, MAX_COMPONENT_BYTES, Plugin, Runtime, Surroundings, Toolbox, Workspace};
 use palisade_sandbox::Sandbox;
+use palisade_secrets::Secrets;
 use palisade_store::{Audit, Project};
 
 use crate::arguments::Options;
 use crate::config::{self, Config};
+use crate::folder::{self, Folder};
 use crate::home::Home;
 use crate::policy::{self, Rulebook};
 use crate::status::usage;
-use crate::{choose, draw, input, logging};
-
-const MAX_TOOL_CALLS: u64 = 400;
+use crate::{draw, input, logging, secret, signature};
 
 /// All that the user has set.
 pub(crate) struct Setting {
     pub(crate) options: Options,
     pub(crate) home: Home,
     pub(crate) config: Config,
+    pub(crate) folder: Folder,
     pub(crate) rulebook: Arc<Rulebook>,
+    pub(crate) secrets: Arc<Secrets>,
 }
 
 impl Setting {
     pub(crate) fn load(options: Options) -> Result<Self> {
+        Self::load_asking(options, |_| Ok(false))
+    }
+
+    /// `trusts` is asked about a project's config that does more than narrow.
+    pub(crate) fn load_asking(options: Options, trusts: fn(&str) -> Result<bool>) -> Result<Self> {
         let home = Home::find().map_err(usage)?;
         logging::start(&home.data, options.verbose);
-        let mut config: Config = config::load(&home.config).map_err(usage)?;
-        for socket in &mut config.permissions.sockets {
+        let user: Config = config::load(&home.config).map_err(usage)?;
+        let mut rulebook = Rulebook::open(&home.data).map_err(usage)?;
+        let rules = rulebook.rules()?;
+        policy::check_user(&rulebook)?;
+        policy::supply_environment(&rules).map_err(usage)?;
+
+        let root = root()?;
+        let project = Project::new(&home.data, &root);
+        let mut folder = Folder::read(&root, &user, &home.config, &project).map_err(usage)?;
+        match rules.objections(folder::forbids_trust) {
+            [Some(_), _] => folder.trusted = false,
+            _ if folder.trusted => {}
+            _ if folder.request().map_or(Ok(false), |request| trusts(&request))? => {
+                rulebook.allow("trusting this folder", folder::forbids_trust)?;
+                folder.trust(&project)?;
+            }
+            _ => {}
+        }
+        let (mut config, mut permissions) = folder.apply(config::load(&home.config)?).map_err(usage)?;
+        permissions.insert(0, ("config.toml".to_owned(), user.permissions));
+        for socket in permissions.iter_mut().flat_map(|(_, own)| &mut own.sockets) {
             // They are judged by where they really are, and `/var/run` is a symlink.
             *socket = socket.canonicalize().unwrap_or(socket.clone());
         }
-        let rulebook =
-            Rulebook::open(config.permissions.clone(), options.offline || config.offline).map_err(usage)?;
-        let rules = rulebook.rules()?;
-        policy::check_user(&rules)?;
-        policy::supply_environment(&rules).map_err(usage)?;
+        let (offline, mirrors) = (options.offline || config.offline, palisade_sandbox::mirrors());
+        rulebook.complete(Rules { permissions, mirrors, offline, ..Rules::default() });
         if let (Some((_, admin)), None, None) = (rules.policies.first(), &config.provider, &config.base_url) {
             let Defaults { provider, base_url, model, .. } = admin.defaults.clone();
             (config.provider, config.base_url, config.model) = (provider, base_url, config.model.or(model));
         }
 
-        let setting = Self { config, options, home, rulebook: Arc::new(rulebook) };
+        let rulebook = Arc::new(rulebook);
+        let secrets = secret::vault(std::mem::take(&mut config.secrets), &home, &rulebook);
+        let secrets = Arc::new(secrets.context("cannot use the config").map_err(usage)?);
+        let setting = Self { config, options, home, folder, rulebook, secrets };
         let basic = setting.level() == Some(Level::Basic);
-        policy::enforce(&rules, "the basic sandbox", |policy| {
+        setting.rulebook.enforce("the basic sandbox", |policy| {
             (basic && policy.restrict.sandbox == Some(Level::Full)).then_some("restrict.sandbox")
         })?;
         let plugins = !setting.options.plugins.is_empty();
-        policy::enforce(&rules, "--plugin", |policy| {
-            (plugins && !policy.allow.plugins).then_some("allow.plugins")
-        })?;
+        setting
+            .rulebook
+            .enforce("--plugin", |policy| (plugins && !policy.allow.plugins).then_some("allow.plugins"))?;
         Ok(setting)
     }
 
@@ -77,11 +103,11 @@ impl Setting {
         let too_wide = |policy: &Policy| {
             policy.restrict.max_profile.filter(|&most| profile > most).map(|_| "restrict.max_profile")
         };
-        policy::enforce(&*self.rulebook.rules()?, &format!("the {profile} profile"), too_wide)
+        self.rulebook.enforce(&format!("the {profile} profile"), too_wide)
     }
 
     pub(crate) fn project(&self) -> Result<Project> {
-        Ok(Project::new(&self.home.data, &std::env::current_dir()?.canonicalize()?))
+        Ok(Project::new(&self.home.data, &root()?))
     }
 
     pub(crate) fn toolbox(&self) -> Result<Toolbox> {
@@ -90,10 +116,16 @@ impl Setting {
             toolbox.add_core(plugin)?;
         }
         for path in &self.options.plugins {
-            let component = input::file(path, MAX_COMPONENT_BYTES);
-            let added = component
-                .and_then(|component| Ok(toolbox.add(Plugin::load(component)?.granted_its_requests())?));
-            added.with_context(|| format!("cannot load the plugin {}", path.display())).map_err(usage)?;
+            let unusable = |error: anyhow::Error| {
+                usage(error.context(format!("cannot load the plugin {}", path.display())))
+            };
+            let component = input::file(path, MAX_COMPONENT_BYTES).map_err(unusable)?;
+            let what = format!("the plugin {0}, without a good signature in {0}.minisig", path.display());
+            self.rulebook.enforce(&what, |policy| signature::against(policy, path, &component))?;
+            let added = Plugin::load(component)
+                .and_then(Plugin::granted_its_requests)
+                .and_then(|plugin| toolbox.add(plugin));
+            added.map_err(|error| unusable(error.into()))?;
         }
         Ok(toolbox)
     }
@@ -101,6 +133,10 @@ impl Setting {
     pub(crate) fn runtime(&self) -> Result<Runtime> {
         Runtime::new(&self.home.cache, self.config.call_limits())
             .context("cannot start the WebAssembly engine")
+    }
+
+    pub(crate) fn sandbox(&self) -> Sandbox {
+        Sandbox::start(self.level().unwrap_or(Level::Full), self.home.scratch())
     }
 
     pub(crate) fn surroundings(&self) -> Result<Arc<Surroundings>> {
@@ -111,7 +147,7 @@ impl Setting {
             .map_err(usage)?;
         let project = Project::new(&self.home.data, workspace.root());
         let commands = Commands {
-            sandbox: Sandbox::start(self.level().unwrap_or(Level::Full)),
+            sandbox: self.sandbox(),
             level: self.level(),
             readable: self.config.sandbox.read.iter().filter_map(|path| path.canonicalize().ok()).collect(),
             variables: self.config.sandbox.env.clone(),
@@ -119,11 +155,9 @@ impl Setting {
         };
         let book = Arc::clone(&self.rulebook);
         let rulebook = Box::new(move || book.rules().map_err(|error| format!("nothing runs, as {error:#}")));
-        let keys =
-            PROVIDERS.iter().filter_map(choose::key_in_environment).filter(|key| key.len() >= 8).collect();
-        let surroundings =
-            Surroundings::new(workspace, project, Audit::new(&self.home.data), commands, rulebook, keys)?;
-        tell(surroundings.recover());
+        let (audit, vault) = (Audit::new(&self.home.data), Arc::clone(&self.secrets));
+        let surroundings = Surroundings::new(workspace, project, audit, commands, rulebook, vault)?;
+        tell(self.folder.notices.iter().cloned().chain(self.folder.ignored()).chain(surroundings.recover()));
         Ok(Arc::new(surroundings))
     }
 
@@ -134,11 +168,7 @@ impl Setting {
             toolbox: self.toolbox()?,
             surroundings: self.surroundings()?,
             runtime: self.runtime()?,
-            max_tool_calls: self
-                .options
-                .max_tool_calls
-                .or(self.config.limits.tool_calls)
-                .unwrap_or(MAX_TOOL_CALLS),
+            max_tool_calls: self.options.max_tool_calls.unwrap_or(self.config.tool_calls()),
         }))
     }
 
@@ -149,6 +179,13 @@ impl Setting {
         let latest = Session::latest(project).context("cannot continue the last session")?;
         latest.ok_or_else(|| usage(anyhow!("this folder has no session to continue; leave out --continue")))
     }
+}
+
+fn root() -> Result<std::path::PathBuf> {
+    std::env::current_dir()
+        .and_then(|folder| folder.canonicalize())
+        .context("cannot work in the current folder")
+        .map_err(usage)
 }
 
 /// What to tell a user whose workspace holds Palisade's own files, as a home folder does.
@@ -162,7 +199,7 @@ pub(crate) fn overlap_notice(workspace: &Workspace) -> Option<String> {
 }
 
 /// Prints what the host has to say outside any turn.
-pub(crate) fn tell(notices: Vec<String>) {
+pub(crate) fn tell(notices: impl IntoIterator<Item = String>) {
     for notice in notices {
         tracing::warn!("{notice}");
         // The log has it, if stderr has gone.

@@ -16,7 +16,7 @@ pub enum Error {
     #[error("the API key holds a character that cannot be sent, such as a line break")]
     Key,
     #[error("cannot set up the HTTP client")]
-    Client(#[source] reqwest::Error),
+    Client(#[source] palisade_http::Error),
     #[error("cannot reach {url}")]
     Unreachable { url: String, source: reqwest::Error },
     #[error("the certificate of {url} is not trusted; for a private CA, set SSL_CERT_FILE to its file")]

@@ -1,14 +1,12 @@
-//! The HTTP client. It honours the system's CAs, `SSL_CERT_FILE`, `HTTPS_PROXY` and `NO_PROXY`.
+//! The HTTP client. It honours `HTTPS_PROXY` and `NO_PROXY`.
 
 use std::net::IpAddr;
 use std::sync::OnceLock;
-use std::time::Duration;
 
-use reqwest::{Client, Response, Url, redirect};
+use reqwest::{Client, ClientBuilder, Response, Url};
 
 use crate::Error;
 
-const CONNECT: Duration = Duration::from_secs(15);
 /// For an error or a list of models.
 const MAX_TEXT_MIB: usize = 4;
 
@@ -28,17 +26,8 @@ impl LazyClient {
         if let Some(client) = self.client.get() {
             return Ok(client);
         }
-        let mut builder = Client::builder()
-            .user_agent(concat!("palisade/", env!("CARGO_PKG_VERSION")))
-            .connect_timeout(CONNECT)
-            .redirect(redirect::Policy::none());
-        if self.local {
-            builder = builder.no_proxy();
-        }
-        if self.local && self.plain {
-            builder = builder.tls_certs_only([]);
-        }
-        let client = builder.build().map_err(Error::Client)?;
+        let direct = |builder: ClientBuilder| if self.local { builder.no_proxy() } else { builder };
+        let client = palisade_http::client(!(self.local && self.plain), direct).map_err(Error::Client)?;
         Ok(self.client.get_or_init(|| client))
     }
 }

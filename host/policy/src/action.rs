@@ -26,6 +26,20 @@ fn lossy<S: Serializer>(path: &Path, serializer: S) -> Result<S::Ok, S::Error> {
     serializer.collect_str(&path.display())
 }
 
+/// One HTTP request.
+#[derive(Clone, Debug, Serialize)]
+pub struct Sent {
+    /// In upper case.
+    pub method: String,
+    /// Where it goes.
+    pub host: Host,
+    /// Without the query.
+    pub path: String,
+    /// The names of the secrets that the host puts in it.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub secrets: Vec<String>,
+}
+
 /// One use of a capability.
 #[derive(Clone, Copy, Debug, Serialize)]
 #[serde(rename_all = "snake_case")]
@@ -72,23 +86,53 @@ pub enum Action<'a> {
     Reveal(&'a Path),
     /// Start a program with no sandbox.
     Outside(&'a [String]),
+    /// Make a request for a plugin.
+    Request(&'a Sent),
+    /// Make one for a command, through the credential proxy.
+    Proxied(&'a Sent),
+    /// Give a secret's value to a plugin.
+    Disclose {
+        /// The secret's name.
+        secret: &'a str,
+        /// The plugin's.
+        plugin: &'a str,
+    },
+    /// Run the hook with this name.
+    Hook(&'a str),
+    /// Start or contact the MCP server with this name.
+    McpServer(&'a str),
 }
 
 impl<'a> Action<'a> {
     /// The capability that it is part of, and the effect that the tool must have declared.
-    pub(crate) fn requires(self) -> Option<(Capability, Effect)> {
-        Some(match self {
-            Self::Call(_) => return None,
+    pub(crate) fn requires(self) -> (Option<Capability>, Option<Effect>) {
+        let (capability, effect) = match self {
+            Self::Call(_) | Self::Hook(_) | Self::McpServer(_) => return (None, None),
+            // These only ever follow a `Spawn` or a `Request`.
+            Self::Connect(_) | Self::Resolved { .. } => return (None, Some(Effect::External)),
+            Self::Disclose { .. } => return (Some(Capability::Secrets), None),
             Self::Read(_) | Self::Walk(_) | Self::Search(_) => (Capability::Workspace, Effect::Read),
             Self::Write(_) => (Capability::Workspace, Effect::Write),
             Self::Spawn(_) | Self::Keep(_) | Self::Attach { .. } | Self::ListKept => {
                 (Capability::Process, Effect::Execute)
             }
             Self::ReadOutside(_) | Self::Reveal(_) => (Capability::Process, Effect::Read),
-            Self::Connect(_) | Self::Resolved { .. } | Self::Port(_) | Self::Socket(_) | Self::Outside(_) => {
+            Self::Port(_) | Self::Socket(_) | Self::Outside(_) | Self::Proxied(_) => {
                 (Capability::Process, Effect::External)
             }
-        })
+            Self::Request(_) => (Capability::Http, Effect::External),
+        };
+        (Some(capability), Some(effect))
+    }
+
+    /// The other machine that it is aimed at. This one's ports have rules of their own.
+    pub(crate) fn host(self) -> Option<&'a Host> {
+        let host = match self {
+            Self::Connect(host) => host,
+            Self::Request(sent) | Self::Proxied(sent) => &sent.host,
+            _ => return None,
+        };
+        (host.evident_reach() != Some(Reach::Loopback)).then_some(host)
     }
 
     /// The approval that it takes, if it leaves the fence.
@@ -108,7 +152,14 @@ impl<'a> Action<'a> {
             Self::ReadOutside(path) => Some(Need::Read(path.to_owned())),
             Self::Reveal(path) => Some(Need::Secret(path.to_owned())),
             Self::Outside(words) => Some(Need::Outside(Self::command_text(words))),
+            Self::Disclose { secret, plugin } => {
+                Some(Need::Disclosure { secret: secret.to_owned(), plugin: plugin.to_owned() })
+            }
             Self::Resolved { reach: Reach::Public, .. }
+            | Self::Request(_)
+            | Self::Proxied(_)
+            | Self::Hook(_)
+            | Self::McpServer(_)
             | Self::Call(_)
             | Self::Walk(_)
             | Self::Spawn(_)

@@ -7,7 +7,8 @@ use std::str::FromStr;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{HostPattern, Need, Pattern, Profile};
+use crate::command::Parsed;
+use crate::{Action, Host, HostPattern, Need, Pattern, Profile};
 
 /// What Palisade may do on this machine. A key that this version does not know is an error.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
@@ -32,6 +33,40 @@ pub struct Policy {
     pub defaults: Defaults,
 }
 
+impl Policy {
+    /// The key under which it refuses an action, if it does.
+    pub(crate) fn against(&self, action: Action<'_>, parsed: &Parsed) -> Option<&'static str> {
+        let restrict = &self.restrict;
+        let left_out = |host| restrict.hosts.as_ref().is_some_and(|hosts| !HostPattern::any(hosts, host));
+        Some(match (action, action.host()) {
+            (Action::Call(tool), _) if Pattern::leave_out(&restrict.tools, tool) => "restrict.tools",
+            (Action::Call(tool), _) if restrict.blocked_tools.iter().any(|name| name.matches(tool)) => {
+                "restrict.blocked_tools"
+            }
+            (Action::Hook(name), _) if Pattern::leave_out(&restrict.hooks, name) => "restrict.hooks",
+            (Action::McpServer(name), _) if Pattern::leave_out(&restrict.mcp_servers, name) => {
+                "restrict.mcp_servers"
+            }
+            (Action::Proxied(_), _) if !self.allow.credential_proxy => "allow.credential_proxy",
+            (_, Some(host)) if left_out(host) => "restrict.hosts",
+            (_, Some(host)) if restrict.offline && !HostPattern::any(&restrict.intranet, host) => {
+                "restrict.offline"
+            }
+            _ if parsed.matching(&restrict.denied_commands).is_some() => "restrict.denied_commands",
+            _ => self.allow.against(&action.need()?)?,
+        })
+    }
+
+    /// The key under which it refuses a model's provider or address, if it does.
+    pub fn against_model(&self, provider: &str, host: Option<&Host>) -> Option<&'static str> {
+        if Pattern::leave_out(&self.restrict.providers, provider) {
+            return Some("restrict.providers");
+        }
+        let endpoints = self.restrict.endpoints.as_ref()?;
+        host.is_none_or(|host| !HostPattern::any(endpoints, host)).then_some("restrict.endpoints")
+    }
+}
+
 /// Limits. What is left out is not limited.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
@@ -54,6 +89,12 @@ pub struct Restrictions {
     pub blocked_tools: Vec<Pattern>,
     /// Commands that may not run, by their first words.
     pub denied_commands: Vec<Pattern>,
+    /// The only hooks that may run, by name.
+    pub hooks: Option<Vec<Pattern>>,
+    /// The only MCP servers that may be used, by name.
+    pub mcp_servers: Option<Vec<Pattern>>,
+    /// Minisign public keys. A plugin that is not bundled must be signed by one of them.
+    pub plugin_signers: Option<Vec<String>>,
     /// The widest profile.
     pub max_profile: Option<Profile>,
     /// The weakest sandbox that commands may run in.
@@ -82,6 +123,14 @@ pub struct Switches {
     pub listeners: bool,
     /// Loading a plugin with `--plugin`.
     pub plugins: bool,
+    /// Commands using secrets through the credential proxy, which listens on loopback.
+    pub credential_proxy: bool,
+    /// Giving a secret's value to a plugin.
+    pub reveal_secrets: bool,
+    /// Getting a secret from a program, which runs outside the sandbox.
+    pub secret_commands: bool,
+    /// Trusting a folder, so that its config can do more than narrow.
+    pub trusted_folders: bool,
 }
 
 impl Default for Switches {
@@ -96,15 +145,20 @@ impl Default for Switches {
             private_hosts: true,
             listeners: true,
             plugins: true,
+            credential_proxy: true,
+            reveal_secrets: true,
+            secret_commands: true,
+            trusted_folders: true,
         }
     }
 }
 
 impl Switches {
     /// The switch that is off for this need, if one is.
-    pub(crate) fn against(&self, need: &Need) -> Option<&'static str> {
+    fn against(&self, need: &Need) -> Option<&'static str> {
         let (on, key) = match need {
-            Need::Host(_) | Need::Command(_) => return None,
+            Need::Host(_) | Need::NewHost(_) | Need::Change { .. } | Need::Command(_) => return None,
+            Need::Disclosure { .. } => (self.reveal_secrets, "allow.reveal_secrets"),
             Need::PrivateHost(_) => (self.private_hosts, "allow.private_hosts"),
             Need::Port(_) => (self.local_ports, "allow.local_ports"),
             Need::Socket(_) => (self.sockets, "allow.sockets"),
@@ -138,6 +192,8 @@ pub struct Defaults {
     pub hosts: Vec<HostPattern>,
     /// Hosts on a private network that need no approval.
     pub private_hosts: Vec<HostPattern>,
+    /// Hosts where a session that has read untrusted text can change things with no approval.
+    pub change_hosts: Vec<HostPattern>,
     /// Variables, such as `HTTPS_PROXY`, `SSL_CERT_FILE` and `PIP_INDEX_URL`. Commands get them too,
     /// but for the proxy's and `*_API_KEY`.
     pub environment: BTreeMap<String, String>,

@@ -1,6 +1,6 @@
 //! A call's authority: the profile ∩ the plugin's grant ∩ the tool's effects.
 
-use crate::{Access, Action, Effect, Effects, Grant, Need, Profile, Target};
+use crate::{Access, Action, Effect, Effects, Grant, Host, HostPattern, Need, Profile, Target};
 
 /// What one call may do. The processes that it starts inherit exactly this.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -19,6 +19,10 @@ pub struct Authority {
 pub enum Denial {
     #[error("this plugin has not been granted the `{0}` capability")]
     NotGranted(&'static str),
+    #[error("this plugin has not been granted the host {0}")]
+    Host(Host),
+    #[error("this plugin has not been granted the secret `{0}` for that")]
+    Secret(String),
     #[error("this tool does not declare the `{0}` effect")]
     NotDeclared(Effect),
     #[error(
@@ -39,8 +43,8 @@ pub enum Denial {
     TooComplex,
     #[error("the admin policy forbids it: `{key}` in {file}")]
     Admin { key: &'static str, file: String },
-    #[error("the config's permissions forbid it: {0}")]
-    User(String),
+    #[error("the permissions in {file} forbid it: {rule}")]
+    User { file: String, rule: String },
     #[error("Palisade is offline")]
     Offline,
     #[error("{0} needs approval, and the trusted profile asks for none; {way_out}", way_out = .0.way_out())]
@@ -50,15 +54,17 @@ pub enum Denial {
 impl Authority {
     /// Why the call may not do this, whatever the rules say.
     pub(crate) fn objection(&self, action: Action<'_>) -> Option<Denial> {
-        let (capability, effect) = action.requires()?;
-        if !self.grant.capabilities.contains(&capability) {
+        let (capability, effect) = action.requires();
+        if let Some(capability) = capability.filter(|needed| !self.grant.capabilities.contains(needed)) {
             return Some(Denial::NotGranted(capability.name()));
         }
-        if !self.effects.contains(&effect) {
-            return Some(Denial::NotDeclared(effect));
-        }
-        if !self.profile.allows(effect) {
-            return Some(Denial::Profile(self.profile));
+        for effect in effect.into_iter().chain(self.changes_service(action).then_some(Effect::Write)) {
+            if !self.effects.contains(&effect) {
+                return Some(Denial::NotDeclared(effect));
+            }
+            if !self.profile.allows(effect) {
+                return Some(Denial::Profile(self.profile));
+            }
         }
         match action {
             Action::Write(Target::Trigger(path)) => Some(Denial::Trigger(path.display().to_string())),
@@ -75,7 +81,23 @@ impl Authority {
                 .into_iter()
                 .find(|&effect| !self.has(effect))
                 .map(Denial::NotDeclared),
+            Action::Request(sent)
+                if !self.grant.any_host && !HostPattern::any(&self.grant.hosts, &sent.host) =>
+            {
+                Some(Denial::Host(sent.host.clone()))
+            }
+            Action::Request(sent) | Action::Proxied(sent) => sent
+                .secrets
+                .iter()
+                .find(|&name| !self.grant.secrets.contains(name))
+                .cloned()
+                .map(Denial::Secret),
+            Action::Disclose { secret, .. } => {
+                (!self.grant.disclosable.contains(secret)).then(|| Denial::Secret(secret.to_owned()))
+            }
             Action::Call(_)
+            | Action::Hook(_)
+            | Action::McpServer(_)
             | Action::Spawn(_)
             | Action::Keep(_)
             | Action::ListKept
@@ -86,6 +108,10 @@ impl Authority {
             | Action::ReadOutside(_)
             | Action::Reveal(_) => None,
         }
+    }
+
+    pub(crate) fn changes_service(&self, action: Action<'_>) -> bool {
+        matches!(action, Action::Request(sent) | Action::Proxied(sent) if self.grant.changes(sent))
     }
 
     /// Whether the tool declares an effect, and the profile allows it.
@@ -117,7 +143,10 @@ mod tests {
     fn full() -> Authority {
         Authority {
             profile: Profile::Standard,
-            grant: Grant { capabilities: [Capability::Workspace, Capability::Process].into() },
+            grant: Grant {
+                capabilities: [Capability::Workspace, Capability::Process].into(),
+                ..Grant::default()
+            },
             effects: [Effect::Read, Effect::Write, Effect::Execute].into(),
         }
     }

@@ -7,6 +7,8 @@
 use std::iter::Peekable;
 use std::str::Chars;
 
+use crate::Pattern;
+
 const MAX_DEPTH: usize = 32;
 const MAX_COMMANDS: usize = 20_000;
 const SHELLS: [&str; 5] = ["bash", "dash", "ksh", "sh", "zsh"];
@@ -57,6 +59,10 @@ struct Line {
 }
 
 impl Parsed {
+    pub(crate) fn matching<'a>(&self, patterns: &'a [Pattern]) -> Option<&'a Pattern> {
+        patterns.iter().find(|pattern| self.commands.iter().any(|words| pattern.matches_command(words)))
+    }
+
     fn command(&mut self, words: &[String], depth: usize) -> Result<(), TooComplex> {
         if depth > MAX_DEPTH || self.commands.len() > MAX_COMMANDS {
             return Err(TooComplex);

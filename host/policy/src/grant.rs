@@ -6,13 +6,15 @@ use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
+use crate::{HostPattern, Pattern, Sent};
+
 /// A kind of thing that a tool can do.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Effect {
     /// Reads files or services.
     Read,
-    /// Changes files in the workspace.
+    /// Changes files in the workspace, or services.
     Write,
     /// Starts processes.
     Execute,
@@ -41,6 +43,10 @@ pub enum Capability {
     Workspace,
     /// Sandboxed programs.
     Process,
+    /// Requests to granted hosts.
+    Http,
+    /// The user's secrets, by name.
+    Secrets,
 }
 
 impl Capability {
@@ -49,12 +55,16 @@ impl Capability {
         match self {
             Self::Workspace => "workspace",
             Self::Process => "process",
+            Self::Http => "http",
+            Self::Secrets => "secrets",
         }
     }
 
     /// The capability with that name, if this version has it.
     pub fn named(name: &str) -> Option<Self> {
-        [Self::Workspace, Self::Process].into_iter().find(|capability| capability.name() == name)
+        [Self::Workspace, Self::Process, Self::Http, Self::Secrets]
+            .into_iter()
+            .find(|capability| capability.name() == name)
     }
 }
 
@@ -63,6 +73,31 @@ impl Capability {
 pub struct Grant {
     /// The capabilities that it may use.
     pub capabilities: BTreeSet<Capability>,
+    /// The hosts that it may contact.
+    pub hosts: Vec<HostPattern>,
+    /// Whether it may ask the user for any other.
+    pub any_host: bool,
+    /// The paths where a POST only reads.
+    pub read_routes: Vec<Pattern>,
+    /// The secrets that go in its requests.
+    pub secrets: BTreeSet<String>,
+    /// The secrets whose values it may ask the user for.
+    pub disclosable: BTreeSet<String>,
+}
+
+impl Grant {
+    /// Whether a request can change a service.
+    pub(crate) fn changes(&self, sent: &Sent) -> bool {
+        match sent.method.as_str() {
+            "GET" | "HEAD" => false,
+            // A server can decode an escape into a separator, and so find another route.
+            "POST" => {
+                sent.path.contains(['%', ';'])
+                    || !self.read_routes.iter().any(|route| route.matches(&sent.path))
+            }
+            _ => true,
+        }
+    }
 }
 
 /// The user's ceiling for a whole session.

@@ -14,11 +14,12 @@ const PRESETS: [(&str, &[&str]); 6] = [
     ("@pypi", &["pypi.org", "files.pythonhosted.org"]),
     ("@rubygems", &["rubygems.org", "index.rubygems.org"]),
 ];
+/// The user's mirrors count as registries too, where `Rules` says so.
 const ALL_PRESETS: &str = "@registries";
 const WEB_PORTS: [u16; 2] = [80, 443];
 
 /// A name or address, in its one spelling, and a port.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(try_from = "String", into = "String")]
 pub struct Host {
     name: String,
@@ -151,7 +152,23 @@ impl TryFrom<String> for HostPattern {
     }
 }
 
+impl From<&Host> for HostPattern {
+    fn from(host: &Host) -> Self {
+        Self(host.to_string())
+    }
+}
+
 impl HostPattern {
+    /// Every package registry that has a preset.
+    pub fn registries() -> Self {
+        Self(ALL_PRESETS.to_owned())
+    }
+
+    /// Whether any of these grants a host.
+    pub fn any(patterns: &[Self], host: &Host) -> bool {
+        patterns.iter().any(|pattern| pattern.matches(host))
+    }
+
     /// Whether it grants a host.
     pub fn matches(&self, host: &Host) -> bool {
         let on = |port: Option<u16>| port.map_or(WEB_PORTS.contains(&host.port), |port| port == host.port);

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use crate::Host;
+use crate::{Exposure, Host};
 
 /// The narrowest way on from something that the fence stops.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -28,6 +28,22 @@ pub enum Need {
     Command(String),
     /// One run of a command with no sandbox.
     Outside(String),
+    /// A host that is new to a session that has read untrusted text. It includes `Host`.
+    NewHost(Host),
+    /// A request that can change a service, in such a session.
+    Change {
+        /// Where it goes.
+        host: Host,
+        /// Its method and path.
+        request: String,
+    },
+    /// Giving a secret's value to a plugin.
+    Disclosure {
+        /// The secret's name.
+        secret: String,
+        /// The plugin's.
+        plugin: String,
+    },
 }
 
 impl Need {
@@ -36,10 +52,21 @@ impl Need {
         !matches!(self, Self::Outside(_))
     }
 
+    pub(crate) fn host(&self) -> Option<&Host> {
+        match self {
+            Self::Host(host) | Self::PrivateHost(host) | Self::NewHost(host) | Self::Change { host, .. } => {
+                Some(host)
+            }
+            _ => None,
+        }
+    }
+
     /// The key in `config.toml` that grants it in advance.
     pub(crate) fn key(&self) -> Option<&'static str> {
         match self {
-            Self::Host(_) => Some("permissions.hosts"),
+            Self::Host(_) | Self::NewHost(_) => Some("permissions.hosts"),
+            Self::Change { .. } => Some("permissions.change_hosts"),
+            Self::Disclosure { .. } => Some("permissions.revealed_secrets"),
             Self::PrivateHost(_) => Some("permissions.private_hosts"),
             Self::Port(_) => Some("permissions.ports"),
             Self::Socket(_) => Some("permissions.sockets"),
@@ -67,6 +94,13 @@ impl fmt::Display for Need {
             Self::Read(path) => write!(f, "reading {}, outside the workspace", path.display()),
             Self::Command(command) => write!(f, "running `{command}`"),
             Self::Outside(command) => write!(f, "running `{command}` outside the sandbox"),
+            Self::NewHost(host) => write!(f, "connecting to {host} after reading untrusted text"),
+            Self::Change { host, request } => {
+                write!(f, "sending {request} to {host} after reading untrusted text")
+            }
+            Self::Disclosure { secret, plugin } => {
+                write!(f, "revealing the secret `{secret}` to the plugin {plugin}")
+            }
         }
     }
 }
@@ -81,4 +115,6 @@ pub struct Approvals {
     /// Whether the call's processes can read a secret file. Only a fresh approval then opens the
     /// network, as any host could be sent it.
     pub secrets_exposed: bool,
+    /// What the session has read, and where it has been.
+    pub exposure: Exposure,
 }

@@ -20,6 +20,11 @@ impl Pattern {
         found && rest.ends_with(last)
     }
 
+    /// Whether there is a list of the only names allowed, and this is not in it.
+    pub(crate) fn leave_out(only: &Option<Vec<Self>>, name: &str) -> bool {
+        only.as_ref().is_some_and(|only| !only.iter().any(|pattern| pattern.matches(name)))
+    }
+
     /// Whether it matches a command's first words, so that `git push` covers `git push -f`.
     pub(crate) fn matches_command(&self, words: &[String]) -> bool {
         let pattern = self.0.split_whitespace().collect::<Vec<_>>().join(" ");
@@ -30,6 +35,22 @@ impl Pattern {
 impl fmt::Display for Pattern {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.0)
+    }
+}
+
+/// A regular expression that is looked for anywhere in a command, in any letter case.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(try_from = "String")]
+pub struct Expression(pub(crate) regex_lite::Regex);
+
+impl TryFrom<String> for Expression {
+    type Error = String;
+
+    fn try_from(text: String) -> Result<Self, String> {
+        let built = regex_lite::RegexBuilder::new(&text).case_insensitive(true).size_limit(64 << 10).build();
+        built
+            .map(Self)
+            .map_err(|error| format!("{text:?} is no regular expression that Palisade can use: {error}"))
     }
 }
 

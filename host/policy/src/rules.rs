@@ -1,45 +1,22 @@
 //! The one decision: admin policy ∩ the call's authority ∩ the user's rules and approvals.
 
-use std::path::PathBuf;
-
-use serde::Deserialize;
+use std::collections::BTreeSet;
 
 use crate::command::{self, Parsed};
 use crate::{
-    Action, Approvals, Authority, Denial, Host, HostPattern, Need, Pattern, Policy, Profile, Reach, floor,
+    Action, Approvals, Authority, Denial, Host, HostPattern, Need, Permissions, Policy, Profile, Reach, floor,
 };
-
-/// The user's own rules.
-#[derive(Clone, Debug, Default, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub struct Permissions {
-    /// Hosts that need no approval.
-    pub hosts: Vec<HostPattern>,
-    /// The same, where they are on a private network.
-    pub private_hosts: Vec<HostPattern>,
-    /// Ports on this machine.
-    pub ports: Vec<u16>,
-    /// Unix sockets.
-    pub sockets: Vec<PathBuf>,
-    /// Secret files, by their path in the workspace.
-    pub secret_files: Vec<PathBuf>,
-    /// The only tools that may run.
-    pub tools: Option<Vec<Pattern>>,
-    /// Tools that may not.
-    pub blocked_tools: Vec<Pattern>,
-    /// Commands that may not.
-    pub denied_commands: Vec<Pattern>,
-    /// Commands that need approval.
-    pub ask_commands: Vec<Pattern>,
-}
 
 /// Every rule in force.
 #[derive(Clone, Debug, Default)]
 pub struct Rules {
     /// Each with the path of its file. Any of them can refuse, and the first can also approve.
     pub policies: Vec<(String, Policy)>,
-    /// The user's.
-    pub user: Permissions,
+    /// The user's and the project's, each with its file. Any of them can refuse or approve, so an
+    /// untrusted project's come without their grants.
+    pub permissions: Vec<(String, Permissions)>,
+    /// The user's package mirrors, which `@registries` grants too. No restriction widens by them.
+    pub mirrors: Vec<Host>,
     /// Whether the user has asked to be offline.
     pub offline: bool,
 }
@@ -65,18 +42,6 @@ pub struct Verdict {
     pub reported: Option<Denial>,
 }
 
-fn lacks<T>(list: &Option<Vec<T>>, test: impl Fn(&T) -> bool) -> bool {
-    list.as_ref().is_some_and(|list| !list.iter().any(test))
-}
-
-fn matching<'a>(patterns: &'a [Pattern], parsed: &Parsed) -> Option<&'a Pattern> {
-    patterns.iter().find(|pattern| parsed.commands.iter().any(|words| pattern.matches_command(words)))
-}
-
-fn lists(patterns: &[HostPattern], host: &Host) -> bool {
-    patterns.iter().any(|pattern| pattern.matches(host))
-}
-
 impl Rules {
     /// The first refusal among the policies that are enforced, and among those that only report.
     /// `objects` gives the key that refuses.
@@ -91,6 +56,11 @@ impl Rules {
     /// The policies that are enforced.
     pub fn enforced(&self) -> impl Iterator<Item = &Policy> {
         self.policies.iter().map(|(_, policy)| policy).filter(|policy| !policy.report_only)
+    }
+
+    /// The sockets that must take every audit record.
+    pub fn syslogs(&self) -> impl Iterator<Item = &str> {
+        self.enforced().filter_map(|policy| policy.audit.syslog.as_deref())
     }
 
     /// A profile, narrowed to what the policies allow.
@@ -111,92 +81,75 @@ impl Rules {
             return deny(Denial::Floor(harm));
         }
 
-        let asked =
-            matching(&self.user.ask_commands, &parsed).map(|_| Need::Command(Action::command_text(words)));
-        let need = action.need().or(asked);
-        let [refused, reported] =
-            self.objections(|policy| Self::refuses(policy, action, need.as_ref(), &parsed));
+        let asks = self.permissions.iter().any(|(_, own)| parsed.matching(&own.ask_commands).is_some());
+        let need = approvals.exposure.need(action, authority.changes_service(action)).or(action.need());
+        let need = need.or_else(|| asks.then(|| Need::Command(Action::command_text(words))));
+        let [refused, reported] = self.objections(|policy| policy.against(action, &parsed));
         let decision = match (refused.or_else(|| self.user_objection(action, &parsed)), need) {
             (Some(denial), _) => Decision::Deny(denial),
             (None, None) => Decision::Allow(None),
-            (None, Some(need)) => self.settle(need, action, authority.profile, approvals),
+            (None, Some(need)) => self.settle(need, action, &authority, approvals),
         };
         Verdict { decision, reported }
     }
 
-    fn refuses(
-        policy: &Policy,
-        action: Action<'_>,
-        need: Option<&Need>,
-        parsed: &Parsed,
-    ) -> Option<&'static str> {
-        let restrict = &policy.restrict;
-        match (action, need) {
-            (Action::Call(tool), _) if lacks(&restrict.tools, |name| name.matches(tool)) => {
-                Some("restrict.tools")
-            }
-            (Action::Call(tool), _) if restrict.blocked_tools.iter().any(|name| name.matches(tool)) => {
-                Some("restrict.blocked_tools")
-            }
-            (Action::Connect(host), _) if lacks(&restrict.hosts, |listed| listed.matches(host)) => {
-                Some("restrict.hosts")
-            }
-            (Action::Connect(host), _) if restrict.offline && !lists(&restrict.intranet, host) => {
-                Some("restrict.offline")
-            }
-            _ if matching(&restrict.denied_commands, parsed).is_some() => Some("restrict.denied_commands"),
-            (_, need) => policy.allow.against(need?),
-        }
+    /// Whether a host serves packages. Installing them does not mark a session.
+    pub fn is_registry(&self, host: &Host) -> bool {
+        self.mirrors.contains(host) || HostPattern::registries().matches(host)
     }
 
     fn user_objection(&self, action: Action<'_>, parsed: &Parsed) -> Option<Denial> {
-        let user = &self.user;
-        let intranet =
-            |host| self.policies.first().is_some_and(|(_, policy)| lists(&policy.restrict.intranet, host));
-        match action {
-            Action::Call(tool) if lacks(&user.tools, |name| name.matches(tool)) => {
-                Some(Denial::User(format!("`tools` leaves out {tool}")))
-            }
-            Action::Call(tool) => {
-                let blocked = user.blocked_tools.iter().find(|name| name.matches(tool))?;
-                Some(Denial::User(format!("`blocked_tools` has `{blocked}`")))
-            }
-            Action::Connect(host) if self.offline && !intranet(host) => Some(Denial::Offline),
-            _ => Some(Denial::User(format!(
-                "`denied_commands` has `{}`",
-                matching(&user.denied_commands, parsed)?
-            ))),
+        let intranet = self.policies.first().map_or(&[][..], |(_, policy)| &policy.restrict.intranet);
+        if self.offline && action.host().is_some_and(|host| !HostPattern::any(intranet, host)) {
+            return Some(Denial::Offline);
         }
+        let mut files = self.permissions.iter();
+        files.find_map(|(file, own)| {
+            Some(Denial::User { rule: own.against(action, parsed)?, file: file.clone() })
+        })
     }
 
-    fn settle(&self, need: Need, action: Action<'_>, profile: Profile, approvals: &Approvals) -> Decision {
-        let (user, defaults) = (&self.user, self.policies.first().map(|(_, policy)| &policy.defaults));
-        let (by_user, by_admin) = match &need {
-            Need::Host(host) => (
-                lists(&user.hosts, host) || lists(&user.private_hosts, host),
-                defaults.is_some_and(|defaults| {
-                    lists(&defaults.hosts, host) || lists(&defaults.private_hosts, host)
-                }),
-            ),
-            Need::PrivateHost(host) => (
-                lists(&user.private_hosts, host),
-                defaults.is_some_and(|defaults| lists(&defaults.private_hosts, host)),
-            ),
-            Need::Port(port) => (user.ports.contains(port), false),
-            Need::Socket(path) => (user.sockets.contains(path), false),
-            Need::Secret(path) => (user.secret_files.contains(path), false),
-            Need::Read(_) | Need::Command(_) | Need::Outside(_) => (false, false),
+    fn settle(
+        &self,
+        need: Need,
+        action: Action<'_>,
+        authority: &Authority,
+        approvals: &Approvals,
+    ) -> Decision {
+        let lists = |patterns: &[HostPattern]| {
+            need.host().is_some_and(|host| {
+                HostPattern::any(patterns, host)
+                    || self.mirrors.contains(host) && patterns.contains(&HostPattern::registries())
+            })
         };
-        let trusted = profile == Profile::Trusted;
+        let by_admin = self.policies.first().is_some_and(|(_, Policy { defaults, .. })| {
+            let crate::Defaults { hosts, private_hosts, change_hosts, .. } = defaults.clone();
+            Permissions { hosts, private_hosts, change_hosts, ..Permissions::default() }.grants(&need, lists)
+        });
+        let has = |approved: &BTreeSet<Need>| {
+            approved.contains(&need)
+                || matches!(&need, Need::Host(host) if approved.contains(&Need::NewHost(host.clone())))
+        };
+        let trusted = authority.profile == Profile::Trusted;
         match action {
-            _ if approvals.fresh.contains(&need) => Decision::Allow(Some("the user's approval")),
-            Action::Connect(_) | Action::Resolved { reach: Reach::Private, .. } if trusted => {
+            _ if has(&approvals.fresh) => Decision::Allow(Some("the user's approval")),
+            Action::Connect(_)
+            | Action::Resolved { reach: Reach::Private, .. }
+            | Action::Request(_)
+            | Action::Proxied(_)
+                if trusted =>
+            {
                 Decision::Allow(Some("the trusted profile"))
             }
             Action::Connect(_) if approvals.secrets_exposed => Decision::Ask(need),
-            _ if approvals.stored.contains(&need) => Decision::Allow(Some("an earlier approval")),
-            _ if by_user => Decision::Allow(need.key()),
+            _ if has(&approvals.stored) => Decision::Allow(Some("an earlier approval")),
+            _ if self.permissions.iter().any(|(_, own)| own.grants(&need, lists)) => {
+                Decision::Allow(need.key())
+            }
             _ if by_admin => Decision::Allow(Some("the admin policy's defaults")),
+            _ if matches!(need, Need::Host(_)) && lists(&authority.grant.hosts) => {
+                Decision::Allow(Some("the plugin's grant"))
+            }
             _ if trusted => Decision::Deny(Denial::Unasked(need)),
             _ => Decision::Ask(need),
         }
@@ -207,10 +160,17 @@ impl Rules {
 mod tests {
     use super::*;
     use crate::command::bash;
-    use crate::{Capability, Effect, Grant, Target};
+    use crate::{Capability, Effect, Exposure, Grant, Pattern, Sent, Target};
 
     fn decide(rules: &Rules, profile: Profile, approvals: &Approvals, action: Action<'_>) -> Decision {
-        let grant = Grant { capabilities: [Capability::Workspace, Capability::Process].into() };
+        let grant = Grant {
+            capabilities: [Capability::Workspace, Capability::Process, Capability::Http, Capability::Secrets]
+                .into(),
+            hosts: vec!["granted.test".to_owned().try_into().unwrap()],
+            read_routes: vec![Pattern("/search/*".to_owned())],
+            disclosable: ["db".to_owned()].into(),
+            ..Grant::default()
+        };
         let effects = [Effect::Read, Effect::Write, Effect::Execute, Effect::External].into();
         rules.decide(&Authority { profile, grant, effects }, approvals, action).decision
     }
@@ -219,9 +179,14 @@ mod tests {
         let policy = toml::from_str(&format!("version = 1\n{policy}")).unwrap();
         Rules {
             policies: vec![("file".to_owned(), policy)],
-            user: toml::from_str(user).unwrap(),
-            offline: false,
+            permissions: vec![("config".to_owned(), toml::from_str(user).unwrap())],
+            ..Rules::default()
         }
+    }
+
+    fn sent(method: &str, path: &str) -> Sent {
+        let host = Host::parse("granted.test:443", None).unwrap();
+        Sent { method: method.to_owned(), host, path: path.to_owned(), secrets: Vec::new() }
     }
 
     fn word(decision: &Decision) -> &'static str {
@@ -258,6 +223,16 @@ mod tests {
             (Action::Read(&secret), "ask ask deny", "secret_files = ['.env']", "allow.secret_files = false"),
             (Action::Spawn(&push), "allow allow allow", "", "restrict.denied_commands = ['git push']"),
             (Action::Call("shell"), "allow allow allow", "", "restrict.tools = ['read']"),
+            (Action::Hook("lint"), "allow allow allow", "", "restrict.hooks = []"),
+            (Action::McpServer("db"), "allow allow allow", "", "restrict.mcp_servers = ['jira*']"),
+            (
+                Action::Disclose { secret: "db", plugin: "p" },
+                "ask ask deny",
+                "revealed_secrets = ['db']",
+                "allow.reveal_secrets = false",
+            ),
+            (Action::Proxied(&sent("GET", "/")), "deny allow allow", "", "allow.credential_proxy = false"),
+            (Action::Request(&sent("GET", "/")), "deny allow allow", "", "restrict.hosts = []"),
         ] {
             let (none, profiles) =
                 (Approvals::default(), [Profile::Restricted, Profile::Standard, Profile::Trusted]);
@@ -281,6 +256,52 @@ mod tests {
             let reporting = rules(&format!("report_only = true\n{admin}"), user);
             assert_eq!(word(&decide(&reporting, Profile::Trusted, &approved, action)), "allow");
         }
+    }
+
+    #[test]
+    fn after_untrusted_text_only_a_rule_or_the_trusted_profile_opens_a_new_host_or_a_change() {
+        let [granted, remembered, visited] = ["granted.test", "remembered.test", "visited.test"]
+            .map(|name| Host::parse(name, Some(443)).unwrap());
+        let sent =
+            [("GET", "/a"), ("POST", "/search/a"), ("POST", "/search/..%2fa"), ("DELETE", "/search/a")]
+                .map(|(method, path)| sent(method, path));
+        let words = |mark: Option<&str>, user, profile| {
+            let exposure = Exposure { mark: mark.map(str::to_owned), hosts: [visited.clone()].into() };
+            let stored = [&remembered, &visited].map(|host| Need::Host(host.clone())).into();
+            let approvals = Approvals { stored, exposure, ..Approvals::default() };
+            let actions = [&granted, &remembered, &visited]
+                .map(Action::Connect)
+                .into_iter()
+                .chain(sent.iter().map(Action::Request));
+            actions
+                .map(|action| word(&decide(&rules("", user), profile, &approvals, action)))
+                .collect::<Vec<_>>()
+        };
+        assert_eq!(
+            words(Some("a page"), "", Profile::Standard),
+            ["ask", "ask", "allow", "allow", "allow", "ask", "ask"]
+        );
+        assert_eq!(words(None, "", Profile::Standard), ["allow"; 7]);
+        assert_eq!(words(Some("a page"), "", Profile::Trusted), ["allow"; 7]);
+        assert_eq!(
+            words(Some("a page"), "hosts = ['*.test']\nchange_hosts = ['*.test']", Profile::Standard),
+            ["allow"; 7]
+        );
+    }
+
+    #[test]
+    fn a_mirror_joins_the_registries_in_a_grant_and_never_in_a_restriction() {
+        let mirror = Host::parse("mirror.test:443", None).unwrap();
+        let words = [
+            ("", ""),
+            ("", "hosts = ['@registries']"),
+            ("restrict.hosts = ['@registries']", "hosts = ['@registries']"),
+        ]
+        .map(|(admin, user)| Rules { mirrors: vec![mirror.clone()], ..rules(admin, user) })
+        .map(|rules| {
+            word(&decide(&rules, Profile::Standard, &Approvals::default(), Action::Connect(&mirror)))
+        });
+        assert_eq!(words, ["ask", "allow", "deny"]);
     }
 
     #[test]

@@ -2,12 +2,13 @@
 
 use std::sync::Arc;
 
-use palisade_policy::{Authority, Need};
+use palisade_policy::{Authority, Capability, Need, Profile};
 use serde_json::Value;
 use tokio::sync::oneshot;
 use wasmtime::component::{Resource, ResourceTable};
 
 use crate::capability::process::Child;
+use crate::capability::wasi::Wasi;
 use crate::gate::Gate;
 use crate::limits::{Exceeded, Memory};
 use crate::scrub::Scrubber;
@@ -61,6 +62,8 @@ pub(crate) struct Call {
     pub(crate) gate: Arc<Gate>,
     pub(crate) memory: Memory,
     pub(crate) table: ResourceTable,
+    /// Made when it is first used.
+    pub(crate) wasi: Option<Wasi>,
     /// Started by this call, and not kept.
     pub(crate) children: Vec<Child>,
     pub(crate) commands: Started,
@@ -84,11 +87,19 @@ pub(crate) struct Started {
 impl Call {
     pub(crate) fn new(scope: Arc<Scope>, invocation: Invocation, memory: Memory, scrubber: Scrubber) -> Self {
         let Invocation { tool, turn, id, observer, .. } = &invocation;
-        let authority = Authority {
-            profile: scope.profile(),
-            grant: tool.plugin.grant.clone(),
-            effects: tool.manifest().effects.clone(),
-        };
+        let mut grant = tool.plugin.grant.clone();
+        for terms in scope.surroundings.vault.terms() {
+            if tool.plugin.bundled
+                && terms.variable.is_some()
+                && grant.capabilities.contains(&Capability::Process)
+            {
+                grant.secrets.insert(terms.name.clone());
+            } else if grant.secrets.contains(&terms.name) {
+                grant.hosts.push(terms.hosts.clone());
+            }
+        }
+        let authority =
+            Authority { profile: scope.profile(), grant, effects: tool.manifest().effects.clone() };
         let gate = Arc::new(Gate::new(&scope, authority, *turn, id.clone(), tool.name.clone()));
         scope.state().observer = Arc::downgrade(observer);
         let mut table = ResourceTable::new();
@@ -100,6 +111,7 @@ impl Call {
             gate,
             memory,
             table,
+            wasi: None,
             children,
             commands,
             shown,
@@ -138,12 +150,27 @@ impl Call {
         {
             self.remarks.push(format!("Commands cannot see {file}. If one needs it, put `cat {file} >/dev/null &&` first, and the user is asked."));
         }
+        if self.wasi.is_some() {
+            // All that the guest was told is a number.
+            let refusals = std::mem::take(&mut self.gate.state().refusals);
+            if result.outcome == Outcome::Failed && !refusals.is_empty() {
+                result.outcome = Outcome::Denied;
+            }
+            let untold = refusals.into_iter().filter(|reason| !result.text.contains(reason));
+            self.remarks.extend(untold.map(|reason| format!("Refused: {reason}.")));
+        }
+        if let Some(source) = self.scope.settle_mark().filter(|_| self.scope.profile() == Profile::Standard) {
+            (self.invocation.observer)(Note::Notice(format!(
+                "This session has read text from {source}, so a new host or a change to a service now needs approval."
+            )));
+        }
+        self.scrubber.add(self.scope.surroundings.vault.known());
         if let Some(rest) = Some(self.scrubber.rest()).filter(|rest| !rest.is_empty()) {
             (self.invocation.observer)(Note::Output(rest));
         }
         result.text = self.scrubber.whole(&result.text);
         let mut result = result.cut_to(max_bytes);
-        result.text.extend(self.remarks.iter().map(|remark| format!("\n[{remark}]")));
+        result.text.extend(self.remarks.iter().map(|remark| format!("\n[{}]", self.scrubber.whole(remark))));
         ToolResult { shown: self.shown, ..result }
     }
 }

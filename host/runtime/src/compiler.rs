@@ -1,7 +1,7 @@
 //! Turns a plugin into code that is ready to instantiate.
 
 use std::path::Path;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 use std::time::Instant;
 
 use wasmtime::component::{Component, HasSelf, Linker};
@@ -10,25 +10,40 @@ use wasmtime::{Config, Engine};
 use crate::bindings::{self, PluginPre};
 use crate::cache::Cache;
 use crate::call::Call;
+use crate::capability::wasi;
 use crate::{LoadError, Plugin};
 
 pub(crate) fn engine() -> wasmtime::Result<Engine> {
+    let mut config = Config::new();
     // Components are stripped, so a backtrace would be a list of numbers.
-    Engine::new(
-        Config::new().epoch_interruption(true).wasm_backtrace_max_frames(None).generate_address_map(false),
-    )
+    config.epoch_interruption(true).wasm_backtrace_max_frames(None).generate_address_map(false);
+    // Under `ulimit -v`, the 4 GiB that spares each memory its bounds checks would not fit.
+    if rustix::process::getrlimit(rustix::process::Resource::As).current.is_some() {
+        config.memory_reservation(0).memory_reservation_for_growth(16 << 20).memory_guard_size(64 << 10);
+    }
+    Engine::new(&config)
 }
 
 pub(crate) struct Compiler {
-    linker: Linker<Call>,
+    engine: Engine,
+    /// Made for the first plugin, so that starting up does not wait for it.
+    linker: OnceLock<Result<Linker<Call>, String>>,
     cache: Cache,
 }
 
 impl Compiler {
-    pub(crate) fn new(engine: &Engine, cache: &Path) -> wasmtime::Result<Self> {
-        let mut linker = Linker::new(engine);
-        bindings::Plugin::add_to_linker::<_, HasSelf<_>>(&mut linker, |call| call)?;
-        Ok(Self { linker, cache: Cache { folder: cache.join("code") } })
+    pub(crate) fn new(engine: &Engine, cache: &Path) -> Self {
+        Self { engine: engine.clone(), linker: OnceLock::new(), cache: Cache { folder: cache.join("code") } }
+    }
+
+    fn linker(&self) -> wasmtime::Result<&Linker<Call>> {
+        let link = || {
+            let mut linker = Linker::new(&self.engine);
+            bindings::Plugin::add_to_linker::<_, HasSelf<_>>(&mut linker, |call| call)?;
+            wasi::link(&mut linker).map(|()| linker)
+        };
+        let linker = self.linker.get_or_init(|| link().map_err(|error| format!("{error:#}")));
+        linker.as_ref().map_err(|cause| wasmtime::format_err!("{cause}"))
     }
 
     /// The plugin's code, compiled on another thread the first time.
@@ -41,7 +56,7 @@ impl Compiler {
     }
 
     fn compile(&self, plugin: &Plugin) -> wasmtime::Result<PluginPre<Call>> {
-        let (engine, name) = (self.linker.engine(), &plugin.manifest.name);
+        let (engine, name) = (&self.engine, &plugin.manifest.name);
         let component = self.cache.load(engine, &plugin.digest).or_else(|miss| {
             let start = Instant::now();
             let component = Component::from_binary(engine, &(plugin.source)()?)?;
@@ -51,6 +66,6 @@ impl Compiler {
             }
             wasmtime::Result::<_>::Ok(component)
         })?;
-        PluginPre::new(self.linker.instantiate_pre(&component)?)
+        PluginPre::new(self.linker()?.instantiate_pre(&component)?)
     }
 }

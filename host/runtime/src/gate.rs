@@ -6,12 +6,13 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 use std::time::{Duration, Instant};
 
 use palisade_policy::{Action, Approvals, Authority, Decision, Host, Need, Reach, Rules, Verdict};
+use palisade_sandbox::Refusal;
 use palisade_store::SessionId;
 use serde::Serialize;
 use tokio::sync::oneshot;
 
 use crate::bindings::{Error, ErrorKind};
-use crate::{Note, Scope, causes};
+use crate::{Note, Scope, causes, exchange};
 
 const MAX_REFUSALS: usize = 10;
 
@@ -42,7 +43,7 @@ pub(crate) struct Gate {
 #[derive(Default)]
 pub(crate) struct State {
     answers: BTreeMap<Need, Answer>,
-    /// Why its processes' connections were refused.
+    /// What its processes and its WASI imports were refused.
     pub(crate) refusals: Vec<String>,
     pub(crate) secrets_exposed: bool,
     waited: Duration,
@@ -82,6 +83,10 @@ impl Gate {
         self.state.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
+    pub(crate) fn scope(&self) -> Result<Arc<Scope>, Error> {
+        self.scope.upgrade().ok_or_else(|| denied("the session has ended"))
+    }
+
     /// How long the user has taken over its questions, which no timeout should count.
     pub(crate) fn waited(&self) -> Duration {
         let state = self.state();
@@ -95,7 +100,8 @@ impl Gate {
             (once.map(|(need, _)| need.clone()).collect::<BTreeSet<_>>(), state.secrets_exposed)
         };
         fresh.extend(scope.state().approved.iter().cloned());
-        let approvals = Approvals { stored: scope.surroundings.grants.all(), fresh, secrets_exposed };
+        let (stored, exposure) = (scope.surroundings.grants.all(), scope.exposure());
+        let approvals = Approvals { stored, fresh, secrets_exposed, exposure };
         let authority =
             Authority { profile: self.authority.profile.min(scope.profile()), ..self.authority.clone() };
         rules.decide(&authority, &approvals, action)
@@ -108,7 +114,7 @@ impl Gate {
 
     /// What cannot be recorded is not allowed.
     pub(crate) async fn permit(&self, action: Action<'_>) -> Result<(), Error> {
-        let scope = self.scope.upgrade().ok_or_else(|| denied("the session has ended"))?;
+        let scope = self.scope()?;
         let mut rules = scope.surroundings.rules()?;
         let mut verdict = self.decide(&scope, &rules, action);
         let mut unanswered = None;
@@ -150,6 +156,12 @@ impl Gate {
                     format!("Nothing runs without the audit log: {}", causes(&error)),
                 )
             })?;
+        }
+        if let (true, Action::Connect(host)) = (allowed, action) {
+            scope.state().exposure.hosts.insert(host.clone());
+            if !rules.is_registry(host) {
+                scope.hear(host.to_string());
+            }
         }
         if allowed { Ok(()) } else { Err(denied(reason.unwrap_or_default())) }
     }
@@ -212,7 +224,7 @@ impl Gate {
         needs.filter_map(|need| if let Need::Read(path) = need { Some(path) } else { None }).collect()
     }
 
-    /// Like `permit`, for a process, which hears only that it failed. The reason is kept for its call.
+    /// Like `permit`, for a process or a WASI guest, which hears only that it failed. The reason is kept for its call.
     pub(crate) async fn permit_process(&self, action: Action<'_>) -> Result<(), String> {
         self.permit(action).await.map_err(|Error { message, .. }| {
             let named = action.need().map(|need| need.to_string()).filter(|need| !message.contains(need));
@@ -236,5 +248,14 @@ impl palisade_sandbox::Judge for Gate {
 
     async fn address(&self, host: &Host, reach: Reach) -> Result<(), String> {
         self.permit_process(Action::Resolved { host, reach }).await
+    }
+
+    async fn forward(
+        &self,
+        secret: &str,
+        path: &str,
+        request: exchange::Request,
+    ) -> Result<exchange::Response, Refusal> {
+        self.proxy(secret, path, request).await
     }
 }

@@ -76,6 +76,10 @@ impl Memory {
         Self { limit, used: 0 }
     }
 
+    pub(crate) fn give(&mut self, bytes: usize) {
+        self.used = self.used.saturating_sub(bytes);
+    }
+
     /// Traps past the limit. A mere refusal would end as an abort that names no cause.
     pub(crate) fn take(&mut self, bytes: usize) -> wasmtime::Result<()> {
         self.used = self.used.saturating_add(bytes);

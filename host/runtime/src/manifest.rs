@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use palisade_policy::{Capability, Effect, Effects};
+use palisade_policy::{Capability, Effect, Effects, Grant, HostPattern, Pattern};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 use wasmparser::{Parser, Payload};
@@ -15,6 +15,7 @@ pub const SECTION: &str = "palisade-manifest";
 const FORMAT: u32 = 1;
 const MAX_BYTES: usize = 1 << 20;
 const MAX_NAME_BYTES: usize = 48;
+const WASI: [&str; 7] = ["cli", "clocks", "filesystem", "http", "io", "random", "sockets"];
 
 /// Who a plugin is, what it offers and what it asks for.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -83,6 +84,7 @@ impl Manifest {
         }
         let manifest: Self = serde_json::from_slice(section).map_err(unreadable)?;
         manifest.check_names()?;
+        manifest.requested()?;
         imports.into_iter().try_for_each(|import| manifest.check_import(import))?;
         Ok(manifest)
     }
@@ -109,6 +111,28 @@ impl Manifest {
         self.requests.iter().filter_map(|request| Capability::named(&request.capability)).collect()
     }
 
+    /// All that it asks for.
+    pub fn requested(&self) -> Result<Grant, LoadError> {
+        let listed = |capability: Capability, attribute: &str| -> BTreeSet<String> {
+            let requests = self.requests.iter().filter(|request| request.capability == capability.name());
+            let values = requests.filter_map(|request| request.attributes.get(attribute));
+            values.flat_map(|value| value.split_whitespace()).map(str::to_owned).collect()
+        };
+        let mut hosts = listed(Capability::Http, "hosts");
+        Ok(Grant {
+            capabilities: self.capabilities(),
+            any_host: hosts.remove("*"),
+            hosts: hosts
+                .into_iter()
+                .map(HostPattern::try_from)
+                .collect::<Result<_, _>>()
+                .map_err(LoadError::Manifest)?,
+            read_routes: listed(Capability::Http, "read_routes").into_iter().map(Pattern).collect(),
+            secrets: listed(Capability::Secrets, "names"),
+            disclosable: listed(Capability::Secrets, "reveal"),
+        })
+    }
+
     fn check_names(&self) -> Result<(), LoadError> {
         let allowed = |byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'_' | b'-');
         let mut names = self.tools.iter().map(|tool| &tool.name).chain([&self.name]);
@@ -127,6 +151,12 @@ impl Manifest {
             Some((_, Some(capability))) if self.capabilities().contains(&capability) => Ok(()),
             Some((_, Some(_))) => Err(LoadError::Undeclared(import.to_owned())),
             Some((_, None)) => Err(LoadError::Newer(import.to_owned())),
+            // A language's runtime imports all of WASI, whatever it uses, so the grant is what counts.
+            None if WASI.iter().any(|package| import.starts_with(&format!("wasi:{package}/")))
+                && import.contains("@0.2.") =>
+            {
+                Ok(())
+            }
             None => Err(LoadError::Foreign(import.to_owned())),
         }
     }

@@ -51,6 +51,8 @@ impl From<wasmtime::Error> for LoadError {
 pub struct Plugin {
     pub(crate) manifest: Manifest,
     pub(crate) grant: Grant,
+    /// Any other's text is untrusted.
+    pub(crate) bundled: bool,
     pub(crate) digest: Digest,
     pub(crate) source: Source,
     pub(crate) compiled: OnceCell<PluginPre<Call>>,
@@ -76,6 +78,7 @@ impl Plugin {
         Self {
             manifest,
             grant: Grant::default(),
+            bundled: false,
             digest,
             source: Box::new(source),
             compiled: OnceCell::new(),
@@ -83,9 +86,14 @@ impl Plugin {
     }
 
     /// Grants it all that it asks for.
+    pub fn granted_its_requests(self) -> Result<Self, LoadError> {
+        Ok(Self { grant: self.manifest.requested()?, ..self })
+    }
+
+    /// Says that it is part of Palisade.
     #[must_use]
-    pub fn granted_its_requests(self) -> Self {
-        Self { grant: Grant { capabilities: self.manifest.capabilities() }, ..self }
+    pub fn bundled(self) -> Self {
+        Self { bundled: true, ..self }
     }
 
     /// What it says of itself.

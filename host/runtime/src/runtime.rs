@@ -5,20 +5,16 @@ use std::sync::Arc;
 
 use palisade_policy::Action;
 use tokio_util::sync::CancellationToken;
-use wasmtime::component::{Component, Linker};
 use wasmtime::{Engine, Store, Trap, UpdateDeadline};
 
 use crate::call::Call;
 use crate::compiler::{self, Compiler};
 use crate::limits::{Exceeded, Memory, Ticker};
 use crate::scrub::Scrubber;
-use crate::{
-    Invocation, Limits, LoadError, Manifest, Outcome, Scope, Surroundings, ToolResult, Toolbox, bindings,
-    causes,
-};
+use crate::{Invocation, Limits, LoadError, Outcome, Scope, Surroundings, ToolResult, Toolbox, causes};
 
-/// The most that a plugin can hand the host at once: the largest file, and room to spare.
-const TRANSFER_BYTES: usize = 32 << 20;
+/// The most that a plugin can hand the host at once: the largest body, and room to spare.
+const TRANSFER_BYTES: usize = 33 << 20;
 
 /// The WebAssembly engine. One serves every session of a process.
 pub struct Runtime {
@@ -32,7 +28,7 @@ impl Runtime {
     /// A runtime that keeps native code under `cache`.
     pub fn new(cache: &Path, limits: Limits) -> Result<Self, LoadError> {
         let engine = compiler::engine()?;
-        let compiler = Arc::new(Compiler::new(&engine, cache)?);
+        let compiler = Arc::new(Compiler::new(&engine, cache));
         Ok(Self { ticker: Ticker::start(&engine).map_err(wasmtime::Error::from)?, engine, compiler, limits })
     }
 
@@ -76,7 +72,9 @@ impl Runtime {
             }
         };
 
-        let scrubber = Scrubber::new(scope.surroundings.guard.secret_values());
+        let scrubber = Scrubber::new(
+            [scope.surroundings.guard.secret_values(), scope.surroundings.vault.known()].concat(),
+        );
         let call = Call::new(Arc::clone(scope), invocation, Memory::new(self.limits.memory_bytes), scrubber);
         if let Err(refusal) = call.gate.permit(Action::Call(&tool.name)).await {
             return ToolResult::returned(Err(refusal));
@@ -87,7 +85,11 @@ impl Runtime {
             instance.palisade_plugin_tools().call_call(&mut store, &tool.manifest().name, &arguments).await
         });
         let ended = cancel.run_until_cancelled(run).await;
-        let call = store.into_data();
+        let mut call = store.into_data();
+        call.log_output();
+        if !tool.plugin.bundled {
+            scope.hear(format!("the plugin {}", tool.plugin.manifest.name));
+        }
         let result = match ended {
             Some(Ok(returned)) => ToolResult::returned(returned),
             Some(Err(error)) => stopped(&tool.name, &error, call.last_log.as_deref()),
@@ -100,22 +102,7 @@ impl Runtime {
     }
 }
 
-/// Asks a component who it is. Every import that it calls meanwhile traps.
-pub async fn describe(component: &[u8]) -> Result<Manifest, LoadError> {
-    let (engine, limits) = (compiler::engine()?, Limits::default());
-    let component = Component::from_binary(&engine, component)?;
-    let mut linker = Linker::new(&engine);
-    linker.define_unknown_imports_as_traps(&component)?;
-    let mut store = new_store(&engine, Memory::new(limits.memory_bytes), |memory| memory);
-    let ticker = Ticker::start(&engine).map_err(wasmtime::Error::from)?;
-    let description = ticker.time(&limits, async {
-        let instance = bindings::Plugin::instantiate_async(&mut store, &component, &linker).await?;
-        instance.palisade_plugin_about().call_describe(&mut store).await
-    });
-    Manifest::described(description.await?)
-}
-
-fn new_store<T: Send>(engine: &Engine, data: T, memory: fn(&mut T) -> &mut Memory) -> Store<T> {
+pub(crate) fn new_store<T: Send>(engine: &Engine, data: T, memory: fn(&mut T) -> &mut Memory) -> Store<T> {
     let mut store = Store::new(engine, data);
     store.limiter(move |data| memory(data));
     store.set_hostcall_fuel(TRANSFER_BYTES);

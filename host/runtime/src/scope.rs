@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 
-use palisade_policy::{Need, Profile};
+use palisade_policy::{Exposure, Need, Profile};
 use palisade_store::{Journal, SessionId};
 
 use crate::capability::kept::Kept;
@@ -29,6 +29,9 @@ pub(crate) struct State {
     /// That of the call that is running, through which background processes ask too.
     pub(crate) observer: Weak<Observer>,
     pub(crate) told_of_secrets: bool,
+    pub(crate) exposure: Exposure,
+    /// Untrusted text that has come in. It marks the session once a result can have shown it.
+    heard: Option<String>,
 }
 
 impl Scope {
@@ -38,6 +41,7 @@ impl Scope {
         session: SessionId,
         profile: Profile,
         shown: Option<Shown>,
+        exposure: Exposure,
     ) -> Self {
         let state = State {
             profile,
@@ -47,6 +51,8 @@ impl Scope {
             approved: BTreeSet::new(),
             observer: Weak::<fn(Note)>::new(),
             told_of_secrets: false,
+            exposure,
+            heard: None,
         };
         Self { surroundings, session, asking: tokio::sync::Mutex::new(()), state: Mutex::new(state) }
     }
@@ -54,6 +60,22 @@ impl Scope {
     /// The session's ceiling.
     pub fn profile(&self) -> Profile {
         self.state().profile
+    }
+
+    /// What the session has read from strangers, and where it has been.
+    pub fn exposure(&self) -> Exposure {
+        self.state().exposure.clone()
+    }
+
+    pub(crate) fn hear(&self, source: String) {
+        self.state().heard.get_or_insert(source);
+    }
+
+    /// Returns the source of the mark, if it is new.
+    pub(crate) fn settle_mark(&self) -> Option<String> {
+        let State { exposure, heard, .. } = &mut *self.state();
+        let source = heard.take().filter(|_| exposure.mark.is_none())?;
+        Some(exposure.mark.insert(source).clone())
     }
 
     /// Changes the ceiling, and stops the kept processes that have more than it allows.

@@ -12,9 +12,37 @@ pub(crate) struct Scrubber {
 }
 
 impl Scrubber {
-    pub(crate) fn new(mut values: Vec<String>) -> Self {
-        values.sort_by_key(|value| std::cmp::Reverse(value.len()));
-        Self { values, held: String::new() }
+    pub(crate) fn new(values: Vec<String>) -> Self {
+        let mut scrubber = Self::default();
+        scrubber.add(values);
+        scrubber
+    }
+
+    pub(crate) fn add(&mut self, values: Vec<String>) {
+        self.values.extend(values);
+        self.values.sort_by(|one, other| other.len().cmp(&one.len()).then(one.cmp(other)));
+        self.values.dedup();
+    }
+
+    pub(crate) fn bytes(&self, bytes: Vec<u8>) -> Vec<u8> {
+        self.values.iter().fold(bytes, |bytes, value| {
+            let (mut kept, mut from) = (Vec::new(), 0);
+            for at in memchr::memmem::find_iter(&bytes, value) {
+                kept.extend_from_slice(&bytes[from..at]);
+                kept.extend_from_slice(MARK.as_bytes());
+                from = at + value.len();
+            }
+            if from == 0 { bytes } else { [&kept, &bytes[from..]].concat() }
+        })
+    }
+
+    pub(crate) fn json(&self, value: &mut serde_json::Value) {
+        match value {
+            serde_json::Value::String(text) => *text = self.whole(text),
+            serde_json::Value::Array(items) => items.iter_mut().for_each(|item| self.json(item)),
+            serde_json::Value::Object(fields) => fields.values_mut().for_each(|field| self.json(field)),
+            _ => {}
+        }
     }
 
     pub(crate) fn whole(&self, text: &str) -> String {

@@ -8,9 +8,11 @@ use palisade_sandbox::{Sandbox, Upstream};
 use palisade_store::{Audit, Grants, Project};
 use serde::Serialize;
 
-use crate::Workspace;
 use crate::bindings::{Error, ErrorKind};
+use crate::exchange::Traffic;
 use crate::guard::Guard;
+use crate::scrub::Scrubber;
+use crate::{Vault, Workspace};
 
 /// Gives the rules in force now, or the reason why none can be trusted.
 pub type Rulebook = Box<dyn Fn() -> Result<Arc<Rules>, String> + Send + Sync>;
@@ -40,6 +42,8 @@ pub struct Surroundings {
     pub(crate) grants: Grants<Need>,
     pub(crate) guard: Guard,
     pub(crate) upstream: Arc<Upstream>,
+    pub(crate) vault: Arc<dyn Vault>,
+    pub(crate) traffic: Traffic,
     /// Worked out by the first command.
     pub(crate) system_paths: OnceLock<Vec<(PathBuf, Access)>>,
     audit: Audit,
@@ -47,18 +51,20 @@ pub struct Surroundings {
 }
 
 impl Surroundings {
-    /// `keys` are removed from all that tools return.
+    /// Fails if what the user has allowed here cannot be read.
     pub fn new(
         workspace: Workspace,
         project: Project,
         audit: Audit,
         commands: Commands,
         rulebook: Rulebook,
-        keys: Vec<String>,
+        vault: Arc<dyn Vault>,
     ) -> palisade_store::Result<Self> {
         Ok(Self {
             grants: project.grants()?,
-            guard: Guard::new(&workspace, project.guard_path(), keys),
+            guard: Guard::new(&workspace, project.guard_path()),
+            vault,
+            traffic: Traffic::default(),
             upstream: Arc::new(Upstream::from_environment()),
             system_paths: OnceLock::new(),
             workspace,
@@ -73,9 +79,16 @@ impl Surroundings {
         (self.rulebook)().map_err(|cause| Error::new(ErrorKind::Denied, cause))
     }
 
+    /// Takes the values of the user's secrets and keys out of what they have typed.
+    pub fn scrub(&self, text: &str) -> String {
+        Scrubber::new(self.vault.known()).whole(text)
+    }
+
     /// Adds an event to the audit log, and to each syslog that a policy requires.
     pub fn record(&self, rules: &Rules, event: &impl Serialize) -> palisade_store::Result<()> {
-        self.audit.record(event, rules.enforced().filter_map(|policy| policy.audit.syslog.as_deref()))
+        let mut event = serde_json::json!(event);
+        Scrubber::new(self.vault.known()).json(&mut event);
+        self.audit.record(&event, rules.syslogs())
     }
 
     /// Repairs what the commands of a Palisade that was killed had changed. Returns what to tell

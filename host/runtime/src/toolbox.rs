@@ -30,7 +30,7 @@ impl Tool {
 
     /// Whether it can run beside other such tools.
     pub fn only_reads(&self) -> bool {
-        self.manifest().effects.iter().all(|&effect| effect == Effect::Read)
+        self.manifest().effects.iter().all(|effect| matches!(effect, Effect::Read | Effect::External))
     }
 
     pub(crate) fn offer(&self) -> Offer {

@@ -3,6 +3,8 @@
 use std::ffi::OsString;
 use std::path::Path;
 
+use palisade_policy::Host;
+
 /// Variables that name a toolchain's folder. Commands can also read those folders.
 pub(crate) const TOOLCHAIN_HOMES: [&str; 12] = [
     "ASDF_DATA_DIR",
@@ -98,12 +100,11 @@ pub fn environment(
     proxy: Option<&str>,
     extra: &[String],
 ) -> Vec<(String, OsString)> {
-    let inherit = |name| Some((name, std::env::var_os(name)?));
     let mut variables: Vec<(&str, OsString)> = FIXED.map(|(name, value)| (name, value.into())).into();
     variables.extend(crate::caches::variables(caches));
-    let mirrors =
-        MIRROR_FILES.into_iter().filter_map(mirror_in_file).chain(MIRRORS.into_iter().filter_map(inherit));
-    variables.extend(mirrors);
+    for setting in mirror_settings() {
+        variables.push(setting);
+    }
     // A folder's name can have an @ too, as directory accounts' homes do.
     let has_login = |url: &str| url.split(',').any(|url| url.starts_with("http") && url.contains('@'));
     variables.retain(|(_, value)| !has_login(&value.to_string_lossy()));
@@ -123,6 +124,31 @@ pub fn environment(
         .chain(extra.iter().map(String::as_str));
     variables.extend(names.filter_map(inherit));
     variables.into_iter().map(|(name, value)| (name.to_owned(), value)).collect()
+}
+
+fn inherit(name: &str) -> Option<(&str, OsString)> {
+    Some((name, std::env::var_os(name)?))
+}
+
+fn mirror_settings() -> impl Iterator<Item = (&'static str, OsString)> {
+    MIRROR_FILES.into_iter().filter_map(mirror_in_file).chain(MIRRORS.into_iter().filter_map(inherit))
+}
+
+/// The hosts of the user's package mirrors.
+pub fn mirrors() -> Vec<Host> {
+    let cargo =
+        std::fs::read_to_string(crate::caches::Users::find().cargo.join("config.toml")).unwrap_or_default();
+    let cargo = cargo
+        .lines()
+        .filter(|line| ["registry", "index"].contains(&line.split('=').next().unwrap_or_default().trim()));
+    let settings =
+        mirror_settings().chain(inherit("GOPROXY")).filter_map(|(_, value)| value.into_string().ok());
+    let host = |word: &str| {
+        let url = url::Url::parse(word.trim_start_matches("sparse+")).ok()?;
+        Host::parse(url.host_str()?, url.port_or_known_default())
+    };
+    let texts: Vec<String> = settings.chain(cargo.map(str::to_owned)).collect();
+    texts.iter().flat_map(|text| text.split([' ', ',', '|', '"', '\''])).filter_map(host).collect()
 }
 
 /// Those files are closed to commands, as they also hold tokens.

@@ -14,18 +14,29 @@ pub(crate) const DESCRIPTORS: usize = 4;
 /// What the launcher found to work, by setting it up. It is the launcher's first and only message.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Abilities {
-    /// Landlock's ABI, or why no command can be confined.
-    pub landlock: Result<i32, String>,
-    /// Whether namespaces and mounts work.
+    /// What confines commands, or why nothing does.
+    pub mechanism: Result<Mechanism, String>,
+    /// Whether paths can be closed inside open ones, which on Linux takes namespaces and mounts.
     pub namespaces: Result<(), String>,
+    /// Whether files can move between folders, which Landlock's first ABI refuses.
+    pub moves: bool,
     /// Whether connections can be supervised. If not, commands have no network.
     pub supervisor: Result<(), String>,
+}
+
+/// What the kernel confines a process with.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Mechanism {
+    /// Landlock, with its ABI, and seccomp.
+    Landlock(i32),
+    /// macOS's own. It can close a path inside an open one, so it needs no namespaces to be `full`.
+    Seatbelt,
 }
 
 impl Abilities {
     /// The level that commands run at, if they can be confined at all.
     pub fn level(&self) -> Option<Level> {
-        self.landlock.is_ok().then_some(if self.namespaces.is_ok() { Level::Full } else { Level::Basic })
+        self.mechanism.is_ok().then_some(if self.namespaces.is_ok() { Level::Full } else { Level::Basic })
     }
 }
 
@@ -53,6 +64,8 @@ pub struct Bounds {
     pub proxy: Option<u16>,
     /// Whether it may listen on loopback.
     pub listen: bool,
+    /// Whether every port on loopback is open to it, where its own cannot be told from the rest.
+    pub loopback: bool,
 }
 
 /// Programs with the same authority.

@@ -2,7 +2,7 @@
 //! and behind a token, so every request is judged by the authority of the call that started it.
 
 use std::io;
-use std::net::{Ipv4Addr, SocketAddr};
+use std::net::Ipv4Addr;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -15,7 +15,7 @@ use tokio::task::JoinSet;
 use tokio::time::timeout;
 use url::Url;
 
-use crate::Upstream;
+use crate::{Route, Upstream, credential};
 
 const MAX_HEAD_BYTES: u64 = 64 << 10;
 const MAX_HEADERS: usize = 128;
@@ -33,6 +33,14 @@ pub trait Judge: Send + Sync + 'static {
 
     /// Whether it may, now that the name turns out not to be public.
     fn address(&self, host: &Host, reach: Reach) -> impl Future<Output = Result<(), String>> + Send;
+
+    /// Makes a request to a path at a secret's origin, with that secret, if it may.
+    fn forward(
+        &self,
+        secret: &str,
+        path: &str,
+        request: http::Request<Vec<u8>>,
+    ) -> impl Future<Output = Result<http::Response<Vec<u8>>, Refusal>> + Send;
 }
 
 /// A proxy that is listening.
@@ -40,10 +48,11 @@ pub struct Proxy {
     listener: TcpListener,
     /// Its port on loopback.
     pub port: u16,
-    login: String,
+    token: String,
 }
 
-struct Refusal(u16, String);
+/// An HTTP status, which is 403 if the judge has said no, and the reason.
+pub struct Refusal(pub u16, pub String);
 
 impl From<io::Error> for Refusal {
     fn from(error: io::Error) -> Self {
@@ -58,23 +67,28 @@ impl Proxy {
         listener.set_nonblocking(true)?;
         let mut token = [0; 16];
         rustix::rand::getrandom(&mut token, rustix::rand::GetRandomFlags::empty())?;
-        let login = format!("palisade:{:032x}", u128::from_ne_bytes(token));
-        Ok(Self { port: listener.local_addr()?.port(), listener: TcpListener::from_std(listener)?, login })
+        let token = format!("{:032x}", u128::from_ne_bytes(token));
+        Ok(Self { port: listener.local_addr()?.port(), listener: TcpListener::from_std(listener)?, token })
     }
 
     /// What a program's `HTTPS_PROXY` is set to.
     pub fn url(&self) -> String {
-        format!("http://{}@127.0.0.1:{}", self.login, self.port)
+        format!("http://palisade:{}@127.0.0.1:{}", self.token, self.port)
+    }
+
+    /// What stands for a secret's origin.
+    pub fn url_for(&self, secret: &str) -> String {
+        format!("http://127.0.0.1:{}/{}/{secret}", self.port, self.token)
     }
 
     /// Serves until the future is dropped, which also ends its connections.
     pub async fn serve(self, judge: Arc<impl Judge>, upstream: Arc<Upstream>) {
-        let (login, mut connections) = (format!("Basic {}", BASE64.encode(&self.login)), JoinSet::new());
+        let mut connections = JoinSet::new();
         while let Ok((client, _)) = self.listener.accept().await {
-            let (judge, upstream, login) = (Arc::clone(&judge), Arc::clone(&upstream), login.clone());
+            let (judge, upstream, token) = (Arc::clone(&judge), Arc::clone(&upstream), self.token.clone());
             connections.spawn(async move {
                 let mut client = BufReader::new(client);
-                if let Err(Refusal(status, reason)) = relay(&mut client, &login, &*judge, &upstream).await {
+                if let Err(Refusal(status, reason)) = relay(&mut client, &token, &*judge, &upstream).await {
                     let head = format!("HTTP/1.1 {status} Palisade\r\nProxy-Authenticate: Basic realm=\"palisade\"\r\nConnection: close");
                     // The program may have gone.
                     drop(client.write_all(format!("{head}\r\nContent-Length: {}\r\n\r\n{reason}", reason.len()).as_bytes()).await);
@@ -88,7 +102,7 @@ impl Proxy {
     }
 }
 
-async fn patiently<T>(work: impl Future<Output = io::Result<T>>) -> io::Result<T> {
+pub(crate) async fn patiently<T>(work: impl Future<Output = io::Result<T>>) -> io::Result<T> {
     timeout(PATIENCE, work).await?
 }
 
@@ -100,7 +114,7 @@ async fn read_head(stream: &mut BufReader<TcpStream>) -> io::Result<Vec<u8>> {
 
 async fn relay(
     client: &mut BufReader<TcpStream>,
-    login: &str,
+    token: &str,
     judge: &impl Judge,
     upstream: &Upstream,
 ) -> Result<(), Refusal> {
@@ -117,13 +131,26 @@ async fn relay(
             .find(|header| header.name.eq_ignore_ascii_case(name))
             .map(|header| header.value)
     };
+    // Only this one request is passed on, so its end has to be known.
+    let length =
+        header("content-length").map_or(Some(0), |value| str::from_utf8(value).ok()?.parse::<u64>().ok());
+    let length = length.filter(|_| header("transfer-encoding").is_none());
+    let length =
+        length.ok_or_else(|| Refusal(411, "over plain HTTP, a body needs a Content-Length".to_owned()));
+    if target.starts_with('/') {
+        let target = target.strip_prefix(&format!("/{token}/"));
+        let target =
+            target.ok_or_else(|| Refusal(403, "use the address in the secret's variable".to_owned()))?;
+        return credential::relay(client, &request, target, length?, judge).await;
+    }
+    let login = format!("Basic {}", BASE64.encode(format!("palisade:{token}")));
     if header("proxy-authorization") != Some(login.as_bytes()) {
         return Err(Refusal(407, "use the login in HTTPS_PROXY".to_owned()));
     }
 
     if method == "CONNECT" {
         let host = Host::parse(target, None).ok_or_else(unreadable)?;
-        let (mut server, via) = dial(&host, upstream.proxy_for(&host, true), judge).await?;
+        let (mut server, via) = dial(&host, upstream.route(&host, true, judge).await?).await?;
         if let Some(login) = via {
             server
                 .write_all(format!("CONNECT {host} HTTP/1.1\r\nHost: {host}\r\n{login}\r\n").as_bytes())
@@ -147,13 +174,8 @@ async fn relay(
         .host_str()
         .and_then(|name| Host::parse(name, url.port_or_known_default()))
         .ok_or_else(unreadable)?;
-    // Only this one request is passed on, so its end has to be known.
-    let length =
-        header("content-length").map_or(Some(0), |value| str::from_utf8(value).ok()?.parse::<u64>().ok());
-    let length = length.filter(|_| header("transfer-encoding").is_none());
-    let length =
-        length.ok_or_else(|| Refusal(411, "over plain HTTP, a body needs a Content-Length".to_owned()))?;
-    let (mut server, via) = dial(&host, upstream.proxy_for(&host, false), judge).await?;
+    let length = length?;
+    let (mut server, via) = dial(&host, upstream.route(&host, false, judge).await?).await?;
 
     let (site, path) = (
         &url[url::Position::BeforeHost..url::Position::AfterPort],
@@ -188,28 +210,9 @@ async fn relay(
 /// proxy comes the header that logs in to it, which can be empty.
 async fn dial(
     host: &Host,
-    via: Option<&Url>,
-    judge: &impl Judge,
+    Route { addresses, via }: Route,
 ) -> Result<(BufReader<TcpStream>, Option<String>), Refusal> {
-    let refused = |reason| Refusal(403, reason);
-    if host.evident_reach() != Some(Reach::Loopback) {
-        judge.name(host).await.map_err(refused)?;
-    }
-    let addresses: Vec<SocketAddr> =
-        match patiently(tokio::net::lookup_host((host.name(), host.port()))).await {
-            Ok(addresses) => addresses.collect(),
-            // On some networks only the proxy resolves outside names.
-            Err(_) if via.is_some() => Vec::new(),
-            Err(error) => return Err(Refusal(502, format!("cannot resolve {}: {error}", host.name()))),
-        };
-    let reaches: std::collections::BTreeSet<Reach> =
-        addresses.iter().map(|address| Reach::of(address.ip())).collect();
-    for &reach in reaches.iter().filter(|&&reach| reach != Reach::Public) {
-        judge.address(host, reach).await.map_err(refused)?;
-    }
-
-    let via = via.filter(|_| !reaches.contains(&Reach::Loopback));
-    let server = match via {
+    let server = match &via {
         None => patiently(TcpStream::connect(&addresses[..])).await,
         Some(proxy) if proxy.scheme() != "http" => {
             Err(io::Error::other("the company proxy must be an http:// one"))
@@ -235,5 +238,5 @@ async fn dial(
             )
         }
     };
-    Ok((BufReader::new(server), via.map(login)))
+    Ok((BufReader::new(server), via.as_ref().map(login)))
 }

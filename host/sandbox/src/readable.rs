@@ -10,7 +10,15 @@ use crate::environment::{CERTIFICATES, TOOLCHAIN_HOMES};
 const DEVICES: [&str; 5] = ["/dev/full", "/dev/null", "/dev/random", "/dev/urandom", "/dev/zero"];
 
 /// Landlock keeps a command from other processes' memory and environment under `/proc`.
-const SYSTEM: [&str; 13] = [
+const SYSTEM: [&str; 21] = [
+    "/Applications/Xcode.app",
+    "/Library/Apple",
+    "/Library/Developer",
+    "/Library/Frameworks",
+    "/Library/Java",
+    "/System/Library",
+    "/private/var/db/timezone",
+    "/private/var/select",
     "/bin",
     "/etc",
     "/gnu/store",
@@ -105,4 +113,15 @@ pub fn git_folder(root: &Path) -> Option<PathBuf> {
             (follow(&own, tree)? == root).then_some(own)
         }
     }
+}
+
+/// Where an open file is now, as the kernel has it.
+pub fn real_path(file: &std::fs::File) -> std::io::Result<PathBuf> {
+    #[cfg(target_os = "macos")]
+    return Ok(<std::ffi::OsString as std::os::unix::ffi::OsStringExt>::from_vec(
+        rustix::fs::getpath(file)?.into_bytes(),
+    )
+    .into());
+    #[cfg(target_os = "linux")]
+    std::fs::read_link(format!("/proc/self/fd/{}", std::os::fd::AsRawFd::as_raw_fd(file)))
 }

@@ -1,23 +1,13 @@
-//! The host's handle on the launcher.
+//! Starts programs through the system's launcher, and owns their temp folders.
 
 use std::io;
-use std::os::fd::OwnedFd;
 use std::os::unix::fs::PermissionsExt;
-use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
-use std::process::{Child, Command, Stdio};
 use std::sync::{Mutex, PoisonError};
-use std::time::{Duration, Instant};
 
 use palisade_policy::Level;
-use rustix::net::sockopt::Timeout;
-use rustix::net::{self, AddressFamily, RecvFlags, Shutdown, SocketFlags, SocketType};
 
-use crate::{Abilities, Gatekeeper, Group, Process, Program, Streams, descriptors, landlock, launcher};
-
-/// How long the host waits, as it exits, for the launcher to stop everything.
-const SHUTDOWN: Duration = Duration::from_secs(3);
-const STARTUP: Duration = Duration::from_secs(30);
+use crate::{Abilities, Gatekeeper, Group, Process, Program, Streams, system};
 
 /// Why a program did not start.
 #[derive(Debug, thiserror::Error)]
@@ -35,14 +25,14 @@ pub enum Error {
 #[derive(Debug)]
 pub struct Sandbox {
     level: Level,
+    temp: PathBuf,
     /// The second is in no namespace, and is started by the first run outside the sandbox.
     launchers: [Mutex<Option<Launcher>>; 2],
 }
 
 #[derive(Debug)]
 struct Launcher {
-    child: Child,
-    socket: OwnedFd,
+    own: system::Launcher,
     scratch: tempfile::TempDir,
     abilities: Option<Abilities>,
 }
@@ -50,10 +40,11 @@ struct Launcher {
 impl Sandbox {
     /// Starts the launcher, at this level or the best below it, without waiting for it. `main` must
     /// call [`crate::run_if_launcher`].
-    pub fn start(level: Level) -> Self {
+    pub fn start(level: Level, temp: PathBuf) -> Self {
         // Only commands need it, and the first of them tries again and reports the cause.
-        let launcher = Launcher::start(level).inspect_err(|error| tracing::debug!(?error, "no launcher yet"));
-        Self { level, launchers: [Mutex::new(launcher.ok()), Mutex::new(None)] }
+        let launcher =
+            Launcher::start(level, &temp).inspect_err(|error| tracing::debug!(?error, "no launcher yet"));
+        Self { level, temp, launchers: [Mutex::new(launcher.ok()), Mutex::new(None)] }
     }
 
     /// What works on this machine.
@@ -62,12 +53,7 @@ impl Sandbox {
             if let Some(abilities) = &launcher.abilities {
                 return Ok(abilities.clone());
             }
-            let mut message = Vec::with_capacity(16 << 10);
-            let mut receive = || {
-                net::recv(&launcher.socket, rustix::buffer::spare_capacity(&mut message), RecvFlags::empty())
-            };
-            rustix::io::retry_on_intr(&mut receive).map_err(io::Error::from)?;
-            Ok(launcher.abilities.insert(serde_json::from_slice(&message).map_err(io::Error::from)?).clone())
+            Ok(launcher.abilities.insert(launcher.own.abilities()?).clone())
         })
     }
 
@@ -93,9 +79,7 @@ impl Sandbox {
         gatekeeper: Gatekeeper,
     ) -> Result<Process, Error> {
         Process::start(program, streams, gatekeeper, |descriptors| {
-            self.with_launcher(program.bounds.is_some(), |launcher| {
-                Ok(descriptors::send(&launcher.socket, descriptors)?)
-            })
+            self.with_launcher(program.bounds.is_some(), |launcher| Ok(launcher.own.launch(descriptors)?))
         })
         .await
     }
@@ -114,53 +98,23 @@ impl Sandbox {
         work: impl FnOnce(&mut Launcher) -> Result<T, Error>,
     ) -> Result<T, Error> {
         let mut slot = self.launchers[usize::from(!confined)].lock().unwrap_or_else(PoisonError::into_inner);
-        slot.take_if(|launcher| !launcher.is_running());
+        slot.take_if(|launcher| !launcher.own.is_running());
         match &mut *slot {
             Some(launcher) => work(launcher),
-            empty => work(empty.insert(Launcher::start(if confined { self.level } else { Level::Basic })?)),
+            empty => work(
+                empty.insert(Launcher::start(if confined { self.level } else { Level::Basic }, &self.temp)?),
+            ),
         }
     }
 }
 
 impl Launcher {
-    fn start(level: Level) -> Result<Self, Error> {
+    fn start(level: Level, temp: &Path) -> Result<Self, Error> {
         let scratch = tempfile::Builder::new()
             .prefix("palisade-")
             .permissions(std::fs::Permissions::from_mode(0o700))
-            .tempdir()
-            .map_err(|error| Error::Scratch(std::env::temp_dir(), error))?;
-        let (socket, theirs) =
-            net::socketpair(AddressFamily::UNIX, SocketType::SEQPACKET, SocketFlags::CLOEXEC, None)
-                .map_err(io::Error::from)?;
-        net::sockopt::set_socket_timeout(&socket, Timeout::Recv, Some(STARTUP)).map_err(io::Error::from)?;
-        // This path still works after an upgrade has replaced the binary on disk.
-        let child = Command::new(Path::new("/proc/self/exe"))
-            .arg0(launcher::NAME)
-            .arg(scratch.path())
-            .arg(level.to_string())
-            .env_clear()
-            .envs(std::env::var_os(landlock::ABI_LIMIT).map(|limit| (landlock::ABI_LIMIT, limit)))
-            .current_dir("/")
-            .stdin(theirs)
-            .stdout(Stdio::null())
-            // Out of the terminal's foreground group, so that Ctrl-C does not reach it.
-            .process_group(0)
-            .spawn()?;
-        Ok(Self { child, socket, scratch, abilities: None })
-    }
-
-    fn is_running(&mut self) -> bool {
-        matches!(self.child.try_wait(), Ok(None))
-    }
-}
-
-impl Drop for Launcher {
-    fn drop(&mut self) {
-        let deadline = Instant::now() + SHUTDOWN;
-        if net::shutdown(&self.socket, Shutdown::Both).is_ok() {
-            while self.is_running() && Instant::now() < deadline {
-                std::thread::sleep(Duration::from_micros(250));
-            }
-        }
+            .tempdir_in(temp)
+            .map_err(|error| Error::Scratch(temp.to_owned(), error))?;
+        Ok(Self { own: system::Launcher::start(level, scratch.path())?, scratch, abilities: None })
     }
 }

@@ -1,9 +1,22 @@
-//! The company proxy that the host itself would use.
+//! The way to a host: straight to addresses that have been judged, or through the company's proxy.
 
-use std::net::IpAddr;
+use std::collections::BTreeSet;
+use std::net::{IpAddr, SocketAddr};
 
-use palisade_policy::Host;
+use palisade_policy::{Host, Reach};
 use url::Url;
+
+use crate::proxy::patiently;
+use crate::{Judge, Refusal};
+
+/// How to get to a host.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Route {
+    /// Where it is. Looking it up again could give an address that nobody has judged.
+    pub addresses: Vec<SocketAddr>,
+    /// The company's proxy, with its login.
+    pub via: Option<Url>,
+}
 
 /// `HTTPS_PROXY`, `HTTP_PROXY`, `ALL_PROXY` and `NO_PROXY`, in either letter case.
 #[derive(Debug, Default)]
@@ -32,7 +45,27 @@ impl Upstream {
         }
     }
 
-    pub(crate) fn proxy_for(&self, host: &Host, secure: bool) -> Option<&Url> {
+    /// Has a host's name judged, and then each kind of address that it resolves to.
+    pub async fn route(&self, host: &Host, secure: bool, judge: &impl Judge) -> Result<Route, Refusal> {
+        let (via, refused) = (self.proxy_for(host, secure), |reason| Refusal(403, reason));
+        if host.evident_reach() != Some(Reach::Loopback) {
+            judge.name(host).await.map_err(refused)?;
+        }
+        let addresses: Vec<SocketAddr> =
+            match patiently(tokio::net::lookup_host((host.name(), host.port()))).await {
+                Ok(addresses) => addresses.collect(),
+                // On some networks only the proxy resolves outside names.
+                Err(_) if via.is_some() => Vec::new(),
+                Err(error) => return Err(Refusal(502, format!("cannot resolve {}: {error}", host.name()))),
+            };
+        let reaches: BTreeSet<Reach> = addresses.iter().map(|address| Reach::of(address.ip())).collect();
+        for &reach in reaches.iter().filter(|&&reach| reach != Reach::Public) {
+            judge.address(host, reach).await.map_err(refused)?;
+        }
+        Ok(Route { addresses, via: via.filter(|_| !reaches.contains(&Reach::Loopback)).cloned() })
+    }
+
+    fn proxy_for(&self, host: &Host, secure: bool) -> Option<&Url> {
         let excepts = |entry: &str| match (entry.parse::<ipnet::IpNet>(), host.name().parse::<IpAddr>()) {
             (Ok(network), Ok(address)) => network.contains(&address),
             _ => {

@@ -61,6 +61,11 @@ impl Project {
         Grants::open(self.folder.join("grants.json"))
     }
 
+    /// The digests of its config that the user has trusted.
+    pub fn trust(&self) -> Result<Grants<Digest>> {
+        Grants::open(self.folder.join("trust.json"))
+    }
+
     /// Where protected files are remembered while commands run, and set aside afterwards.
     pub fn guard_path(&self) -> PathBuf {
         self.folder.join("guard")

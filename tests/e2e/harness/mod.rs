@@ -7,7 +7,7 @@ mod terminal;
 
 use std::time::{Duration, Instant};
 
-pub(crate) use project::{Project, Ran, Running, json_lines};
+pub(crate) use project::{Project, Ran, Running, json_lines, wrapped};
 pub(crate) use script::{anthropic, call, calls, chunk, say};
 pub(crate) use server::{Answer, Server};
 pub(crate) use terminal::Terminal;

@@ -55,6 +55,12 @@ impl Project {
         self.with("../unruly.wasm", component.unwrap())
     }
 
+    /// Puts the one that uses WASI, HTTP and secrets at `../traveller.wasm`.
+    pub(crate) fn with_traveller(self) -> Self {
+        let component = palisade_bundle::unpack(include_bytes!("../../plugins/built/traveller.wasm.gz"));
+        self.with("../traveller.wasm", component.unwrap())
+    }
+
     pub(crate) fn write(&self, path: &str, content: impl AsRef<[u8]>) {
         let path = self.root.join(path);
         std::fs::create_dir_all(path.parent().unwrap()).unwrap();
@@ -108,9 +114,30 @@ impl Project {
         let mut command = Command::new(binary());
         self.surround(command.args(arguments));
         command.env("PALISADE_HOME", self.base.join("palisade"));
+        // No test may find the user's own keychain.
+        command.env("DBUS_SESSION_BUS_ADDRESS", format!("unix:path={}/bus", self.base.display()));
         command.env("OLLAMA_HOST", &self.nobody.origin).env("LLAMA_ARG_PORT", self.nobody.port.to_string());
         command.env("ANTHROPIC_BASE_URL", &self.nobody.origin).env("OPENAI_BASE_URL", &self.nobody.origin);
         command
+    }
+
+    /// The binary, where `/etc` is the project's `../etc`. No name is looked up in DNS there.
+    pub(crate) fn managed(&self, arguments: &[&str]) -> Command {
+        self.write("../etc/nsswitch.conf", "hosts: files\n");
+        self.write("../etc/passwd", "dev:x:0:0::/:/bin/sh\n");
+        self.write("../etc/group", "engineers:x:0:\n");
+        let script =
+            "cp -rn /etc/ssl /etc/ld.so.cache ../etc 2>/dev/null; mount --bind ../etc /etc && exec \"$@\"";
+        wrapped(
+            &["unshare", "--map-root-user", "--mount", "sh", "-c", script, "sh"],
+            &self.command(arguments),
+        )
+    }
+
+    /// Runs the binary on this input.
+    pub(crate) fn piping(&self, arguments: &[&str], input: &str) -> Ran {
+        self.write("../input", input);
+        Ran::of(self.command(arguments).stdin(std::fs::File::open(self.base.join("input")).unwrap()))
     }
 
     /// The binary, with the server as its model.
@@ -133,6 +160,15 @@ impl Project {
     pub(crate) fn tool(&self, name: &str, arguments: Value) -> (i32, String) {
         Ran::of(&mut self.command(&["tool", "call", name, &arguments.to_string()])).result()
     }
+}
+
+/// The same command, as the last arguments of another.
+pub(crate) fn wrapped(outer: &[&str], inner: &Command) -> Command {
+    let mut command = Command::new(outer[0]);
+    command.args(&outer[1..]).arg(inner.get_program()).args(inner.get_args());
+    command.current_dir(inner.get_current_dir().unwrap()).stdin(Stdio::null()).env_clear();
+    command.envs(inner.get_envs().filter_map(|(name, value)| Some((name, value?))));
+    command
 }
 
 impl Ran {

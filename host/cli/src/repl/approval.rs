@@ -42,3 +42,14 @@ pub(super) fn ask(need: &Need) -> Result<Option<Answer>> {
         }));
     }
 }
+
+/// Whether the user trusts this folder, whose config asks for these things.
+pub(crate) fn ask_trust(request: &str) -> Result<bool> {
+    if crate::input::is_piped() || !std::io::IsTerminal::is_terminal(&std::io::stdout()) {
+        return Ok(false);
+    }
+    say(WARNING, &format!("This folder's config asks for more than yours allows:\n{request}"))?;
+    termios::tcflush(std::io::stdin(), QueueSelector::IFlush)?;
+    let typed = terminal::read(&mut terminal::editor()?, "Trust it until it changes? y/N: ", "")?;
+    Ok(matches!(typed, Typed::Line(line) if ["y", "yes"].contains(&line.trim().to_lowercase().as_str())))
+}

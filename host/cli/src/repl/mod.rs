@@ -20,6 +20,8 @@ use crate::draw::{self, BOLD, DIM, Screen, WARNING};
 use crate::status::{Status, usage};
 use crate::wiring::{self, Setting};
 use crate::{choose, input};
+pub(crate) use approval::ask_trust;
+pub(crate) use terminal::read_secret;
 use terminal::{Ahead, Typed, Unechoed, say};
 
 const HELP: &str = "\
@@ -114,7 +116,8 @@ impl Repl {
                 }
                 Typed::Line(line) if matches!(line.trim(), "/exit" | "/quit") => return Ok(()),
                 Typed::Line(line) => {
-                    if let Err(error) = remember(&mut editor, &history, &line) {
+                    if let Err(error) = remember(&mut editor, &history, &self.parts.surroundings.scrub(&line))
+                    {
                         tracing::warn!("the prompt is not in the history: {error:#}");
                     }
                     self.obey(line.trim()).await?;

@@ -73,11 +73,9 @@ pub(super) async fn run(setting: &Setting) -> Result<Model> {
         let model = questions.pick("Model", &models, default.or(models.first().map(String::as_str)))?;
 
         if let Some(key) = &key {
-            credentials::save(&setting.home.credentials, &endpoint.address(), key)?;
-            say(
-                DIM,
-                &format!("The key is in {}, which only you can read.", setting.home.credentials.display()),
-            )?;
+            setting.secrets.note(key);
+            let place = credentials::save(&setting.home.credentials, &endpoint.address(), key, false)?;
+            say(DIM, &format!("The key is saved. {place}"))?;
         }
         config::change(&setting.home.config, |document| {
             document["provider"] = toml_edit::value(provider.name);

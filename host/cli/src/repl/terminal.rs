@@ -150,7 +150,7 @@ impl Ahead {
 }
 
 /// Reads a line and shows a star for each of its characters.
-pub(super) fn read_secret(prompt: &str) -> Result<Option<String>> {
+pub(crate) fn read_secret(prompt: &str) -> Result<Option<String>> {
     use std::borrow::Cow;
 
     use rustyline::highlight::{CmdKind, Highlighter};

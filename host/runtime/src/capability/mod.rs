@@ -2,10 +2,13 @@
 //! and only then acts.
 
 mod files;
+pub(crate) mod http;
 pub(crate) mod kept;
 pub(crate) mod process;
 mod report;
+mod secrets;
 mod start;
 mod tree;
+pub(crate) mod wasi;
 
 impl crate::bindings::palisade::plugin::types::Host for crate::call::Call {}

@@ -11,6 +11,22 @@ const OVERHEAD_BYTES: usize = 4;
 const LOG_LINE_BYTES: usize = 1000;
 
 impl Call {
+    fn say(&mut self, message: &str) {
+        let mut message = self.scrubber.whole(message);
+        message.truncate(message.floor_char_boundary(LOG_LINE_BYTES));
+        tracing::info!("{} says {message:?}", self.invocation.tool.name);
+        self.last_log = Some(message);
+    }
+
+    /// Logs the end of what the guest has printed through WASI.
+    pub(crate) fn log_output(&mut self) {
+        let printed = self.wasi.as_ref().map(|wasi| wasi.output.contents()).unwrap_or_default();
+        let printed = self.scrubber.whole(String::from_utf8_lossy(&printed).trim());
+        if !printed.is_empty() {
+            self.say(&printed[printed.ceil_char_boundary(printed.len().saturating_sub(LOG_LINE_BYTES))..]);
+        }
+    }
+
     fn count_report(&mut self, text: &str) -> wasmtime::Result<()> {
         self.reported_bytes += text.len() + OVERHEAD_BYTES;
         if self.reported_bytes > MAX_MIB << 20 { Err(Exceeded::Reports(MAX_MIB).into()) } else { Ok(()) }
@@ -31,10 +47,7 @@ impl Host for Call {
 
     async fn log(&mut self, message: String) -> wasmtime::Result<()> {
         self.count_report(&message)?;
-        let mut message = self.scrubber.whole(&message);
-        message.truncate(message.floor_char_boundary(LOG_LINE_BYTES));
-        tracing::info!("{} says {message:?}", self.invocation.tool.name);
-        self.last_log = Some(message);
+        self.say(&message);
         Ok(())
     }
 }

@@ -41,15 +41,20 @@ impl Call {
             let message = format!("A command has at most {MAX_COMMAND_BYTES} bytes. Put the rest in a file.");
             return Err(Error::new(ErrorKind::Limit, message));
         }
-        while let Err(refusal) =
-            self.gate.permit(if outside { Action::Outside(&words) } else { Action::Spawn(&words) }).await
+        let surroundings = Arc::clone(&self.scope.surroundings);
+        // With no sandbox, each command is a run outside it.
+        let level = if outside { Err(String::new()) } else { level(&surroundings, &*surroundings.rules()?)? };
+        while let Err(mut refusal) = self
+            .gate
+            .permit(if level.is_ok() { Action::Spawn(&words) } else { Action::Outside(&words) })
+            .await
         {
+            refusal.message.insert_str(0, level.as_ref().err().map_or("", String::as_str));
             let edited = self.gate.take_edit().ok_or(refusal)?;
             self.remarks.push(format!("The user changed the command to: {edited}"));
             words = vec!["bash".to_owned(), "-c".to_owned(), edited];
         }
 
-        let surroundings = Arc::clone(&self.scope.surroundings);
         let rules = surroundings.rules()?;
         let authority =
             Authority { profile: rules.cap(self.gate.authority.profile), ..self.gate.authority.clone() };
@@ -59,13 +64,16 @@ impl Call {
             environment: Vec::new(),
             bounds: None,
         };
-        let proxy = if outside {
-            let own = std::env::vars_os().filter_map(|(name, value)| Some((name.into_string().ok()?, value)));
+        let proxy = if let Ok(level) = level {
+            self.confine(&mut program, level, &authority, &rules)?
+        } else {
+            let (own, known) = (std::env::vars_os(), surroundings.vault.known());
+            let own =
+                own.filter(|(_, value)| !known.iter().any(|secret| value.to_string_lossy().trim() == secret));
+            let own = own.filter_map(|(name, value)| Some((name.into_string().ok()?, value)));
             program.environment = own.filter(|(name, _)| !name.ends_with("_API_KEY")).collect();
             self.commands.outside = true;
             None
-        } else {
-            self.confine(&mut program, &authority, &rules)?
         };
 
         let process =
@@ -93,12 +101,12 @@ impl Call {
     fn confine(
         &mut self,
         program: &mut Program,
+        level: Level,
         authority: &Authority,
         rules: &Rules,
     ) -> Result<Option<Proxy>, Error> {
         let surroundings = Arc::clone(&self.scope.surroundings);
         let Surroundings { workspace, commands, guard, .. } = &*surroundings;
-        let level = level(&surroundings, rules)?;
         let (access, networked) = (authority.workspace_access(), authority.has(Effect::External));
         // Folders for each authority, or a narrow command could leave a script for a wider one to run.
         let name = format!("{}-{access:?}{}", self.plugin_name(), if networked { "-net" } else { "" })
@@ -157,26 +165,51 @@ impl Call {
             proxy.as_ref().map(Proxy::url).as_deref(),
             &extra,
         );
+        if let Some(proxy) =
+            proxy.as_ref().filter(|_| rules.enforced().all(|policy| policy.allow.credential_proxy))
+        {
+            let granted = surroundings
+                .vault
+                .terms()
+                .iter()
+                .filter(|terms| authority.grant.secrets.contains(&terms.name));
+            let variables = granted
+                .filter_map(|terms| Some((terms.variable.clone()?, proxy.url_for(&terms.name).into())));
+            program.environment.extend(variables);
+        }
         let listen = rules.enforced().all(|policy| policy.allow.listeners);
-        program.bounds =
-            Some(Bounds { confinement, group, proxy: proxy.as_ref().map(|proxy| proxy.port), listen });
+        let loopback = networked && rules.enforced().all(|policy| policy.allow.local_ports);
+        program.bounds = Some(Bounds {
+            confinement,
+            group,
+            proxy: proxy.as_ref().map(|proxy| proxy.port),
+            listen,
+            loopback,
+        });
         Ok(proxy)
     }
 }
 
-/// The level that commands run at, unless that is less than is demanded.
-fn level(Surroundings { commands, .. }: &Surroundings, rules: &Rules) -> Result<Level, Error> {
+/// The level that commands run at, or why there is none. It is an error if more is demanded.
+fn level(
+    Surroundings { commands, .. }: &Surroundings,
+    rules: &Rules,
+) -> Result<Result<Level, String>, Error> {
     let abilities = commands.sandbox.abilities().map_err(|error| Error::failed(&error))?;
-    abilities.landlock.map_err(|cause| Error::new(ErrorKind::Failed, cause))?;
-    let Err(cause) = abilities.namespaces else { return Ok(Level::Full) };
-    let [by_admin, _] = rules
-        .objections(|policy| (policy.restrict.sandbox == Some(Level::Full)).then_some("restrict.sandbox"));
-    let by_user = (commands.level == Some(Level::Full)).then(|| "the full one was asked for".to_owned());
+    let level = abilities.level();
+    let shortfall = match (abilities.mechanism, abilities.namespaces) {
+        (Err(cause), _) => format!("There is no sandbox ({cause}), and "),
+        (Ok(_), Err(cause)) => format!("Only the basic sandbox is there ({cause}), and "),
+        (Ok(_), Ok(())) => String::new(),
+    };
+    let [by_admin, _] =
+        rules.objections(|policy| (policy.restrict.sandbox > level).then_some("restrict.sandbox"));
+    let by_user = commands
+        .level
+        .filter(|_| commands.level > level)
+        .map(|asked| format!("the {asked} one was asked for"));
     match by_admin.map(|denial| denial.to_string()).or(by_user) {
-        Some(demand) => Err(Error::new(
-            ErrorKind::Denied,
-            format!("Only the basic sandbox is there ({cause}), and {demand}"),
-        )),
-        None => Ok(Level::Basic),
+        Some(demand) => Err(Error::new(ErrorKind::Denied, shortfall + &demand)),
+        None => Ok(level.ok_or(shortfall)),
     }
 }

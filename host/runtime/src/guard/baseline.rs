@@ -82,17 +82,25 @@ pub(super) fn is_git_config(index: &Index, path: &Path) -> bool {
 
 impl Baseline {
     pub(super) fn take(index: &Index, reader: &mut Reader, roots: &[PathBuf]) -> Self {
-        let named = Self::named(index, reader, roots);
-        Self { files: Vec::from_iter(reader.read(index, &named)), named, covered: Vec::new() }
+        let mut files = reader.read(index, &[]);
+        let named = Self::named_in(&files, index, roots);
+        if !named.is_empty() {
+            files = reader.read(index, &named);
+        }
+        Self { files: Vec::from_iter(files), named, covered: Vec::new() }
     }
 
     pub(super) fn named(index: &Index, reader: &mut Reader, roots: &[PathBuf]) -> Vec<PathBuf> {
+        Self::named_in(&reader.read(index, &[]), index, roots)
+    }
+
+    fn named_in(files: &BTreeMap<PathBuf, Content>, index: &Index, roots: &[PathBuf]) -> Vec<PathBuf> {
         let mut named = Vec::new();
-        for (path, content) in reader.read(index, &[]) {
+        for (path, content) in files {
             match content {
-                Content::Link(_) => named.push(path),
-                Content::File { bytes, .. } if is_git_config(index, &path) => {
-                    let text = String::from_utf8_lossy(&bytes);
+                Content::Link(_) => named.push(path.clone()),
+                Content::File { bytes, .. } if is_git_config(index, path) => {
+                    let text = String::from_utf8_lossy(bytes);
                     let (hooks, included) = git_config::references(&text);
                     named.extend(hooks.and_then(|hooks| Some(path.parent()?.parent()?.join(hooks))));
                     named.extend(included.into_iter().map(|file| path.with_file_name(file)));
@@ -209,7 +217,7 @@ impl Mender<'_> {
         self.open(path).and_then(|(root, rest)| root.write(rest, bytes))
     }
 
-    fn write(&self, path: &Path, bytes: &[u8], mode: u32) -> io::Result<()> {
+    pub(super) fn write(&self, path: &Path, bytes: &[u8], mode: u32) -> io::Result<()> {
         let (root, rest) = self.open(path)?;
         let parent = Path::new(".").join(rest.parent().ok_or(io::ErrorKind::NotFound)?);
         root.create_dir_all(&parent)?;

@@ -8,7 +8,6 @@ use std::io;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
-use cap_std::fs::Dir;
 use palisade_sandbox::Group;
 use palisade_store::Digest;
 
@@ -25,10 +24,8 @@ impl Copies {
         let name = format!(".git-config-{:.16}", Digest::of(config.as_os_str().as_bytes()));
         let (bytes, copy, link) = (read_small(config)?, group.temp.join(&name), group.register.join(&name));
         if read_small(&copy).ok().as_ref() != Some(&bytes) {
-            let temp = Dir::open_ambient_dir(&group.temp, cap_std::ambient_authority())?;
-            let mut file = cap_tempfile::TempFile::new(&temp)?;
-            io::Write::write_all(&mut file, &bytes)?;
-            file.replace(&name)?;
+            Mender { roots: std::slice::from_ref(&group.temp), aside: &group.temp }
+                .write(&copy, &bytes, 0o600)?;
         }
         if !link.is_symlink() {
             std::os::unix::fs::symlink(&copy, &link)?;

@@ -1,15 +1,13 @@
-//! Where the protected files are. One scan finds them, and inotify says which folders to look at
+//! Where the protected files are. One scan finds them, and a watch says which folders to look at
 //! again, so a command costs the same in a large workspace as in a small one.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
-use std::ffi::OsStr;
-use std::mem::MaybeUninit;
-use std::os::fd::OwnedFd;
+use std::collections::{BTreeMap, BTreeSet};
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
 use palisade_policy::protected::{self, GIT_TRIGGERS};
-use rustix::fs::inotify::{self, CreateFlags, ReadFlags, WatchFlags};
+
+use super::watch::Watch;
 
 pub(super) const MAX_FOLDERS: usize = 100_000;
 /// What builds and package managers fill. They are huge, and nobody works in them.
@@ -33,23 +31,14 @@ pub(super) struct Index {
     around: PathBuf,
     skipped: Vec<PathBuf>,
     /// Without it, every refresh is a whole scan.
-    events: Option<OwnedFd>,
-    watches: HashMap<i32, PathBuf>,
+    watch: Option<Watch>,
     known: BTreeSet<PathBuf>,
     pub(super) notable: BTreeMap<PathBuf, Found>,
 }
 
 impl Index {
     pub(super) fn new(roots: Vec<PathBuf>, around: PathBuf, skipped: Vec<PathBuf>) -> Self {
-        Self {
-            roots,
-            around,
-            skipped,
-            events: None,
-            watches: HashMap::new(),
-            known: BTreeSet::new(),
-            notable: BTreeMap::new(),
-        }
+        Self { roots, around, skipped, watch: None, known: BTreeSet::new(), notable: BTreeMap::new() }
     }
 
     pub(super) fn around(&self) -> &Path {
@@ -69,7 +58,7 @@ impl Index {
             Some(folders) => Vec::from_iter(folders),
             None => {
                 *self = Self::new(self.roots.clone(), self.around.clone(), self.skipped.clone());
-                self.events = inotify::init(CreateFlags::CLOEXEC | CreateFlags::NONBLOCK).ok();
+                self.watch = Watch::new();
                 self.roots
                     .iter()
                     .chain(Some(&self.around).filter(|around| !self.roots.contains(around)))
@@ -85,19 +74,10 @@ impl Index {
 
     /// The folders to scan again, or `None` if there is no telling.
     fn changed(&mut self) -> Option<BTreeSet<PathBuf>> {
-        let (mut buffer, mut changed) = ([MaybeUninit::uninit(); 16 << 10], BTreeSet::new());
-        let mut events = inotify::Reader::new(self.events.as_ref()?, &mut buffer);
-        while let Ok(event) = events.next() {
-            if event.events().contains(ReadFlags::QUEUE_OVERFLOW) {
-                return None;
-            }
-            if event.events().contains(ReadFlags::IGNORED) {
-                self.watches.remove(&event.wd());
-            }
-            let Some((folder, name)) = self.watches.get(&event.wd()).zip(event.file_name()) else { continue };
-            let is_folder = event.events().contains(ReadFlags::ISDIR);
+        let mut changed = BTreeSet::new();
+        self.watch.as_mut()?.drain(|folder, name, is_folder| {
             if is_folder {
-                let gone = folder.join(OsStr::from_bytes(name.to_bytes()));
+                let gone = folder.join(name);
                 let below: Vec<_> = self
                     .known
                     .range(gone.clone()..)
@@ -116,9 +96,9 @@ impl Index {
                 .chain(&palisade_sandbox::MANIFESTS)
                 .any(|sign| *sign == name);
             if is_folder || in_git || protected::is_trigger(&name) || protected::may_be_secret(&name) {
-                changed.insert(folder.clone());
+                changed.insert(folder.to_owned());
             }
-        }
+        })?;
         // The others have moved or gone, and their parents' scans find them anew.
         changed.retain(|folder| self.known.contains(folder));
         Some(changed)
@@ -129,16 +109,7 @@ impl Index {
         if self.is_partial() && !self.known.contains(folder) {
             return Vec::new();
         }
-        let watched = WatchFlags::CREATE | WatchFlags::DELETE | WatchFlags::MOVE | WatchFlags::ATTRIB;
-        match self
-            .events
-            .as_ref()
-            .map(|events| inotify::add_watch(events, folder, watched | WatchFlags::DONT_FOLLOW))
-        {
-            Some(Ok(watch)) => drop(self.watches.insert(watch, folder.to_owned())),
-            Some(Err(rustix::io::Errno::NOSPC | rustix::io::Errno::NOMEM)) => self.events = None,
-            Some(Err(_)) | None => {}
-        }
+        self.watch.take_if(|watch| !watch.add(folder));
         self.known.insert(folder.to_owned());
 
         let entries = folder.read_dir().into_iter().flatten().flatten();

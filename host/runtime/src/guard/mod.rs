@@ -9,6 +9,7 @@ mod configs;
 mod index;
 mod marker;
 mod secrets;
+mod watch;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs::Metadata;
@@ -90,7 +91,7 @@ pub(crate) struct Covered {
 }
 
 impl Guard {
-    pub(crate) fn new(workspace: &Workspace, folder: PathBuf, keys: Vec<String>) -> Self {
+    pub(crate) fn new(workspace: &Workspace, folder: PathBuf) -> Self {
         let roots: Vec<_> = [workspace.root().to_owned()]
             .into_iter()
             .chain(palisade_sandbox::git_folder(workspace.root()))
@@ -101,7 +102,7 @@ impl Guard {
                 palisade_sandbox::repository(workspace.root()).unwrap_or(workspace.root()).to_owned(),
                 workspace.reserved().to_vec(),
             ),
-            secrets: secrets::Secrets::new(keys),
+            secrets: secrets::Secrets::default(),
             reader: Reader::default(),
             baseline: None,
             marker: None,
@@ -217,6 +218,9 @@ impl Guard {
                 confinement.hidden.push(path);
             }
         }
+        for path in &confinement.hidden {
+            state.mounted.entry(path.clone()).or_insert(inode(path));
+        }
         if access != Access::Write {
             return Ok(covered);
         }
@@ -229,9 +233,12 @@ impl Guard {
                 .chain(&baseline.named)
                 .filter(|trigger| !state.made.contains(*trigger));
             for trigger in triggers.filter(|trigger| trigger.symlink_metadata().is_ok()) {
-                match baseline::is_git_config(&state.index, trigger)
-                    .then(|| state.copies.hand_out(trigger, group))
-                {
+                let is_config = baseline::is_git_config(&state.index, trigger);
+                // Seatbelt cannot show one file in place of another, so there it is repaired afterwards.
+                if is_config && cfg!(target_os = "macos") {
+                    continue;
+                }
+                match is_config.then(|| state.copies.hand_out(trigger, group)) {
                     Some(Ok(link)) => confinement.replaced.push((trigger.clone(), link)),
                     Some(Err(_)) | None => confinement.frozen.push(trigger.clone()),
                 }
@@ -250,7 +257,7 @@ impl Guard {
         confinement.pinned = folders.into_iter().map(Path::to_owned).collect();
 
         state.known = state.index.triggers().cloned().collect();
-        for path in confinement.hidden.iter().chain(&baseline.covered) {
+        for path in &baseline.covered {
             state.mounted.entry(path.clone()).or_insert(inode(path));
         }
 
@@ -281,7 +288,7 @@ impl Guard {
                 .extend(state.index.triggers().filter(|trigger| !state.known.contains(*trigger)).cloned());
         }
         match &mut state.baseline {
-            Some(_) if state.processes.is_empty() => rest(state),
+            _ if state.processes.is_empty() => rest(state),
             Some(baseline) => {
                 let covered = std::mem::take(&mut baseline.covered);
                 *baseline = Baseline::take(&state.index, &mut state.reader, &self.roots);
@@ -293,10 +300,12 @@ impl Guard {
     }
 
     fn repair(&self, state: &mut State) -> Vec<String> {
-        let Some(baseline) = &state.baseline else { return Vec::new() };
-        let mender = Mender { roots: &self.roots, aside: &self.folder.join("set-aside") };
-        let mut notices = baseline.restore(&state.index, &mut state.reader, &mender);
-        notices.extend(state.copies.take_back(&mender));
+        let (mender, mut notices) =
+            (Mender { roots: &self.roots, aside: &self.folder.join("set-aside") }, Vec::new());
+        if let Some(baseline) = &state.baseline {
+            notices = baseline.restore(&state.index, &mut state.reader, &mender);
+            notices.extend(state.copies.take_back(&mender));
+        }
         for (path, _) in state.mounted.extract_if(.., |path, then| ![*then, 0].contains(&inode(path))) {
             state.processes.iter().filter_map(Weak::upgrade).for_each(|process| process.stop());
             notices.push(format!(
@@ -336,9 +345,9 @@ fn inode(path: &Path) -> u64 {
 }
 
 fn rest(state: &mut State) {
-    state.baseline = None;
     state.mounted.clear();
-    if let Some(Err(error)) = state.marker.as_mut().map(|marker| marker.set(None)) {
+    if let Some(Err(error)) = state.baseline.take().and(state.marker.as_mut()).map(|marker| marker.set(None))
+    {
         tracing::warn!("the next start will take later changes to hooks for a command's: {error}");
     }
 }

@@ -19,6 +19,7 @@ pub(crate) struct Secret {
     pub(super) committed: bool,
 }
 
+#[derive(Default)]
 pub(super) struct Secrets {
     judged: BTreeMap<PathBuf, (Option<Stamp>, Option<Secret>)>,
     /// Of every secret seen so far.
@@ -26,10 +27,6 @@ pub(super) struct Secrets {
 }
 
 impl Secrets {
-    pub(super) fn new(keys: Vec<String>) -> Self {
-        Self { judged: BTreeMap::new(), values: keys.into_iter().collect() }
-    }
-
     pub(super) fn among<'a>(
         &mut self,
         root: &Path,

@@ -8,7 +8,6 @@ mod write;
 
 use std::collections::BTreeMap;
 use std::io;
-use std::os::fd::AsRawFd;
 use std::path::{Component, Path, PathBuf};
 
 use cap_std::fs::{Dir, OpenOptions, OpenOptionsExt};
@@ -88,12 +87,12 @@ impl Workspace {
     }
 
     /// Opens a file or folder for reading. A pipe does not make it wait.
-    fn open_path(&self, path: &Path) -> io::Result<std::fs::File> {
+    pub(crate) fn open_path(&self, path: &Path) -> io::Result<std::fs::File> {
         let flags = (OFlags::NONBLOCK | OFlags::NOCTTY).bits().cast_signed();
         let file = self.folder.open_with(path, OpenOptions::new().read(true).custom_flags(flags))?.into_std();
         // cap-std knows only the outer edge, so ask the kernel where this one really is.
         if self.reserved.iter().any(|own| own.starts_with(&self.root))
-            && self.is_reserved(&std::fs::read_link(format!("/proc/self/fd/{}", file.as_raw_fd()))?)
+            && self.is_reserved(&palisade_sandbox::real_path(&file)?)
         {
             return Err(Errno::ACCESS.into());
         }

@@ -18,9 +18,10 @@ use rustix::io::Errno;
 use rustix::net::{self, AddressFamily, SocketAddrUnix};
 use rustix::process::{Pid, PidfdFlags, PidfdGetfdFlags};
 
+use super::register::Register;
+use super::tree;
+use crate::Bounds;
 use crate::protocol::{self, Destination, Report};
-use crate::register::Register;
-use crate::{Bounds, tree};
 
 const MAX_WAITING_CALLS: usize = 256;
 /// SSSD's, which only looks up users and groups. Directory accounts have no name without it.

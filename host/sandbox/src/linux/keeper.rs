@@ -11,10 +11,11 @@ use std::sync::Arc;
 use rustix::event::{PollFd, PollFlags};
 use rustix::process::Pid;
 
-use crate::fence::Fence;
+use super::fence::Fence;
+use super::supervisor::Supervisor;
+use super::{descriptors, tree};
 use crate::protocol::{self, DESCRIPTORS, Report};
-use crate::supervisor::Supervisor;
-use crate::{Exit, Program, descriptors, tree};
+use crate::{Exit, Program};
 
 pub(crate) fn run(descriptors: [OwnedFd; DESCRIPTORS], fence: &Result<Fence, String>) {
     let [socket, streams @ ..] = descriptors;

@@ -24,7 +24,7 @@ pub(crate) fn abi() -> Result<ABI, String> {
         Err(_) => NEWEST,
     };
     match ABI::from(i32::try_from(kernel).unwrap_or(0).min(limit).min(NEWEST)) {
-        ABI::Unsupported => Err("commands never run unconfined, and Landlock is not available here: it \
+        ABI::Unsupported => Err("Landlock is not available here: it \
             needs Linux 5.13 or later, with `landlock` in the kernel's `lsm=` list"
             .to_owned()),
         abi => Ok(abi),

@@ -8,7 +8,7 @@ use std::path::PathBuf;
 
 use rustix::fs::Stat;
 
-use crate::tree;
+use super::tree;
 
 /// A socket's state in `/proc/net/tcp`.
 const LISTENING: &str = "0A";

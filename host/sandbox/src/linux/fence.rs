@@ -9,8 +9,9 @@ use palisade_policy::{Access, Confinement};
 use rustix::process::{Resource, Rlimit, WaitOptions};
 use rustix::thread::CapabilitySet;
 
+use super::{descriptors, enclosure, landlock, namespaces, seccomp, supervisor};
 use crate::protocol::Group;
-use crate::{Abilities, Bounds, descriptors, landlock, namespaces, seccomp, supervisor};
+use crate::{Abilities, Bounds, Mechanism};
 
 /// How many processes and threads a command can add to those that there are.
 const MAX_NEW_TASKS: u64 = 8192;
@@ -22,6 +23,8 @@ pub(crate) struct Fence {
     filter: seccompiler::BpfProgram,
     pub(crate) supervised: bool,
     full: bool,
+    /// Whether mounts can stand in for Landlock.
+    encloses: bool,
 }
 
 impl Fence {
@@ -29,26 +32,35 @@ impl Fence {
         let abi = landlock::abi()?;
         let filter =
             seccomp::filter(abi, supervised).map_err(|error| format!("cannot use seccomp: {error}"))?;
-        Ok(Self { abi, filter, supervised, full })
+        // Root would lose its rights over other users' checkouts in a user namespace.
+        let encloses = full && abi == ABI::V1 && !rustix::process::geteuid().is_root();
+        Ok(Self { abi, filter, supervised, full, encloses })
     }
 
     /// The strongest fence that works, or why none does. `namespaces` says whether this process is
     /// in its own.
     pub(crate) fn probe(namespaces: Result<(), String>) -> (Result<Self, String>, Abilities) {
-        let tried = |supervised| Self::new(supervised, namespaces.is_ok()).and_then(Self::tried);
+        let tried = |supervised| {
+            let fence = Self::new(supervised, namespaces.is_ok())?;
+            fence.clone().tried().or_else(|cause| {
+                if fence.encloses { Self { encloses: false, ..fence }.tried() } else { Err(cause) }
+            })
+        };
         let (fence, supervisor) = match tried(true) {
             Ok(fence) => (Ok(fence), Ok(())),
             Err(cause) => (tried(false), Err(cause)),
         };
-        let landlock = fence.as_ref().map(|fence| fence.abi as i32).map_err(String::clone);
-        (fence, Abilities { landlock, namespaces, supervisor })
+        let mechanism =
+            fence.as_ref().map(|fence| Mechanism::Landlock(fence.abi as i32)).map_err(String::clone);
+        let moves = fence.as_ref().is_ok_and(|fence| fence.encloses || fence.abi > ABI::V1);
+        (fence, Abilities { mechanism, namespaces, moves, supervisor })
     }
 
     /// Confines a child as a program would be, and reaches into it as its keeper would.
     fn tried(self) -> Result<Self, String> {
         let trial = || {
             let confinement = Confinement {
-                open: vec![("/dev/null".into(), Access::Write)],
+                open: vec![("/dev/null".into(), Access::Write), ("/dev/pts".into(), Access::Write)],
                 hidden: vec!["/dev/zero".into()],
                 ..Confinement::default()
             };
@@ -58,14 +70,15 @@ impl Fence {
                 ..Bounds::default()
             };
             let (ours, theirs) = UnixStream::pair()?;
-            let Some(child) = crate::launcher::fork()? else {
+            let Some(child) = super::launcher::fork()? else {
                 drop(ours);
-                let confined = self.confine(&bounds, &theirs);
+                let confined =
+                    std::env::set_current_dir("/dev/pts").and_then(|()| self.confine(&bounds, &theirs));
                 let said = confined.map_or_else(|error| format!("!{error}"), |()| "+".to_owned());
                 // It stays until the parent has looked at it.
                 let _ = rustix::io::write(&theirs, said.as_bytes());
                 let _ = (theirs.shutdown(std::net::Shutdown::Write), (&theirs).read(&mut [0]));
-                crate::launcher::exit(0)
+                super::launcher::exit(0)
             };
             drop(theirs);
             if self.supervised {
@@ -83,17 +96,21 @@ impl Fence {
     /// Confines this process, and all that it starts, for good. What its supervised calls arrive on
     /// is sent to `keeper`.
     pub(crate) fn confine(&self, bounds: &Bounds, keeper: &UnixStream) -> io::Result<()> {
+        limit_tasks()?;
+        let extras = namespaces::extras(bounds, self.full);
+        let folder = std::env::current_dir()?;
+        let enclosed = self.encloses && enclosure::suits(&bounds.confinement, &folder);
         if self.full {
-            let folder = std::env::current_dir()?;
+            enclosed.then(enclosure::separate).transpose()?;
             namespaces::arrange(bounds)?;
+            enclosed.then(|| enclosure::enter(&bounds.confinement, &extras)).transpose()?;
             // Until now, it is in the folder that has just been covered.
             std::env::set_current_dir(folder)?;
         }
         let ruleset =
-            landlock::ruleset(self.abi, &bounds.confinement, &namespaces::extras(bounds, self.full))?;
-        limit_tasks()?;
+            (!enclosed).then(|| landlock::ruleset(self.abi, &bounds.confinement, &extras)).transpose()?;
         drop_privileges()?;
-        landlock::enter(ruleset)?;
+        ruleset.map_or_else(|| Ok(rustix::thread::set_no_new_privs(true)?), landlock::enter)?;
         let calls: Option<OwnedFd> = seccomp::install(&self.filter, self.supervised)
             .map_err(|error| io::Error::other(format!("cannot install a seccomp filter: {error}")))?;
         calls.map_or(Ok(()), |calls| descriptors::send(keeper, &[calls.as_fd()]))

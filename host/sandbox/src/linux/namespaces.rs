@@ -10,11 +10,14 @@ use rustix::mount::{self, MountFlags, MountPropagationFlags, MoveMountFlags, Ope
 
 use crate::Bounds;
 
-const SHARED_MEMORY: &str = "/dev/shm";
-const READ_ONLY: u64 = 0x1;
+pub(super) const SHARED_MEMORY: &str = "/dev/shm";
+pub(super) const READ_ONLY: u64 = 0x1;
 const NO_DEVICES: u64 = 0x4;
 
-fn context<T>(what: impl std::fmt::Display, result: Result<T, impl Into<io::Error>>) -> io::Result<T> {
+pub(super) fn context<T>(
+    what: impl std::fmt::Display,
+    result: Result<T, impl Into<io::Error>>,
+) -> io::Result<T> {
     result
         .map_err(Into::into)
         .map_err(|error| io::Error::new(error.kind(), format!("cannot {what}: {error}")))
@@ -25,21 +28,28 @@ fn unshare(flags: libc::c_int) -> io::Result<()> {
     if unsafe { libc::unshare(flags) } == 0 { Ok(()) } else { Err(io::Error::last_os_error()) }
 }
 
+/// The same, with a user namespace in which this user is who they were.
+pub(super) fn unshare_as_user(flags: libc::c_int) -> io::Result<()> {
+    let (user, group) = (rustix::process::geteuid().as_raw(), rustix::process::getegid().as_raw());
+    context("make a user namespace", unshare(flags | libc::CLONE_NEWUSER))?;
+    [
+        ("setgroups", "deny".to_owned()),
+        ("uid_map", format!("{user} {user} 1")),
+        ("gid_map", format!("{group} {group} 1")),
+    ]
+    .into_iter()
+    .try_for_each(|(file, line)| {
+        context(format_args!("write {file}"), std::fs::write(format!("/proc/self/{file}"), line))
+    })
+}
+
 /// Moves to new namespaces. The next child is the first process in the one for process ids.
 pub(crate) fn enter() -> io::Result<()> {
     let flags = libc::CLONE_NEWNS | libc::CLONE_NEWPID | libc::CLONE_NEWIPC;
-    let (user, group) = (rustix::process::geteuid().as_raw(), rustix::process::getegid().as_raw());
     // Root does without a user namespace where it can, as in one it could not work in a checkout
     // that another user owns.
-    if user != 0 || unshare(flags).is_err() {
-        context("make a user namespace", unshare(flags | libc::CLONE_NEWUSER))?;
-        for (file, line) in [
-            ("setgroups", "deny".to_owned()),
-            ("uid_map", format!("{user} {user} 1")),
-            ("gid_map", format!("{group} {group} 1")),
-        ] {
-            context(format_args!("write {file}"), std::fs::write(format!("/proc/self/{file}"), line))?;
-        }
+    if !rustix::process::geteuid().is_root() || unshare(flags).is_err() {
+        unshare_as_user(flags)?;
     }
     context(
         "detach the mounts",
@@ -59,13 +69,13 @@ pub(crate) fn furnish() -> io::Result<()> {
 }
 
 /// A mount of what is at a path, not yet attached. A symlink is taken as itself.
-fn detached(path: &Path) -> io::Result<OwnedFd> {
+pub(super) fn detached(path: &Path) -> io::Result<OwnedFd> {
     let flags =
         OpenTreeFlags::OPEN_TREE_CLONE | OpenTreeFlags::OPEN_TREE_CLOEXEC | OpenTreeFlags::AT_RECURSIVE;
     Ok(mount::open_tree(CWD, path, flags | OpenTreeFlags::AT_SYMLINK_NOFOLLOW)?)
 }
 
-fn restrict(tree: impl AsFd, attributes: u64) -> io::Result<()> {
+pub(super) fn restrict(tree: impl AsFd, attributes: u64) -> io::Result<()> {
     // `struct mount_attr`: what to set, what to clear, the propagation and a user namespace.
     let change: [u64; 4] = [attributes, 0, 0, 0];
     let (tree, flags) = (tree.as_fd().as_raw_fd(), libc::AT_EMPTY_PATH | libc::AT_RECURSIVE);
@@ -76,11 +86,11 @@ fn restrict(tree: impl AsFd, attributes: u64) -> io::Result<()> {
     if result == 0 { Ok(()) } else { Err(io::Error::last_os_error()) }
 }
 
-fn attach(tree: OwnedFd, path: &Path) -> io::Result<()> {
+pub(super) fn attach(tree: OwnedFd, path: &Path) -> io::Result<()> {
     Ok(mount::move_mount(tree, "", CWD, path, MoveMountFlags::MOVE_MOUNT_F_EMPTY_PATH)?)
 }
 
-fn cover(path: &Path, with: &Path, attributes: u64) -> io::Result<()> {
+pub(super) fn cover(path: &Path, with: &Path, attributes: u64) -> io::Result<()> {
     let covered = detached(with).and_then(|tree| {
         if attributes != 0 {
             restrict(&tree, attributes)?;
@@ -123,7 +133,7 @@ pub(crate) fn arrange(Bounds { confinement, group, .. }: &Bounds) -> io::Result<
 }
 
 /// Not if that would cover the workspace or a temp folder.
-fn has_own_shared_memory(confinement: &palisade_policy::Confinement) -> bool {
+pub(super) fn has_own_shared_memory(confinement: &palisade_policy::Confinement) -> bool {
     Path::new(SHARED_MEMORY).is_dir()
         && !confinement.open.iter().any(|(path, _)| path.starts_with(SHARED_MEMORY))
 }

@@ -6,8 +6,9 @@ use std::path::Path;
 
 use rustix::process::{Pid, WaitOptions};
 
-use crate::fence::Fence;
-use crate::{Abilities, descriptors, keeper, namespaces, tree};
+use super::fence::Fence;
+use super::{descriptors, keeper, namespaces, tree};
+use crate::Abilities;
 
 /// The `argv[0]` that makes this binary the launcher. Its temp folder and its level follow.
 pub(crate) const NAME: &str = "palisade-launcher";
@@ -47,8 +48,10 @@ pub(crate) fn exit(status: i32) -> ! {
 fn run(full: bool) -> io::Result<()> {
     // SAFETY: nothing in this process owns a descriptor past the standard three yet. These are
     // leftovers of whatever started the host, and no command may inherit them.
-    if unsafe { libc::syscall(libc::SYS_close_range, 3, u32::MAX, 0) } != 0 {
-        return Err(io::Error::last_os_error());
+    let closed = unsafe { libc::syscall(libc::SYS_close_range, 3, u32::MAX, 0) } == 0;
+    // A kernel that is too old for that has no sandbox either.
+    if let Some(error) = (!closed).then(io::Error::last_os_error).filter(|_| super::landlock::abi().is_ok()) {
+        return Err(error);
     }
     tree::adopt_orphans()?;
     let cause = if full { serve_in_namespaces()? } else { "the basic level was asked for".to_owned() };

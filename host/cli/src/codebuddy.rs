@@ -1,0 +1,55 @@
+//! CodeBuddy's `.codebuddy/permissions.json`, as the config that says the same.
+
+use anyhow::Result;
+use palisade_policy::Expression;
+use serde::Deserialize;
+use toml::Table;
+
+pub(crate) const FILE: &str = ".codebuddy/permissions.json";
+
+/// Its tools that ours stand for.
+const TOOLS: [(&str, &str); 9] = [
+    ("edit_file", "edit"),
+    ("list_files", "list"),
+    ("manage_terminal", "shell"),
+    ("read_file", "read"),
+    ("ripgrep_search", "search"),
+    ("run_tests", "shell"),
+    ("search_files", "search"),
+    ("terminal", "shell"),
+    ("write_file", "write"),
+];
+
+/// Its `toolAllowlist` lifts a profile's limits, which nothing here can.
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Permissions {
+    profile: Option<String>,
+    tool_blocklist: Vec<String>,
+    command_deny_patterns: Vec<String>,
+}
+
+/// A pattern that cannot be used is left out, with a notice.
+pub(crate) fn translate(text: &str, notices: &mut Vec<String>) -> Result<Table> {
+    let found: Option<Permissions> =
+        jsonc_parser::parse_to_serde_value(text.trim_start_matches('\u{feff}'), &Default::default())?;
+    let Permissions { profile, tool_blocklist, command_deny_patterns: mut patterns } =
+        found.unwrap_or_default();
+    patterns.retain(|pattern| {
+        Expression::try_from(pattern.clone())
+            .map_err(|cause| notices.push(format!("{FILE}: {cause}. It is NOT enforced.")))
+            .is_ok()
+    });
+    let ours = |name: &String| {
+        let name = name.to_lowercase();
+        TOOLS.iter().find(|(theirs, _)| *theirs == name).map_or(name, |(_, ours)| (*ours).to_owned())
+    };
+    let blocked: Vec<String> = tool_blocklist.iter().map(ours).collect();
+    let mut table = toml::toml! {
+        [permissions]
+        blocked_tools = blocked
+        denied_expressions = patterns
+    };
+    table.extend(profile.map(|profile| ("profile".to_owned(), profile.into())));
+    Ok(table)
+}

@@ -1,0 +1,187 @@
+//! The project's own config, and folder trust. Anyone can have written it, so it can only narrow
+//! until the user has trusted these very bytes.
+
+use std::io::{self, Write};
+use std::path::Path;
+
+use anyhow::{Context, Result, ensure};
+use palisade_policy::{Level, Permissions, Policy};
+use palisade_store::{Digest, Project};
+use toml::{Table, Value};
+
+use crate::config::{self, Config};
+use crate::status::Status;
+use crate::wiring::Setting;
+use crate::{codebuddy, draw};
+
+pub(crate) const CONFIG: &str = ".palisade/config.toml";
+/// These narrow whatever they are set to.
+const NARROWING: [&str; 6] = [
+    "permissions.ask_commands",
+    "permissions.blocked_tools",
+    "permissions.denied_commands",
+    "permissions.denied_expressions",
+    "permissions.tools",
+    "version",
+];
+
+pub(crate) struct Folder {
+    /// Each by its name.
+    files: Vec<(&'static str, Table)>,
+    /// The settings in them that need trust: the file, the key, and the value.
+    wider: Vec<(&'static str, String, Value)>,
+    digest: Digest,
+    pub(crate) trusted: bool,
+    pub(crate) notices: Vec<String>,
+}
+
+/// Each setting, with the table that it is in unless that is the top one.
+fn settings(table: &Table) -> impl Iterator<Item = (Option<&String>, &String, &Value)> {
+    table.iter().flat_map(|(name, value)| match value {
+        Value::Table(inner) => inner.iter().map(|(key, value)| (Some(name), key, value)).collect(),
+        _ => vec![(None, name, value)],
+    })
+}
+
+fn dotted(section: Option<&String>, key: &str) -> String {
+    section.map_or(key.to_owned(), |section| format!("{section}.{key}"))
+}
+
+fn put(table: &mut Table, section: Option<&String>, key: &str, value: &Value) {
+    let inner = section.map(|section| table.entry(section).or_insert(Table::new().into()));
+    let Some(table) = (match inner {
+        Some(inner) => inner.as_table_mut(),
+        None => Some(table),
+    }) else {
+        return;
+    };
+    match (table.get_mut(key), value) {
+        (Some(Value::Array(list)), Value::Array(more)) => list.extend_from_slice(more),
+        _ => drop(table.insert(key.to_owned(), value.clone())),
+    }
+}
+
+pub(crate) fn forbids_trust(policy: &Policy) -> Option<&'static str> {
+    (!policy.allow.trusted_folders).then_some("allow.trusted_folders")
+}
+
+impl Folder {
+    /// `user` is the user's config, which `own` is the path of.
+    pub(crate) fn read(root: &Path, user: &Config, own: &Path, project: &Project) -> Result<Self> {
+        let (mut files, mut wider, mut notices, mut texts) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
+        for name in [CONFIG, codebuddy::FILE] {
+            let Some(path) = root
+                .join(name)
+                .canonicalize()
+                .ok()
+                .filter(|path| own.canonicalize().ok().as_ref() != Some(path))
+            else {
+                continue;
+            };
+            let mut read = || {
+                // An error quotes the file, and a pipe would never end.
+                ensure!(
+                    path.starts_with(root) && path.is_file(),
+                    "it must be a plain file inside this folder"
+                );
+                let text = config::read(&path)?;
+                let table = match name {
+                    CONFIG => config::parse::<Config>(&text).and_then(|_| config::parse(&text))?,
+                    _ => codebuddy::translate(&text, &mut notices)?,
+                };
+                texts.push(Digest::of(format!("{name}\n{text}").as_bytes()).to_string());
+                Ok((table.clone().try_into::<Config>()?, table))
+            };
+            let (set, table): (Config, Table) =
+                read().with_context(|| format!("cannot use this project's {name}"))?;
+            for (section, key, value) in settings(&table) {
+                let key = dotted(section, key);
+                let narrows = match key.as_str() {
+                    "profile" => set.profile <= Some(user.profile.unwrap_or_default()),
+                    "offline" => set.offline,
+                    "sandbox.level" => set.sandbox.level == Some(Level::Full),
+                    "limits.tool_calls" => set.tool_calls() <= user.tool_calls(),
+                    key => NARROWING.contains(&key),
+                };
+                wider.extend((!narrows).then(|| (name, key, value.clone())));
+            }
+            files.push((name, table));
+        }
+        let digest = Digest::of(texts.concat().as_bytes());
+        let trusted = !files.is_empty() && project.trust()?.all().contains(&digest);
+        Ok(Self { files, wider, digest, trusted, notices })
+    }
+
+    /// What trust would turn on, if there is anything.
+    pub(crate) fn request(&self) -> Option<String> {
+        let lines = self.wider.iter().map(|(file, key, value)| {
+            draw::spelled(&format!("  {file}: {key} = {value}")).replace('\n', " ")
+        });
+        Some(lines.collect::<Vec<_>>().join("\n")).filter(|lines| !lines.is_empty())
+    }
+
+    /// What is ignored, as it needs trust.
+    pub(crate) fn ignored(&self) -> Option<String> {
+        let keys: Vec<_> =
+            self.wider.iter().filter(|_| !self.trusted).map(|(_, key, _)| key.as_str()).collect();
+        (!keys.is_empty()).then(|| {
+            format!(
+                "This folder is not trusted, so its config cannot set {}. `palisade trust` changes that.",
+                keys.join(", ")
+            )
+        })
+    }
+
+    pub(crate) fn trust(&mut self, project: &Project) -> Result<()> {
+        project.trust()?.change(|trusted| *trusted = [self.digest.clone()].into())?;
+        self.trusted = true;
+        Ok(())
+    }
+
+    /// Lays the settings over the user's. Each file's permissions stay apart, so that one file's
+    /// list of tools cannot add to another's.
+    pub(crate) fn apply(&self, mut user: Table) -> Result<(Config, Vec<(String, Permissions)>)> {
+        let (mut permissions, mut profiles) = (Vec::new(), Vec::new());
+        for (name, table) in &self.files {
+            let (mut own, mut counted) = (Table::new(), Table::new());
+            for (section, key, value) in settings(table) {
+                let wider =
+                    self.wider.iter().any(|(file, wider, _)| file == name && *wider == dotted(section, key));
+                match section.map(String::as_str) {
+                    _ if wider && !self.trusted => {}
+                    Some("permissions") => put(&mut own, None, key, value),
+                    _ => put(&mut counted, section, key, value),
+                }
+            }
+            // The user's model and address belong to the user's provider.
+            if counted.contains_key("provider") || counted.contains_key("base_url") {
+                user.retain(|key, _| !["provider", "base_url", "model"].contains(&key));
+            }
+            settings(&counted).for_each(|(section, key, value)| put(&mut user, section, key, value));
+            profiles.extend(counted.try_into::<Config>()?.profile);
+            permissions.push(((*name).to_owned(), own.try_into()?));
+        }
+        let mut config: Config = user.try_into()?;
+        config.profile = profiles.into_iter().min().or(config.profile);
+        Ok((config, permissions))
+    }
+}
+
+/// `palisade trust`.
+pub(crate) fn run(mut setting: Setting, revoke: bool) -> Result<Status> {
+    let project = setting.project()?;
+    let said = match setting.folder.request() {
+        _ if revoke => {
+            project.trust()?.change(std::collections::BTreeSet::clear)?;
+            "This folder is not trusted.".to_owned()
+        }
+        None => "Nothing in this folder needs trust.".to_owned(),
+        Some(request) => {
+            setting.rulebook.allow("trusting this folder", forbids_trust)?;
+            setting.folder.trust(&project)?;
+            format!("This folder is trusted until its config changes, so these now apply:\n{request}")
+        }
+    };
+    writeln!(io::stdout(), "{}", draw::clean(&said))?;
+    Ok(Status::Done)
+}

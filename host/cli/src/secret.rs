@@ -1,0 +1,107 @@
+//! `palisade secret`, and the vault that the config and the stored values make.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::io::{self, Write};
+use std::sync::Arc;
+
+use anyhow::{Error, Result, anyhow};
+use palisade_model::PROVIDERS;
+use palisade_secrets::{Definition, MIN_SCRUBBED_BYTES, Secrets};
+use serde_json::{Value, json};
+
+use crate::arguments::SecretAction;
+use crate::home::Home;
+use crate::policy::Rulebook;
+use crate::status::{Status, usage};
+use crate::wiring::Setting;
+use crate::{choose, credentials, draw, input, repl};
+
+const MAX_BYTES: usize = 1 << 20;
+
+pub(crate) fn vault(
+    definitions: BTreeMap<String, Definition>,
+    home: &Home,
+    rulebook: &Arc<Rulebook>,
+) -> Result<Secrets> {
+    let (path, rulebook) = (home.credentials.clone(), Arc::clone(rulebook));
+    let stored = move |name: &str| credentials::value(&path, name).map_err(|error| format!("{error:#}"));
+    let may_run = move || {
+        let checked = rulebook.enforce("running its command", |policy| {
+            (!policy.allow.secret_commands).then_some("allow.secret_commands")
+        });
+        checked.map_err(|error| format!("{error:#}"))
+    };
+    let secrets = Secrets::new(definitions, Box::new(stored), Box::new(may_run)).map_err(Error::msg)?;
+    // Whatever needs one of these reports a file that cannot be read.
+    let filed = credentials::load(&home.credentials).unwrap_or_default().keys.into_values();
+    PROVIDERS.iter().filter_map(choose::key_in_environment).chain(filed).for_each(|key| secrets.note(&key));
+    Ok(secrets)
+}
+
+pub(crate) fn run(setting: &Setting, action: SecretAction) -> Result<Status> {
+    match action {
+        SecretAction::Set { name, file } => return set(setting, &name, file),
+        SecretAction::List { json } => list(setting, json)?,
+        SecretAction::Remove { name } if credentials::remove(&setting.home.credentials, &name)? => {}
+        SecretAction::Remove { name } => {
+            return Err(usage(anyhow!(
+                "nothing is stored as {name:?}; `palisade secret list` shows what is"
+            )));
+        }
+    }
+    Ok(Status::Done)
+}
+
+fn set(setting: &Setting, name: &str, to_file: bool) -> Result<Status> {
+    let definition = setting.secrets.definitions().get(name);
+    if let Some(key) = definition.and_then(Definition::source_name) {
+        return Err(usage(anyhow!("[secrets.{name}] has `{key}`, so a stored value would not be used")));
+    }
+    let value = if input::is_piped() {
+        Some(input::standard(MAX_BYTES).map_err(usage)?)
+    } else {
+        repl::read_secret("Value: ")?
+    };
+    let Some(value) = value else { return Ok(Status::Interrupted) };
+    let value = value.trim();
+    if value.is_empty() {
+        return Err(usage(anyhow!("the value is empty; type it, or pipe it in")));
+    }
+    let mut said = credentials::save(&setting.home.credentials, name.trim_end_matches('/'), value, to_file)?;
+    if definition.is_none() && !name.contains("://") {
+        said += &format!("\nSay where it goes under [secrets.{name}] in {}.", setting.home.config.display());
+    }
+    if value.len() < MIN_SCRUBBED_BYTES {
+        said += "\nIt is too short to be taken out of output.";
+    }
+    writeln!(io::stdout(), "{}", draw::clean(&said))?;
+    Ok(Status::Done)
+}
+
+fn list(setting: &Setting, as_json: bool) -> Result<()> {
+    let (definitions, stored) =
+        (setting.secrets.definitions(), credentials::load(&setting.home.credentials)?);
+    let names: BTreeSet<_> = definitions.keys().chain(stored.keys.keys()).chain(&stored.keychain).collect();
+    let rows = names.into_iter().map(|name| {
+        let definition = definitions.get(name);
+        let source = definition.and_then(Definition::source_name).unwrap_or(match name {
+            _ if stored.keys.contains_key(name) => "file",
+            _ if stored.keychain.contains(name) => "keychain",
+            _ => "unset",
+        });
+        (name, source, definition.and_then(|definition| definition.origin.as_deref()))
+    });
+    if as_json {
+        let rows =
+            rows.map(|(name, source, origin)| json!({"name": name, "source": source, "origin": origin}));
+        return Ok(writeln!(io::stdout(), "{}", Value::from_iter(rows))?);
+    }
+    for (name, source, origin) in rows {
+        writeln!(
+            io::stdout(),
+            "{}",
+            draw::clean(format!("{name:24} {source:8} {}", origin.unwrap_or_default()).trim_end())
+        )?;
+    }
+    Ok(())
+}

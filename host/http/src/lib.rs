@@ -1,0 +1,40 @@
+//! The one HTTP client builder, so that everything trusts the same CAs.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use reqwest::{Certificate, Client, ClientBuilder, redirect};
+
+/// Names a PEM file of CAs to trust besides the system's. `SSL_CERT_FILE` replaces those.
+pub const EXTRA_CAS: &str = "PALISADE_EXTRA_CAS";
+const CONNECT: Duration = Duration::from_secs(15);
+
+/// Why there is no client.
+#[derive(Debug, thiserror::Error)]
+#[allow(missing_docs, reason = "the messages document the cases")]
+pub enum Error {
+    #[error("cannot read {}, which {EXTRA_CAS} names", .0.display())]
+    Unreadable(PathBuf, #[source] std::io::Error),
+    #[error("{}, which {EXTRA_CAS} names, holds no PEM certificate", .0.display())]
+    Empty(PathBuf),
+    #[error(transparent)]
+    Client(#[from] reqwest::Error),
+}
+
+/// A client that follows no redirect. Loading the CAs takes longer than all the rest of starting
+/// up, so one that is not for `tls` has none.
+pub fn client(tls: bool, adjust: impl FnOnce(ClientBuilder) -> ClientBuilder) -> Result<Client, Error> {
+    let mut builder = Client::builder()
+        .user_agent(concat!("palisade/", env!("CARGO_PKG_VERSION")))
+        .connect_timeout(CONNECT)
+        .redirect(redirect::Policy::none());
+    if !tls {
+        builder = builder.tls_certs_only([]);
+    } else if let Some(path) = std::env::var_os(EXTRA_CAS).filter(|path| !path.is_empty()).map(PathBuf::from)
+    {
+        let text = std::fs::read(&path).map_err(|error| Error::Unreadable(path.clone(), error))?;
+        let extra = Certificate::from_pem_bundle(&text).ok().filter(|extra| !extra.is_empty());
+        builder = builder.tls_certs_merge(extra.ok_or(Error::Empty(path))?);
+    }
+    Ok(adjust(builder).build()?)
+}

@@ -1,0 +1,225 @@
+//! One HTTP request and its response, for any door: `palisade:http`, WASI, or the credential proxy.
+//! It is judged, given its secrets, and sent only to addresses that have been judged too.
+
+use std::collections::{BTreeMap, HashMap};
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::{Duration, Instant};
+
+use http::header::{self, HeaderMap, HeaderValue};
+use palisade_policy::{Action, Host, Sent};
+use palisade_sandbox::{MAX_BODY_BYTES, Refusal, Route};
+use reqwest::{Client, Url};
+
+use crate::bindings::{Error, ErrorKind};
+use crate::gate::Gate;
+use crate::scrub::Scrubber;
+use crate::{Terms, causes};
+
+pub(crate) type Request = http::Request<Vec<u8>>;
+pub(crate) type Response = http::Response<Vec<u8>>;
+
+pub(crate) const TIMEOUT: Duration = Duration::from_secs(60);
+const MAX_CLIENTS: usize = 32;
+/// These are about one connection, or make a server do other than what was judged. With no
+/// `Accept-Encoding`, a response is plain enough to be scrubbed.
+const WITHHELD: [&str; 14] = [
+    "accept-encoding",
+    "connection",
+    "content-length",
+    "expect",
+    "host",
+    "keep-alive",
+    "proxy-authorization",
+    "proxy-connection",
+    "te",
+    "transfer-encoding",
+    "upgrade",
+    "x-http-method",
+    "x-http-method-override",
+    "x-method-override",
+];
+
+/// What outlasts a call.
+#[derive(Default)]
+pub(crate) struct Traffic {
+    /// A client goes only where its route leads, so its connections can be shared.
+    clients: Mutex<HashMap<(bool, Host, Route), Client>>,
+    /// By secret: when its minute began, and the requests through the credential proxy since.
+    rates: Mutex<BTreeMap<String, (Instant, u32)>>,
+}
+
+impl Traffic {
+    fn client(&self, secure: bool, host: Host, route: Route) -> Result<Client, palisade_http::Error> {
+        let (key, mut clients) =
+            ((secure, host, route), self.clients.lock().unwrap_or_else(PoisonError::into_inner));
+        if let Some(client) = clients.get(&key) {
+            return Ok(client.clone());
+        }
+        let (_, host, Route { addresses, via }) = &key;
+        let via = via.clone().map(reqwest::Proxy::all).transpose()?;
+        let client = palisade_http::client(secure, |builder| match via {
+            Some(proxy) => builder.proxy(proxy),
+            None => builder.no_proxy().resolve_to_addrs(host.name(), addresses),
+        })?;
+        if clients.len() >= MAX_CLIENTS {
+            clients.clear();
+        }
+        Ok(clients.entry(key).or_insert(client).clone())
+    }
+
+    fn admits(&self, terms: &Terms) -> bool {
+        let mut rates = self.rates.lock().unwrap_or_else(PoisonError::into_inner);
+        rates.retain(|_, (since, _)| since.elapsed() < Duration::from_secs(60));
+        let (_, count) = rates.entry(terms.name.clone()).or_insert((Instant::now(), 0));
+        *count = count.saturating_add(1);
+        *count <= terms.per_minute
+    }
+}
+
+/// Whose request it is, which says what secrets it gets.
+#[derive(Clone, Copy)]
+pub(crate) enum Sender<'a> {
+    /// All of the plugin's for that origin.
+    Plugin,
+    /// None.
+    Redirect,
+    /// This one.
+    Command(&'a Terms),
+}
+
+fn invalid(message: impl Into<String>) -> Error {
+    Error::new(ErrorKind::Invalid, message)
+}
+
+pub(crate) fn too_large() -> Error {
+    Error::new(ErrorKind::Limit, format!("A body has at most {} MiB.", MAX_BODY_BYTES >> 20))
+}
+
+fn withhold(headers: &mut HeaderMap) {
+    WITHHELD.into_iter().for_each(|name| drop(headers.remove(name)));
+}
+
+pub(crate) fn parse(url: &str) -> Result<Url, Error> {
+    let parsed = Url::parse(url).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
+    let plain = parsed.filter(|url| url.username().is_empty() && url.password().is_none());
+    plain.ok_or_else(|| invalid(format!("{url:.200} is not an http or https address with no login in it.")))
+}
+
+impl Gate {
+    /// The request's own address is not looked at.
+    pub(crate) async fn exchange(
+        &self,
+        url: &Url,
+        mut request: Request,
+        sender: Sender<'_>,
+        timeout: Duration,
+    ) -> Result<Response, Error> {
+        let scope = self.scope()?;
+        let surroundings = &scope.surroundings;
+        let host = url.host_str().and_then(|name| Host::parse(name, url.port_or_known_default()));
+        let host = host
+            .ok_or_else(|| invalid(format!("{} has no usable host.", url.origin().ascii_serialization())))?;
+        let method = request.method().as_str().to_owned();
+        // One would open a tunnel, and the other echo the secrets.
+        if method.bytes().any(|byte| byte.is_ascii_lowercase()) || method == "CONNECT" || method == "TRACE" {
+            return Err(invalid(format!("{method:.20} cannot be sent. Use a method such as GET or POST.")));
+        }
+        let wanted = |terms: &&Terms| match sender {
+            Sender::Plugin => self.authority.grant.secrets.contains(&terms.name),
+            Sender::Redirect => false,
+            Sender::Command(named) => named.name == terms.name,
+        };
+        let secrets =
+            surroundings.vault.terms().iter().filter(wanted).filter(|terms| terms.cover(url.scheme(), &host));
+        let secrets = secrets.map(|terms| terms.name.clone()).collect();
+        let sent = Sent { method, host, path: url.path().to_owned(), secrets };
+        self.permit(if let Sender::Command(_) = sender {
+            Action::Proxied(&sent)
+        } else {
+            Action::Request(&sent)
+        })
+        .await?;
+
+        let Sent { host, secrets, .. } = sent;
+        let secure = url.scheme() == "https";
+        let route =
+            surroundings.upstream.route(&host, secure, self).await.map_err(|Refusal(status, reason)| {
+                Error::new(if status == 403 { ErrorKind::Denied } else { ErrorKind::Failed }, reason)
+            })?;
+        withhold(request.headers_mut());
+        *request.uri_mut() =
+            url.as_str().parse().map_err(|error| invalid(format!("{error} in the address.")))?;
+        let (shared, to) = (Arc::clone(surroundings), host.clone());
+        let prepare = tokio::task::spawn_blocking(move || {
+            let placed = shared.vault.place(&secrets, &mut request);
+            placed.map_err(|cause| Error::new(ErrorKind::Unauthenticated, cause))?;
+            Ok((shared.traffic.client(secure, to, route).map_err(|error| Error::failed(&error))?, request))
+        });
+        let (client, request) = prepare.await.map_err(|error| Error::failed(&error))??;
+
+        let failed = |error: reqwest::Error| {
+            let kind = if error.is_timeout() { ErrorKind::TimedOut } else { ErrorKind::Failed };
+            // The address can hold a secret by now.
+            Error::new(kind, format!("{host}: {}", causes(&error.without_url())))
+        };
+        let mut request = reqwest::Request::try_from(request).map_err(failed)?;
+        *request.timeout_mut() = Some(timeout);
+        let (mut answer, mut body) = (client.execute(request).await.map_err(failed)?, Vec::new());
+        scope.hear(host.to_string());
+        while let Some(chunk) = answer.chunk().await.map_err(failed)? {
+            body.extend_from_slice(&chunk);
+            if body.len() > MAX_BODY_BYTES {
+                return Err(too_large());
+            }
+        }
+
+        let scrubber = Scrubber::new(surroundings.vault.known());
+        let mut response = Response::new(scrubber.bytes(body));
+        *response.status_mut() = answer.status();
+        for (name, value) in answer.headers() {
+            if let Ok(value) = HeaderValue::from_bytes(&scrubber.bytes(value.as_bytes().to_vec())) {
+                response.headers_mut().append(name, value);
+            }
+        }
+        // Only an answer with no body, as to a HEAD, keeps the length that it states.
+        let length = match response.body().len() {
+            0 => response.headers().get(header::CONTENT_LENGTH).cloned(),
+            length => Some(length.into()),
+        };
+        withhold(response.headers_mut());
+        response.headers_mut().extend(length.map(|length| (header::CONTENT_LENGTH, length)));
+        Ok(response)
+    }
+
+    /// A command's request to the credential proxy.
+    pub(crate) async fn proxy(
+        &self,
+        secret: &str,
+        path: &str,
+        request: Request,
+    ) -> Result<Response, Refusal> {
+        let send = async {
+            let surroundings = Arc::clone(&self.scope()?.surroundings);
+            let mut offered = surroundings.vault.terms().iter().filter(|terms| terms.variable.is_some());
+            let terms = offered.find(|terms| terms.name == secret);
+            let terms = terms.ok_or_else(|| Error::new(ErrorKind::Denied, "commands have no such secret"))?;
+            if !surroundings.traffic.admits(terms) {
+                let message =
+                    format!("`{secret}` can be used {} times a minute (`per_minute`)", terms.per_minute);
+                return Err(Error::new(ErrorKind::RateLimited, message));
+            }
+            self.exchange(
+                &parse(&format!("{}{path}", terms.origin))?,
+                request,
+                Sender::Command(terms),
+                TIMEOUT,
+            )
+            .await
+        };
+        send.await.map_err(|Error { kind, message, .. }| match kind {
+            ErrorKind::Denied => Refusal(403, self.refuse(message)),
+            ErrorKind::RateLimited => Refusal(429, self.refuse(message)),
+            _ => Refusal(502, message),
+        })
+    }
+}

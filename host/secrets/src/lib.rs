@@ -1,0 +1,112 @@
+//! Finds the user's secrets, and puts them in requests. The runtime decides when.
+
+mod definition;
+pub mod keychain;
+mod place;
+mod source;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::{Mutex, PoisonError};
+
+use palisade_runtime::{Terms, Vault};
+
+pub use definition::Definition;
+use definition::Source;
+
+/// A shorter value, such as a local server's dummy key, would be found in all sorts of text.
+pub const MIN_SCRUBBED_BYTES: usize = 8;
+
+/// Gives the value that the user has stored under a name.
+pub type Stored = Box<dyn Fn(&str) -> Result<Option<String>, String> + Send + Sync>;
+
+/// Says whether a program may be run for a secret, or why not.
+pub type MayRun = Box<dyn Fn() -> Result<(), String> + Send + Sync>;
+
+/// The secrets in the config.
+pub struct Secrets {
+    definitions: BTreeMap<String, Definition>,
+    terms: Vec<Terms>,
+    stored: Stored,
+    may_run: MayRun,
+    /// Held while one is fetched, so that a keychain or a program asks the user once.
+    values: Mutex<BTreeMap<String, String>>,
+    known: Mutex<BTreeSet<String>>,
+}
+
+impl Secrets {
+    /// Checks the definitions. Only values in the environment are read now.
+    pub fn new(
+        definitions: BTreeMap<String, Definition>,
+        stored: Stored,
+        may_run: MayRun,
+    ) -> Result<Self, String> {
+        let mut terms = Vec::new();
+        for (name, definition) in &definitions {
+            terms.extend(definition.check(name).map_err(|cause| format!("[secrets.{name}] {cause}"))?);
+        }
+        let secrets =
+            Self { definitions, terms, stored, may_run, values: Mutex::default(), known: Mutex::default() };
+        for definition in secrets.definitions.values() {
+            definition
+                .env
+                .iter()
+                .filter_map(|name| source::variable(name))
+                .for_each(|value| secrets.note(&value));
+        }
+        Ok(secrets)
+    }
+
+    /// Has a value taken out of output from now on.
+    pub fn note(&self, value: &str) {
+        if value.len() >= MIN_SCRUBBED_BYTES {
+            self.known.lock().unwrap_or_else(PoisonError::into_inner).insert(value.to_owned());
+        }
+    }
+
+    /// Each by its name.
+    pub fn definitions(&self) -> &BTreeMap<String, Definition> {
+        &self.definitions
+    }
+}
+
+impl Vault for Secrets {
+    fn terms(&self) -> &[Terms] {
+        &self.terms
+    }
+
+    fn value(&self, name: &str) -> Result<String, String> {
+        let mut values = self.values.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(value) = values.get(name) {
+            return Ok(value.clone());
+        }
+        let found = match self.definitions.get(name).map_or(Source::Stored, Definition::source) {
+            Source::Variable(variable) => {
+                source::variable(variable).ok_or_else(|| format!("{variable} is not set"))
+            }
+            Source::Command(words) => (self.may_run)().and_then(|()| source::command(words)),
+            Source::Stored => (self.stored)(name)
+                .and_then(|value| value.ok_or_else(|| format!("`palisade secret set {name}` stores one"))),
+        };
+        let value = found.map_err(|cause| format!("the secret `{name}` has no value: {cause}"))?;
+        self.note(&value);
+        Ok(values.entry(name.to_owned()).or_insert(value).clone())
+    }
+
+    fn place(&self, names: &[String], request: &mut http::Request<Vec<u8>>) -> Result<(), String> {
+        let mut chosen: Vec<_> = self.definitions.iter().filter(|(name, _)| names.contains(name)).collect();
+        // A signature covers the rest.
+        chosen.sort_by_key(|(_, definition)| definition.sigv4.is_some());
+        for (name, definition) in chosen {
+            let forms = place::put(definition, &self.value(name)?, request);
+            forms
+                .map_err(|cause| format!("the secret `{name}` {cause}"))?
+                .iter()
+                .for_each(|form| self.note(form));
+        }
+        Ok(())
+    }
+
+    fn known(&self) -> Vec<String> {
+        self.known.lock().unwrap_or_else(PoisonError::into_inner).iter().cloned().collect()
+    }
+}

@@ -1,0 +1,103 @@
+//! Machines that are locked down, or have no sandbox at all.
+
+use serde_json::json;
+
+use crate::harness::{Project, Ran, Server, Terminal, call, say, wrapped};
+
+const SCRIPT: &str = "cp /bin/echo $TMPDIR/echo && $TMPDIR/echo ran";
+
+#[test]
+fn a_limit_on_address_space_leaves_room_for_tools() {
+    let project = Project::new();
+    let ran = Ran::of(&mut wrapped(
+        &["sh", "-c", "ulimit -v 2000000 && exec \"$@\"", "sh"],
+        &project.shell(SCRIPT),
+    ));
+    assert_eq!(ran.result(), (0, "ran\n[Exit status 0]".into()));
+}
+
+#[test]
+#[ignore = "needs user namespaces"]
+fn a_read_only_home_and_a_noexec_temp_folder_are_each_worked_around() {
+    let project = Project::new();
+    for (folder, option, said) in
+        [("home", "ro", "is read-only, so sessions and the audit log go to"), ("tmp", "noexec", "")]
+    {
+        let script =
+            format!("mount -t tmpfs -o {option} none ../{folder} && unset PALISADE_HOME && exec \"$@\"");
+        let ran = Ran::of(&mut wrapped(
+            &["unshare", "--map-root-user", "--mount", "sh", "-c", &script, "sh"],
+            &project.shell(SCRIPT),
+        ));
+        assert!(ran.stderr.contains(said), "{ran:?}");
+        assert_eq!(ran.result(), (0, "ran\n[Exit status 0]".into()));
+    }
+}
+
+#[test]
+fn with_no_sandbox_every_command_needs_approval_and_a_policy_can_refuse_them_all() {
+    let project = Project::new().with("../p.toml", "version = 1\nrestrict.sandbox = 'basic'");
+    let touch = |name| call("shell", json!({"command": format!("touch {name}")}));
+    let server = Server::new([touch("a"), touch("b"), say("Done.")]);
+    let mut command = project.agent(&server, &[]);
+    command.env("PALISADE_LANDLOCK_ABI", "0");
+    let mut terminal = Terminal::start(command);
+    terminal.enter("go").see("Allow running `touch a` outside the sandbox?").at("no:").press("y\r");
+    terminal.see("Allow running `touch b` outside the sandbox?").at("no:").press("n\r").see("Done.");
+
+    for (profile, policy, cause) in [
+        ("standard", "", "needs approval"),
+        ("trusted", "", "asks for none"),
+        ("standard", "../p.toml", "restrict.sandbox"),
+    ] {
+        let mut command = project.shell("touch b");
+        command
+            .args(["--profile", profile])
+            .env("PALISADE_LANDLOCK_ABI", "0")
+            .env("PALISADE_EXTRA_POLICY", policy);
+        let (status, text) = Ran::of(&mut command).result();
+        assert!(status == 3 && text.starts_with("There is no sandbox") && text.contains(cause), "{text}");
+    }
+    assert_eq!([project.has("a"), project.has("b")], [true, false]);
+}
+
+#[test]
+fn a_plugin_needs_a_signature_from_a_signer_that_the_policy_names() {
+    let component = palisade_bundle::unpack(include_bytes!("../samples/plugin-1.wasm.gz")).unwrap();
+    let project = Project::new()
+        .with("p.wasm", &component)
+        .with("changed.wasm", [&component, &b"\0\x02\x01x"[..]].concat());
+    let status = |signer: &str, file| {
+        project.write("../p.toml", format!("version = 1\nrestrict.plugin_signers = [{signer}]"));
+        Ran::of(
+            project.command(&["tool", "list", "--plugin", file]).env("PALISADE_EXTRA_POLICY", "../p.toml"),
+        )
+        .status
+    };
+    let signer = "'RWSj0IeKMaPY0l6uGa+Xi6O1VvNRg6XLmDpOgcJkmQSomd8IEsF8357K'";
+    assert_eq!(status(signer, "p.wasm"), 3);
+    for name in ["p.wasm.minisig", "changed.wasm.minisig"] {
+        project.write(name, include_str!("../samples/plugin-1.wasm.minisig").replace('\n', "\r\n"));
+    }
+    assert_eq!(
+        [
+            status(signer, "p.wasm"),
+            status(signer, "changed.wasm"),
+            status("", "p.wasm"),
+            status("'x'", "p.wasm")
+        ],
+        [0, 3, 3, 2]
+    );
+}
+
+#[test]
+fn doctor_finds_a_key_that_is_left_in_the_config_and_does_not_show_it() {
+    for config in [
+        "# was sk-dummy-0123456789",
+        "base_url = 'http://me:dummy@localhost:0/v1'\nprovider = 'x'",
+        "api_key = 'dummy'",
+    ] {
+        let ran = Ran::of(&mut Project::new().with_config(config).command(&["doctor"]));
+        assert!(ran.stdout.contains("seems to hold a key") && !ran.stdout.contains("dummy"), "{ran:?}");
+    }
+}
