@@ -105,7 +105,9 @@ fn grants_1_are_read() {
         include_str!("../samples/grants-1.json"),
     );
     let expected = "connecting to a.test:443\nconnecting to b.test:443, which is on a private network\nconnecting to port 5432 on this machine\n\
-        connecting to the socket /run/a.sock\nusing the secret file .env\nreading /data, outside the workspace\nrunning `git push`\n";
+        connecting to the socket /run/a.sock\nusing the secret file .env\nreading /data, outside the workspace\nrunning `git push`\n\
+        connecting to c.test:443 after reading untrusted text\nsending PUT /a to c.test:443 after reading untrusted text\n\
+        revealing the secret `db` to the plugin sql\n";
     assert_eq!(Ran::of(&mut project.command(&["policy", "grants"])).stdout, expected);
 }
 
@@ -120,4 +122,14 @@ fn a_baseline_1_that_a_crash_left_is_restored() {
         (project.read(".envrc"), project.root.join(".mcp.json").read_link().unwrap()),
         ("ok".to_owned(), "elsewhere".into())
     );
+}
+
+#[test]
+fn trust_1_still_covers_the_config_that_it_was_given_for() {
+    let project = Project::new().with(".palisade/config.toml", "permissions.ports = [1]\n");
+    project.write(
+        store(&project).guard_path().with_file_name("trust.json").to_str().unwrap(),
+        include_str!("../samples/trust-1.json"),
+    );
+    assert_eq!(Ran::of(&mut project.command(&["policy", "explain", "port", "1"])).status, 0);
 }

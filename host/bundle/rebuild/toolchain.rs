@@ -50,9 +50,10 @@ impl Toolchain {
         let cargo_home = env::var_os("CARGO_HOME").map(PathBuf::from);
         let cargo_home =
             cargo_home.or_else(|| Some(env::home_dir()?.join(".cargo"))).context("no CARGO_HOME")?;
-        for registry in std::fs::read_dir(cargo_home.join("registry/src"))? {
-            moves.push((registry?.path(), "/crates".to_owned()));
-        }
+        // A source bundle has its crates in `vendor`. The last prefix that matches is the one used.
+        let registries = cargo_home.join("registry/src").read_dir().into_iter().flatten().flatten();
+        let sources = registries.map(|registry| registry.path()).chain([root.join("vendor")]);
+        moves.extend(sources.map(|folder| (folder, "/crates".to_owned())));
         let flags: Vec<_> =
             moves.iter().map(|(from, to)| format!("--remap-path-prefix={}={to}", from.display())).collect();
 

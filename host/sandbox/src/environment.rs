@@ -21,7 +21,7 @@ pub(crate) const TOOLCHAIN_HOMES: [&str; 12] = [
     "VOLTA_HOME",
 ];
 
-const INHERITED: [&str; 20] = [
+const INHERITED: [&str; 21] = [
     "CC",
     "CPATH",
     "CXX",
@@ -40,6 +40,7 @@ const INHERITED: [&str; 20] = [
     "PYENV_VERSION",
     "PYTHONPATH",
     "RUSTUP_TOOLCHAIN",
+    "SHELL",
     "TZ",
     "USER",
 ];
@@ -76,13 +77,15 @@ const MIRROR_FILES: [(&str, &str, &str); 3] = [
     (".pip/pip.conf", "index-url", "PIP_INDEX_URL"),
 ];
 
-/// Nobody is there to page, edit or type a password.
-const FIXED: [(&str, &str); 6] = [
+/// Nobody is there to page, edit or type a password. With no `SHELL`, bash looks the user up, and its
+/// two supervised connections to `nscd` are an eighth of a short command's time.
+const FIXED: [(&str, &str); 7] = [
     ("GIT_EDITOR", "true"),
     ("GIT_TERMINAL_PROMPT", "0"),
     ("NO_COLOR", "1"),
     ("PAGER", "cat"),
     ("PYTHONUNBUFFERED", "1"),
+    ("SHELL", "/bin/sh"),
     ("TERM", "dumb"),
 ];
 

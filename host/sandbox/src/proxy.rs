@@ -66,7 +66,7 @@ impl Proxy {
         let listener = std::net::TcpListener::bind((Ipv4Addr::LOCALHOST, 0))?;
         listener.set_nonblocking(true)?;
         let mut token = [0; 16];
-        rustix::rand::getrandom(&mut token, rustix::rand::GetRandomFlags::empty())?;
+        getrandom::fill(&mut token).map_err(io::Error::other)?;
         let token = format!("{:032x}", u128::from_ne_bytes(token));
         Ok(Self { port: listener.local_addr()?.port(), listener: TcpListener::from_std(listener)?, token })
     }

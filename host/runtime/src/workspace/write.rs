@@ -97,7 +97,7 @@ fn copy_metadata(old: &File, metadata: &Metadata, new: impl AsFd) -> io::Result<
     if let Err(error) = owned.or_else(|_| fchown(&new, None, Some(metadata.gid()))) {
         tracing::warn!("a replaced file could not keep its owner: {error}");
     }
-    rustix::fs::fchmod(&new, Mode::from_raw_mode(metadata.mode()))?;
+    rustix::fs::fchmod(&new, Mode::from_raw_mode(metadata.mode() as rustix::fs::RawMode))?;
 
     let mut names = Vec::with_capacity(ATTRIBUTE_BYTES);
     // This fails on a file system that has no attributes.
