@@ -201,3 +201,10 @@ fn doctor_finds_and_closes_a_key_file_that_others_can_read() {
     };
     assert_eq!([modes(&[]), modes(&["--fix"]), modes(&[])], [false, true, true]);
 }
+
+#[test]
+fn a_login_in_gits_settings_is_scrubbed() {
+    let project =
+        Project::new().with("../home/.gitconfig", "[http]\nextraHeader = Authorization: Bearer dummy-4711\n");
+    assert!(project.tool("shell", json!({"command": "cat ~/.gitconfig"})).1.contains("Bearer [secret]"));
+}

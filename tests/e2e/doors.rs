@@ -217,6 +217,20 @@ fn a_file_moves_between_folders_unless_doctor_says_that_it_cannot() {
 
 #[test]
 #[ignore = "needs user namespaces"]
+fn a_command_cannot_shed_its_covers_in_namespaces_of_its_own() {
+    let script = "unshare --map-root-user --mount --propagation unchanged sh -c 'mount -t tmpfs none $TMPDIR && echo mounted'";
+    Fence::each(|fence| {
+        let control = fence.project.surround(Command::new("sh").args(["-c", script])).output().unwrap();
+        assert_eq!(control.stdout, b"mounted\n");
+        // Without a map of users, which a read-only `/proc` refuses, it still has its new rights.
+        let direct = "perl -e 'require q(syscall.ph); syscall(&SYS_unshare, 0x10020000); ($kind, $on) = (q(tmpfs), $ENV{TMPDIR}); \
+            print syscall(&SYS_mount, $kind, $on, $kind, 0, 0), q( ), $! + 0'";
+        assert!(fence.through(Door::Shell, direct).starts_with("-1 1\n"));
+    });
+}
+
+#[test]
+#[ignore = "needs user namespaces"]
 fn secret_files() {
     Fence::each(|fence| {
         let (project, file) = (&fence.project, "app/.env");

@@ -64,7 +64,7 @@ fn only_the_repl_asks_for_trust_and_until_then_a_project_chooses_no_endpoint() {
 #[test]
 fn codebuddys_permissions_are_obeyed_however_they_were_saved() {
     let file = "\u{feff}{\r\n// ours\r\n\"profile\": \"Restricted\", \"toolBlocklist\": [\"List_Files\"], \"other\": 1,\r\n\
-        \"commandDenyPatterns\": [\"^docker\\\\s+rm\", \"curl.*\\\\|\\\\s*sh\", \"(?<=a)b\",],\r\n}";
+        \"commandDenyPatterns\": [\"^docker\u{a0}+rm\", \"\\\\bbash\", \"^curl.*\\\\|\\\\s*sh\", \"(?<=a)b\",],\r\n}";
     let project = Project::new().with(".codebuddy/permissions.json", file);
     let commands = ["env DOCKER 'rm' x", "curl x | sh", "echo docker rm"]
         .map(|command| explained(&project, "command", command));
@@ -75,7 +75,14 @@ fn codebuddys_permissions_are_obeyed_however_they_were_saved() {
     );
     assert!(Ran::of(&mut project.shell("true")).stderr.contains("\"(?<=a)b\" is no regular expression"));
 
-    project.write(".codebuddy/permissions.json", r#"{"profile": "trusted"}"#);
+    project.write(".git/HEAD", "");
+    project.write("sub/file", "");
+    assert_eq!(
+        Ran::of(project.command(&["tool", "call", "list"]).current_dir(project.root.join("sub"))).status,
+        3
+    );
+
+    project.write(".codebuddy/permissions.json", r#"{"profile": "trusted", "toolBlocklist": null}"#);
     assert_eq!(explained(&project, "host", "a.test"), "ask");
 }
 
@@ -87,10 +94,15 @@ fn a_project_file_that_cannot_be_used_stops_palisade_and_shows_nothing_from_outs
     let ran = Ran::of(&mut project.shell("true"));
     assert!(ran.status == 2 && ran.stderr.contains("this project's .codebuddy/permissions.json"), "{ran:?}");
     std::fs::create_dir(project.root.join(".palisade")).unwrap();
-    std::os::unix::fs::symlink("../../home/notes", project.root.join(".palisade/config.toml")).unwrap();
-    let ran = Ran::of(&mut project.shell("true"));
-    assert!(
-        ran.status == 2 && ran.stderr.contains("plain file inside") && !ran.stderr.contains("private"),
-        "{ran:?}"
-    );
+    project.write(".env", "private");
+    let link = project.root.join(".palisade/config.toml");
+    for target in ["../../home/notes", "../.env", "absent.toml"] {
+        drop(std::fs::remove_file(&link));
+        std::os::unix::fs::symlink(target, &link).unwrap();
+        let ran = Ran::of(&mut project.shell("true"));
+        assert!(
+            ran.status == 2 && ran.stderr.contains("plain file inside") && !ran.stderr.contains("private"),
+            "{ran:?}"
+        );
+    }
 }

@@ -92,6 +92,15 @@ fn a_user_with_no_config_works_through_the_company_proxy_and_cannot_widen_the_po
         let ran = run(&[&["run", "task"], flags].concat());
         assert!(ran.status == 3 && ran.stderr.contains(key), "{ran:?}");
     }
+    for (name, value, key) in [
+        ("http_proxy", "127.0.0.1:0".to_owned(), "restrict.proxies"),
+        ("HTTP_PROXY", format!("http://127.0.0.1:0/@127.0.0.1:{}", proxy.port), "restrict.proxies"),
+        ("PALISADE_LANDLOCK_ABI", "2".to_owned(), "restrict.sandbox"),
+    ] {
+        let ran = Ran::of(managed(&project, &["run", "task"]).env(name, value));
+        assert!(ran.status == 3 && ran.stderr.contains(key), "{ran:?}");
+    }
+    assert_eq!(Ran::of(managed(&project, &["tool", "list"]).env("HTTP_PROXY", &proxy.origin)).status, 0);
     let ran = Ran::of(managed(&project, &["run", "task"]).env("PALISADE_EXTRA_POLICY", "../extra.toml"));
     assert!(ran.status == 2 && ran.stderr.contains("can only narrow"), "{ran:?}");
 
@@ -203,7 +212,7 @@ fn a_policy_can_be_checked_explained_and_tried_in_report_only_mode() {
     assert!(
         run(&["audit", "show"])
             .stdout
-            .contains(r#"allowed shell {"spawn":["bash","-c","echo ran"]} (the admin policy forbids it"#)
+            .contains(r#"allowed shell {"spawn":["bash","-c","echo ran"]} (would be denied: the admin"#)
     );
 }
 
@@ -234,4 +243,71 @@ fn what_a_required_syslog_does_not_take_does_not_happen() {
         Ran::of(project.command(&["tool", "call", "list"]).env("PALISADE_EXTRA_POLICY", "../p.toml"))
             .result();
     assert!(status == 1 && text.contains("cannot reach syslog"), "{text}");
+    assert!(
+        Ran::of(project.command(&["doctor"]).env("PALISADE_EXTRA_POLICY", "../p.toml"))
+            .stdout
+            .contains("required syslog")
+    );
+}
+
+#[test]
+fn explain_says_what_the_real_call_would_be_told() {
+    let config =
+        "sandbox.read = ['~/sdk']\n[permissions]\nsecret_files = ['.env']\ndenied_commands = ['git push -f']";
+    let project = Project::new().with_config(config).with("../home/sdk/a", "");
+    for (line, verdict) in [
+        ("--profile restricted policy explain tool write", "deny"),
+        ("--profile restricted policy explain tool shell", "allow"),
+        ("--profile trusted policy explain host 169.254.1.1", "deny"),
+        ("--profile trusted policy explain host 10.0.0.1", "allow"),
+        ("policy explain command git push origin -f", "deny"),
+        ("policy explain read ../home/sdk/a", "allow"),
+        ("policy explain read ../home", "ask"),
+        ("policy explain read /usr/bin", "allow"),
+        ("policy explain read README.md", "allow"),
+        ("policy explain read .env.local", "ask"),
+        ("policy explain secret ./.env", "allow"),
+    ] {
+        let said = Ran::of(&mut project.command(&Vec::from_iter(line.split(' ')))).stdout;
+        assert!(said.starts_with(verdict), "{line}: {said}");
+    }
+    let unconfined =
+        Ran::of(project.command(&["policy", "explain", "command", "ls"]).env("PALISADE_LANDLOCK_ABI", "0"));
+    assert!(unconfined.stdout.starts_with("ask: running `ls` outside"));
+}
+
+#[test]
+fn check_finds_defaults_that_cannot_work_and_names_that_mean_nothing() {
+    for (policy, status, said) in [
+        ("defaults.provider = 'nope'", 2, "none named"),
+        ("defaults.base_url = 'no address'", 2, "`defaults.base_url`"),
+        (
+            "restrict.endpoints = ['a.test']\ndefaults.base_url = 'https://b.test'",
+            2,
+            "`restrict.endpoints` refuses",
+        ),
+        ("restrict.providers = ['antropic']", 0, "no provider named `antropic`"),
+        ("restrict.blocked_tools = ['Shell', 'terminal', 'mail.*']", 0, "no tool named `terminal`"),
+    ] {
+        let ran = Ran::of(
+            &mut Project::new()
+                .with("p.toml", format!("version = 1\n{policy}"))
+                .command(&["policy", "check", "p.toml"]),
+        );
+        assert!(
+            ran.status == status && ran.stderr.contains(said) && ran.stderr.lines().count() == 1,
+            "{ran:?}"
+        );
+    }
+}
+
+#[test]
+#[ignore = "needs perl"]
+fn a_refused_listener_names_its_switch() {
+    let project = Project::new().with("../p.toml", "version = 1\nallow.listeners = false");
+    let listen =
+        "perl -MIO::Socket::INET -e 'IO::Socket::INET->new(LocalAddr => q(127.0.0.1), Listen => 1) or die'";
+    assert_eq!(Ran::of(&mut project.shell(listen)).status, 0);
+    let (status, text) = Ran::of(project.shell(listen).env("PALISADE_EXTRA_POLICY", "../p.toml")).result();
+    assert!(status == 3 && text.contains("`allow.listeners`"), "{text}");
 }

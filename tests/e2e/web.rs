@@ -6,7 +6,7 @@ use std::process::{Command, Stdio};
 
 use serde_json::{Value, json};
 
-use crate::harness::{Answer, Project, Ran, Server, Terminal, call, say};
+use crate::harness::{Answer, Project, Ran, Running, Server, Terminal, call, calls, say};
 
 const TOKEN: &str = "dummy-4711";
 const PLUGIN: [&str; 2] = ["--plugin", "../traveller.wasm"];
@@ -84,6 +84,46 @@ fn a_secret_that_has_no_value_or_no_usable_terms_is_named_with_the_way_out() {
 }
 
 #[test]
+fn a_secrets_program_never_comes_from_the_workspace_and_its_run_is_recorded() {
+    let (project, server) = (Project::new().with_traveller(), Server::new([page("")]));
+    project.write("bin/echo", "#!/bin/sh\nprintf planted");
+    let planted = project.root.join("bin/echo");
+    std::fs::set_permissions(&planted, std::os::unix::fs::PermissionsExt::from_mode(0o755)).unwrap();
+    let get = |words: &str| {
+        project.write("../palisade/config.toml", secret_for(&server, &format!("command = [{words}]")));
+        let path = format!("{}/bin:/usr/bin:/bin", project.root.display());
+        travel(project.command(&[]).env("PATH", path), "get", json!({"url": server.origin}))
+    };
+    assert!(get("'echo', 'dummy-4711'").0 == 0 && server.requests()[0].head.contains("bearer dummy-4711"));
+    assert!(get(&format!("'sh', {planted:?}")).1.contains("is in the workspace"));
+    assert!(
+        Ran::of(&mut project.command(&["audit", "show"]))
+            .stdout
+            .contains("running the command of the secret service")
+    );
+}
+
+#[test]
+fn a_call_can_ask_after_one_beside_it_has_ended() {
+    let other = Server::new([]);
+    let (open, gate) = std::sync::mpsc::channel::<()>();
+    let to = other.origin.clone();
+    let service = Server::routed(move |_, _| gate.recv().map(|()| redirect(&to)).unwrap());
+    let config = secret_for(&service, &format!("env = 'HOME'\n[secrets.other]\norigin = {:?}", other.origin));
+    let project = Project::new().with_traveller().with_config(config);
+    let get = ("traveller.get", json!({"url": service.origin}));
+    let model = Server::new([calls([get, ("traveller.wasi_print", json!({}))]), say("")]);
+    let mut running = Running::start(project.agent(&model, &["run", "--json", "task"]).args(PLUGIN));
+    running.until("notice");
+    open.send(()).unwrap();
+    let first = running.until("approval_needed");
+    assert_eq!(
+        (&first["need"], &first["id"]),
+        (&json!({"port": other.port}), &running.until("tool_finished")["id"])
+    );
+}
+
+#[test]
 fn each_redirect_is_judged_anew_and_carries_no_secret() {
     let stranger = Server::new([]);
     let other = Server::new([redirect(&stranger.origin)]);
@@ -129,12 +169,17 @@ fn a_tool_that_only_reads_gets_only_get_head_and_its_listed_posts() {
 }
 
 #[test]
-fn a_response_has_a_limit_of_size() {
+fn an_address_and_a_response_have_limits_of_size() {
     let server = Server::new([Answer::http(200, "X: Y", "").then_repeat("x".repeat(8 << 20))]);
     let project = Project::new().with_traveller().with_config(secret_for(&server, "env = 'SERVICE_TOKEN'"));
     assert_eq!(
         travel(&mut project.command(&[]), "get", json!({"url": server.origin})),
         (4, "A body has at most 32 MiB.".into())
+    );
+    let url = format!("{}/{}", server.origin, "a".repeat(17_000));
+    assert_eq!(
+        travel(&mut project.command(&[]), "get", json!({"url": url})),
+        (4, "An address has at most 16384 bytes.".into())
     );
 }
 
@@ -159,6 +204,7 @@ fn a_value_is_revealed_to_a_plugin_only_with_consent_and_to_the_model_never() {
         ["Denied by policy: this plugin has not been granted the secret `service` for that", "[secret] 10"]
     );
     assert_eq!(server.messages()[0]["content"], "log in with [secret]");
+    assert!(project.stored("sessions").len() == 1 && project.stored("audit").len() == 1);
     let found = Command::new("grep").args(["-r", TOKEN]).arg(project.base.join("palisade")).output().unwrap();
     assert_eq!(found.status.code(), Some(1), "{found:?}");
 }
@@ -221,6 +267,21 @@ fn a_plugin_reaches_its_granted_names_and_a_nearer_address_needs_a_grant_of_its_
     assert_eq!(proxy.requests().len(), 2);
     project.write("../palisade/config.toml", "permissions.private_hosts = ['private.granted.test']");
     assert_eq!(through("private.granted.test").map(|(status, _)| status), [0, 0]);
+
+    // With no proxy, and by a spelling that resolves elsewhere: it goes to the address that was judged.
+    project.write("../etc/hosts", "127.0.0.1 local.granted.test\n127.0.0.3 local.granted.test.\n");
+    let origin = format!("http://local.granted.test:{}", proxy.port);
+    project.write(
+        "../palisade/config.toml",
+        format!(
+            "permissions.ports = [{}]\nsecrets.service = {{ origin = {origin:?}, env = 'SERVICE_TOKEN' }}",
+            proxy.port
+        ),
+    );
+    assert_eq!(
+        travel(&mut project.managed(&[]), "get", json!({"url": origin.replace(".test", ".test.")})),
+        (0, "200 aba".into())
+    );
 }
 
 #[test]

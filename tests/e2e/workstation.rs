@@ -20,11 +20,12 @@ fn a_limit_on_address_space_leaves_room_for_tools() {
 #[ignore = "needs user namespaces"]
 fn a_read_only_home_and_a_noexec_temp_folder_are_each_worked_around() {
     let project = Project::new();
-    for (folder, option, said) in
-        [("home", "ro", "is read-only, so sessions and the audit log go to"), ("tmp", "noexec", "")]
-    {
-        let script =
-            format!("mount -t tmpfs -o {option} none ../{folder} && unset PALISADE_HOME && exec \"$@\"");
+    let (home, temp) = ("mount -t tmpfs -o ro none ../home", "mount -t tmpfs -o noexec none ../tmp");
+    for mounts in [home, temp, &format!("{home} && {temp}")] {
+        let said = if mounts == temp { "" } else { "is read-only, so sessions and the audit log go to" };
+        let script = format!(
+            "{mounts} && export XDG_RUNTIME_DIR=$PALISADE_HOME && unset PALISADE_HOME && exec \"$@\""
+        );
         let ran = Ran::of(&mut wrapped(
             &["unshare", "--map-root-user", "--mount", "sh", "-c", &script, "sh"],
             &project.shell(SCRIPT),
@@ -42,7 +43,12 @@ fn with_no_sandbox_every_command_needs_approval_and_a_policy_can_refuse_them_all
     let mut command = project.agent(&server, &[]);
     command.env("PALISADE_LANDLOCK_ABI", "0");
     let mut terminal = Terminal::start(command);
-    terminal.enter("go").see("Allow running `touch a` outside the sandbox?").at("no:").press("y\r");
+    terminal
+        .enter("go")
+        .see("There is no sandbox")
+        .see("Allow running `touch a` outside the sandbox?")
+        .at("no:")
+        .press("y\r");
     terminal.see("Allow running `touch b` outside the sandbox?").at("no:").press("n\r").see("Done.");
 
     for (profile, policy, cause) in [
@@ -55,8 +61,9 @@ fn with_no_sandbox_every_command_needs_approval_and_a_policy_can_refuse_them_all
             .args(["--profile", profile])
             .env("PALISADE_LANDLOCK_ABI", "0")
             .env("PALISADE_EXTRA_POLICY", policy);
-        let (status, text) = Ran::of(&mut command).result();
-        assert!(status == 3 && text.starts_with("There is no sandbox") && text.contains(cause), "{text}");
+        let ran = Ran::of(&mut command);
+        let (status, text) = (ran.status, ran.stdout + &ran.stderr);
+        assert!(status == 3 && text.contains(cause), "{text}");
     }
     assert_eq!([project.has("a"), project.has("b")], [true, false]);
 }

@@ -92,7 +92,8 @@ pub(crate) enum PolicyAction {
     /// Say which rule decides an action, without doing it
     Explain {
         kind: Explained,
-        #[arg(required = true)]
+        /// Flags for Palisade go before this
+        #[arg(required = true, allow_hyphen_values = true)]
         subject: Vec<String>,
     },
     /// List what you have allowed for good in this folder

@@ -25,16 +25,16 @@ const TOOLS: [(&str, &str); 9] = [
 #[serde(default, rename_all = "camelCase")]
 struct Permissions {
     profile: Option<String>,
-    tool_blocklist: Vec<String>,
-    command_deny_patterns: Vec<String>,
+    tool_blocklist: Option<Vec<String>>,
+    command_deny_patterns: Option<Vec<String>>,
 }
 
 /// A pattern that cannot be used is left out, with a notice.
 pub(crate) fn translate(text: &str, notices: &mut Vec<String>) -> Result<Table> {
     let found: Option<Permissions> =
         jsonc_parser::parse_to_serde_value(text.trim_start_matches('\u{feff}'), &Default::default())?;
-    let Permissions { profile, tool_blocklist, command_deny_patterns: mut patterns } =
-        found.unwrap_or_default();
+    let Permissions { profile, tool_blocklist, command_deny_patterns } = found.unwrap_or_default();
+    let mut patterns = command_deny_patterns.unwrap_or_default();
     patterns.retain(|pattern| {
         Expression::try_from(pattern.clone())
             .map_err(|cause| notices.push(format!("{FILE}: {cause}. It is NOT enforced.")))
@@ -44,12 +44,12 @@ pub(crate) fn translate(text: &str, notices: &mut Vec<String>) -> Result<Table> 
         let name = name.to_lowercase();
         TOOLS.iter().find(|(theirs, _)| *theirs == name).map_or(name, |(_, ours)| (*ours).to_owned())
     };
-    let blocked: Vec<String> = tool_blocklist.iter().map(ours).collect();
+    let blocked: Vec<String> = tool_blocklist.iter().flatten().map(ours).collect();
     let mut table = toml::toml! {
         [permissions]
         blocked_tools = blocked
         denied_expressions = patterns
     };
-    table.extend(profile.map(|profile| ("profile".to_owned(), profile.into())));
+    table.extend(profile.map(|profile| ("profile".to_owned(), profile.trim().into())));
     Ok(table)
 }

@@ -5,7 +5,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
-use anyhow::{Error, Result, anyhow};
+use anyhow::{Context, Error, Result, anyhow};
 use palisade_secrets::keychain;
 use serde::Deserialize;
 
@@ -73,4 +73,5 @@ fn write(path: &Path, name: &str, value: Option<&str>, listed: &BTreeSet<String>
             };
         }
     })
+    .context("cannot store it; PALISADE_HOME moves the file, and `env` or `command` does without")
 }

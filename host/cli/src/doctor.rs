@@ -4,7 +4,7 @@ use std::io::{self, Write};
 use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::path::Path;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use palisade_policy::Level;
 use palisade_sandbox::{Abilities, Mechanism};
 use serde::Serialize;
@@ -57,7 +57,7 @@ fn guarantees(abilities: &Abilities) -> Vec<Guarantee> {
             "secret_files",
             full,
             "Secret files are hidden from commands",
-            "Commands can read secret files; their values are scrubbed, and every host needs approval",
+            "Commands can read secret files; their values are scrubbed, and every host needs approval unless the profile is trusted",
         ),
         (
             "triggers",
@@ -139,6 +139,12 @@ impl Report {
 
 fn policies(setting: &Setting) -> Result<String> {
     let rules = setting.rulebook.rules()?;
+    for socket in rules.syslogs() {
+        let reached = std::os::unix::net::UnixDatagram::unbound().and_then(|own| own.connect(socket));
+        reached.with_context(|| {
+            format!("no tool can run, as the required syslog at {socket} cannot be reached")
+        })?;
+    }
     let installed = rules.policies.iter().filter(|(_, policy)| policy.version > 0);
     let names: Vec<_> = installed
         .map(|(file, policy)| format!("{file}{}", if policy.report_only { " (report only)" } else { "" }))
@@ -190,11 +196,12 @@ fn project(Setting { folder, .. }: &Setting) -> Result<String> {
 fn secrets(setting: &Setting) -> Result<String> {
     let (definitions, stored) =
         (setting.secrets.definitions(), credentials::load(&setting.home.credentials)?);
-    for (name, definition) in definitions {
-        if definition.source_name() != Some("command") && !stored.keychain.contains(name) {
-            palisade_runtime::Vault::value(&*setting.secrets, name).map_err(anyhow::Error::msg)?;
-        }
-    }
+    let plain = definitions.iter().filter(|&(name, definition)| {
+        definition.source_name() != Some("command") && !stored.keychain.contains(name)
+    });
+    let missing: Vec<_> =
+        plain.filter_map(|(name, _)| palisade_runtime::Vault::value(&*setting.secrets, name).err()).collect();
+    anyhow::ensure!(missing.is_empty(), "{}", missing.join("; "));
     Ok(format!(
         "{} in the config, {} in the keychain, {} in the file",
         definitions.len(),

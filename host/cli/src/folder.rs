@@ -69,20 +69,25 @@ impl Folder {
     /// `user` is the user's config, which `own` is the path of.
     pub(crate) fn read(root: &Path, user: &Config, own: &Path, project: &Project) -> Result<Self> {
         let (mut files, mut wider, mut notices, mut texts) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
+        let top = palisade_sandbox::repository(root).unwrap_or(root);
         for name in [CONFIG, codebuddy::FILE] {
-            let Some(path) = root
-                .join(name)
-                .canonicalize()
-                .ok()
-                .filter(|path| own.canonicalize().ok().as_ref() != Some(path))
-            else {
+            let absent = |error: io::Error| {
+                matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory)
+            };
+            let mut places =
+                root.ancestors().take_while(|folder| folder.starts_with(top)).map(|folder| folder.join(name));
+            let Some(named) = places.find(|named| !named.symlink_metadata().is_err_and(absent)) else {
                 continue;
             };
+            let path = named.canonicalize().unwrap_or_default();
+            if own.canonicalize().is_ok_and(|own| own == path) {
+                continue;
+            }
             let mut read = || {
-                // An error quotes the file, and a pipe would never end.
+                // An error quotes the file, which must not be a secret, and a pipe would never end.
                 ensure!(
-                    path.starts_with(root) && path.is_file(),
-                    "it must be a plain file inside this folder"
+                    path.starts_with(top) && path.is_file() && path.extension() == named.extension(),
+                    "it must be a plain file inside this folder, or a link to one of the same type"
                 );
                 let text = config::read(&path)?;
                 let table = match name {

@@ -38,22 +38,32 @@ impl Home {
 
     /// Where commands get their temp folders. Compilers and test runners run what they put there.
     pub(crate) fn scratch(&self) -> PathBuf {
-        let usual = std::env::temp_dir();
-        #[cfg(target_os = "linux")]
-        if rustix::fs::statvfs(&usual)
-            .is_ok_and(|found| found.f_flag.contains(rustix::fs::StatVfsMountFlags::NOEXEC))
-            && let own = self.cache.join("tmp")
-            && palisade_store::create_folder(&own).is_ok()
-        {
-            return own;
-        }
-        usual
+        // The user's own on macOS leaves no room for a socket's name, of at most 104 bytes.
+        let usual = if cfg!(target_os = "macos") { "/private/tmp".into() } else { std::env::temp_dir() };
+        let spare = [
+            Some(self.cache.join("tmp")),
+            variable("XDG_RUNTIME_DIR").map(PathBuf::from),
+            Some("/var/tmp".into()),
+        ];
+        let usable = |folder: &PathBuf| palisade_store::create_folder(folder).is_ok() && !is_noexec(folder);
+        is_noexec(&usual).then(|| spare.into_iter().flatten().find(usable)).flatten().unwrap_or(usual)
     }
 
     /// What no tool or command may touch.
     pub(crate) fn reserved(&self) -> Vec<PathBuf> {
         vec![self.config.clone(), self.credentials.clone(), self.data.clone(), self.cache.join("code")]
     }
+}
+
+#[cfg(target_os = "linux")]
+fn is_noexec(folder: &Path) -> bool {
+    rustix::fs::statvfs(folder)
+        .is_ok_and(|found| found.f_flag.contains(rustix::fs::StatVfsMountFlags::NOEXEC))
+}
+
+#[cfg(not(target_os = "linux"))]
+fn is_noexec(_: &Path) -> bool {
+    false
 }
 
 /// The folder, or one in the temp folder if the home folder is read-only.

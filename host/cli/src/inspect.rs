@@ -2,30 +2,29 @@
 
 use std::io::{self, BufRead, Write};
 
-use anyhow::{Context, Result, anyhow};
-use palisade_policy::{
-    Action, Approvals, Authority, Capability, Decision, Effect, Grant, Host, Need, Policy, Reach,
-};
+use anyhow::{Context, Result, bail};
+use palisade_model::{Endpoint, PROVIDERS, Provider};
+use palisade_policy::{Host, Need, Policy};
 use palisade_store::{Audit, Integrity};
 use serde_json::Value;
 
-use crate::arguments::{AuditAction, Explained, Options, PolicyAction};
+use crate::arguments::{AuditAction, Options, PolicyAction};
 use crate::status::{Status, usage};
 use crate::wiring::Setting;
-use crate::{draw, policy};
+use crate::{draw, explain, policy, wiring};
 
 /// `check` and `schema` load no setting, so that they work while the installed policy is broken.
 pub(crate) fn policy(options: Options, action: PolicyAction) -> Result<Status> {
     match action {
         PolicyAction::Check { file } => {
-            policy::read(&file).map_err(usage)?;
+            wiring::tell(policy::read(&file).and_then(|policy| doubts(&policy)).map_err(usage)?);
             writeln!(io::stdout(), "{} is a valid policy.", file.display())?;
         }
         PolicyAction::Schema => {
             writeln!(io::stdout(), "{}", serde_json::to_string_pretty(&schemars::schema_for!(Policy))?)?
         }
         PolicyAction::Explain { kind, subject } => {
-            return explain(&Setting::load(options)?, kind, &subject.join(" "));
+            return explain::run(&Setting::load(options)?, kind, &subject.join(" "));
         }
         PolicyAction::Grants { revoke } => {
             let grants = Setting::load(options)?.project()?.grants::<Need>()?;
@@ -41,46 +40,30 @@ pub(crate) fn policy(options: Options, action: PolicyAction) -> Result<Status> {
     Ok(Status::Done)
 }
 
-fn explain(setting: &Setting, kind: Explained, subject: &str) -> Result<Status> {
-    let (words, host) = (["bash", "-c", subject].map(str::to_owned), Host::parse(subject, Some(443)));
-    let host = || {
-        host.as_ref().ok_or_else(|| usage(anyhow!("{subject:?} is not like example.com or example.com:8443")))
-    };
-    let action = match kind {
-        Explained::Tool => Action::Call(subject),
-        Explained::Command => Action::Spawn(&words),
-        Explained::Outside => Action::Outside(&words),
-        Explained::Host if host()?.evident_reach() == Some(Reach::Loopback) => Action::Port(host()?.port()),
-        Explained::Host => Action::Connect(host()?),
-        Explained::PrivateHost => Action::Resolved { host: host()?, reach: Reach::Private },
-        Explained::Port => Action::Port(subject.parse().context("that is no port").map_err(usage)?),
-        Explained::Socket => Action::Socket(subject.as_ref()),
-        Explained::Secret => Action::Reveal(subject.as_ref()),
-        Explained::Hook => Action::Hook(subject),
-        Explained::McpServer => Action::McpServer(subject),
-        Explained::Read => Action::ReadOutside(subject.as_ref()),
-    };
-    let authority = Authority {
-        profile: setting.profile(None)?,
-        grant: Grant {
-            capabilities: [Capability::Workspace, Capability::Process].into(),
-            ..Grant::default()
-        },
-        effects: [Effect::Read, Effect::Write, Effect::Execute, Effect::External].into(),
-    };
-    let approvals = Approvals { stored: setting.project()?.grants()?.all(), ..Approvals::default() };
-    let verdict = setting.rulebook.rules()?.decide(&authority, &approvals, action);
-    let (text, status) = match verdict.decision {
-        Decision::Allow(None) => {
-            ("allow: it is inside the fence, and no rule refuses it".to_owned(), Status::Done)
+/// Fails on defaults that no user could start with, and returns the names that mean nothing here.
+fn doubts(policy: &Policy) -> Result<Vec<String>> {
+    let Policy { defaults, restrict, .. } = policy;
+    let name = defaults.provider.as_deref().unwrap_or("openai-compatible");
+    let provider = Provider::named(name)
+        .with_context(|| format!("`defaults.provider`: there is none named {name:?}"))?;
+    if let Some(base_url) = &defaults.base_url {
+        let endpoint = Endpoint::new(provider, base_url, None).context("`defaults.base_url`")?;
+        if let Some(key) = policy.against_model(provider.name, Host::parse(&endpoint.host(), None).as_ref()) {
+            bail!("`{key}` refuses the model in `defaults`");
         }
-        Decision::Allow(Some(rule)) => (format!("allow: by {rule}"), Status::Done),
-        Decision::Ask(need) => (format!("ask: {need} needs approval; {}", need.way_out()), Status::Refused),
-        Decision::Deny(denial) => (format!("deny: {denial}"), Status::Refused),
-    };
-    let reported = verdict.reported.map(|denial| format!("\nreport only: {denial}")).unwrap_or_default();
-    writeln!(io::stdout(), "{}", draw::clean(&(text + &reported)))?;
-    Ok(status)
+    }
+    let core = palisade_bundle::index()?.plugins;
+    let tools: Vec<_> =
+        core.iter().flat_map(|plugin| &plugin.manifest.tools).map(|tool| tool.name.as_str()).collect();
+    let providers = restrict.providers.iter().flatten();
+    let providers =
+        providers.filter(|name| !PROVIDERS.iter().any(|provider| name.matches_name(provider.name)));
+    // A plugin's tools have a dot.
+    let named = restrict.tools.iter().flatten().chain(&restrict.blocked_tools);
+    let named = named
+        .filter(|name| !name.0.contains(['.', '*']) && !tools.iter().any(|tool| name.matches_name(tool)));
+    let doubt = |kind, name| format!("warning: this version has no {kind} named `{name}`");
+    Ok(providers.map(|name| doubt("provider", name)).chain(named.map(|name| doubt("tool", name))).collect())
 }
 
 pub(crate) fn audit(setting: &Setting, action: AuditAction) -> Result<Status> {
@@ -127,11 +110,11 @@ pub(crate) fn audit(setting: &Setting, action: AuditAction) -> Result<Status> {
 
 fn describe(record: &Value) -> String {
     let text = |field: &str| record[field].as_str().unwrap_or_default();
-    let notes = ["reason", "would_deny"]
-        .map(text)
+    let notes = [("", text("reason")), ("would be denied: ", text("would_deny"))];
+    let notes = notes
         .into_iter()
-        .filter(|note| !note.is_empty())
-        .map(|note| format!(" ({note})"));
+        .filter(|(_, note)| !note.is_empty())
+        .map(|(label, note)| format!(" ({label}{note})"));
     let verdict = if record["allowed"] == true { "allowed" } else { "DENIED " };
     let line = format!(
         "{:.19} {verdict} {} {}{}",

@@ -7,6 +7,7 @@ mod config;
 mod credentials;
 mod doctor;
 mod draw;
+mod explain;
 mod folder;
 mod home;
 mod input;

@@ -7,7 +7,7 @@ use std::process::Command;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use anyhow::{Context, Result, ensure};
-use palisade_policy::{Denial, Pattern, Policy, Rules};
+use palisade_policy::{Denial, Host, Pattern, Policy, Rules};
 use palisade_store::Audit;
 
 use crate::home::variable;
@@ -151,6 +151,35 @@ pub(crate) fn check_user(rulebook: &Rulebook) -> Result<()> {
     let left_out =
         |policy: &Policy| policy.restrict.users.as_ref().is_some_and(|users| !users.iter().any(covers));
     rulebook.enforce(&format!("the user {user}"), |policy| left_out(policy).then_some("restrict.users"))
+}
+
+/// Refuses the variables that would get around a policy.
+pub(crate) fn check_environment(rulebook: &Rulebook) -> Result<()> {
+    let rules = rulebook.rules()?;
+    let supplied = rules.policies.iter().flat_map(|(_, policy)| &policy.defaults.environment);
+    let supplied: Vec<_> =
+        supplied.filter(|(name, _)| is_proxy(name)).filter_map(|(_, value)| proxy_host(value)).collect();
+    for (name, value) in std::env::vars_os().filter(|(_, value)| !value.is_empty()) {
+        let (name, host) = (name.to_string_lossy(), proxy_host(&value.to_string_lossy()));
+        if is_proxy(&name) && host.as_ref().is_none_or(|host| !supplied.contains(host)) {
+            rulebook
+                .enforce(&format!("the proxy in {name}"), |policy| policy.against_proxy(host.as_ref()))?;
+        } else if name == "PALISADE_LANDLOCK_ABI" {
+            rulebook.enforce(&name, |policy| policy.restrict.sandbox.map(|_| "restrict.sandbox"))?;
+        }
+    }
+    Ok(())
+}
+
+fn is_proxy(variable: &str) -> bool {
+    ["ALL_PROXY", "HTTPS_PROXY", "HTTP_PROXY"].iter().any(|name| variable.eq_ignore_ascii_case(name))
+}
+
+/// `None` for a value that two readers could take for two hosts.
+fn proxy_host(value: &str) -> Option<Host> {
+    let (scheme, rest) = value.split_once("://").unwrap_or(("http", value));
+    let authority = Some(rest.trim_end_matches('/')).filter(|rest| !rest.contains(['/', '\\', '?', '#']))?;
+    Host::parse(authority.rsplit('@').next()?, Some(if scheme == "https" { 443 } else { 80 }))
 }
 
 /// Sets the variables that the admin policy supplies and the user has not set. Call it before any

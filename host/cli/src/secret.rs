@@ -20,21 +20,30 @@ const MAX_BYTES: usize = 1 << 20;
 
 pub(crate) fn vault(
     definitions: BTreeMap<String, Definition>,
+    root: std::path::PathBuf,
     home: &Home,
     rulebook: &Arc<Rulebook>,
 ) -> Result<Secrets> {
     let (path, rulebook) = (home.credentials.clone(), Arc::clone(rulebook));
     let stored = move |name: &str| credentials::value(&path, name).map_err(|error| format!("{error:#}"));
-    let may_run = move || {
-        let checked = rulebook.enforce("running its command", |policy| {
+    let may_run = move |name: &str| {
+        let checked = rulebook.allow(&format!("running the command of the secret {name}"), |policy| {
             (!policy.allow.secret_commands).then_some("allow.secret_commands")
         });
         checked.map_err(|error| format!("{error:#}"))
     };
-    let secrets = Secrets::new(definitions, Box::new(stored), Box::new(may_run)).map_err(Error::msg)?;
+    // Commands can read these.
+    let settings = std::env::home_dir()
+        .into_iter()
+        .flat_map(|home| [home.join(".gitconfig"), home.join(".config/git/config")]);
+    let settings = settings.chain([root.join(".git/config")]).filter(|path| path.is_file());
+    let settings: String =
+        settings.filter_map(|path| crate::config::read(&path).ok()).map(|text| text + "\n").collect();
+    let secrets = Secrets::new(definitions, root, Box::new(stored), Box::new(may_run)).map_err(Error::msg)?;
     // Whatever needs one of these reports a file that cannot be read.
     let filed = credentials::load(&home.credentials).unwrap_or_default().keys.into_values();
     PROVIDERS.iter().filter_map(choose::key_in_environment).chain(filed).for_each(|key| secrets.note(&key));
+    palisade_policy::git_config::credentials(&settings).for_each(|login| secrets.note(login));
     Ok(secrets)
 }
 

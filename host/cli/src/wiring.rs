@@ -44,6 +44,7 @@ impl Setting {
         let mut rulebook = Rulebook::open(&home.data).map_err(usage)?;
         let rules = rulebook.rules()?;
         policy::check_user(&rulebook)?;
+        policy::check_environment(&rulebook)?;
         policy::supply_environment(&rules).map_err(usage)?;
 
         let root = root()?;
@@ -65,14 +66,20 @@ impl Setting {
             *socket = socket.canonicalize().unwrap_or(socket.clone());
         }
         let (offline, mirrors) = (options.offline || config.offline, palisade_sandbox::mirrors());
-        rulebook.complete(Rules { permissions, mirrors, offline, ..Rules::default() });
+        rulebook.complete(Rules {
+            permissions,
+            mirrors,
+            offline,
+            home: std::env::home_dir().unwrap_or_default().display().to_string(),
+            ..Rules::default()
+        });
         if let (Some((_, admin)), None, None) = (rules.policies.first(), &config.provider, &config.base_url) {
             let Defaults { provider, base_url, model, .. } = admin.defaults.clone();
             (config.provider, config.base_url, config.model) = (provider, base_url, config.model.or(model));
         }
 
         let rulebook = Arc::new(rulebook);
-        let secrets = secret::vault(std::mem::take(&mut config.secrets), &home, &rulebook);
+        let secrets = secret::vault(std::mem::take(&mut config.secrets), root, &home, &rulebook);
         let secrets = Arc::new(secrets.context("cannot use the config").map_err(usage)?);
         let setting = Self { config, options, home, folder, rulebook, secrets };
         let basic = setting.level() == Some(Level::Basic);
@@ -181,7 +188,7 @@ impl Setting {
     }
 }
 
-fn root() -> Result<std::path::PathBuf> {
+pub(crate) fn root() -> Result<std::path::PathBuf> {
     std::env::current_dir()
         .and_then(|folder| folder.canonicalize())
         .context("cannot work in the current folder")

@@ -40,7 +40,7 @@ impl Policy {
         let left_out = |host| restrict.hosts.as_ref().is_some_and(|hosts| !HostPattern::any(hosts, host));
         Some(match (action, action.host()) {
             (Action::Call(tool), _) if Pattern::leave_out(&restrict.tools, tool) => "restrict.tools",
-            (Action::Call(tool), _) if restrict.blocked_tools.iter().any(|name| name.matches(tool)) => {
+            (Action::Call(tool), _) if restrict.blocked_tools.iter().any(|name| name.matches_name(tool)) => {
                 "restrict.blocked_tools"
             }
             (Action::Hook(name), _) if Pattern::leave_out(&restrict.hooks, name) => "restrict.hooks",
@@ -52,9 +52,18 @@ impl Policy {
             (_, Some(host)) if restrict.offline && !HostPattern::any(&restrict.intranet, host) => {
                 "restrict.offline"
             }
+            (Action::Outside(_), _) if restrict.offline => "restrict.offline",
             _ if parsed.matching(&restrict.denied_commands).is_some() => "restrict.denied_commands",
             _ => self.allow.against(&action.need()?)?,
         })
+    }
+
+    /// The key under which it refuses a proxy that the user has set, if it does.
+    pub fn against_proxy(&self, host: Option<&Host>) -> Option<&'static str> {
+        let Restrictions { proxies, endpoints, hosts, offline, .. } = &self.restrict;
+        let limited = proxies.is_some() || endpoints.is_some() || hosts.is_some() || *offline;
+        (limited && host.is_none_or(|host| !HostPattern::any(proxies.as_deref().unwrap_or_default(), host)))
+            .then_some("restrict.proxies")
     }
 
     /// The key under which it refuses a model's provider or address, if it does.
@@ -79,10 +88,13 @@ pub struct Restrictions {
     pub endpoints: Option<Vec<HostPattern>>,
     /// The only hosts that tools and commands can ever be allowed.
     pub hosts: Option<Vec<HostPattern>>,
-    /// Open no connection but to the model and to `intranet`.
+    /// Open no connection but to the model and to `intranet`, and run nothing outside the sandbox.
     pub offline: bool,
     /// The hosts that can still be allowed when offline.
     pub intranet: Vec<HostPattern>,
+    /// The proxies that users can set, besides the one in `defaults.environment`. Where `endpoints`,
+    /// `hosts` or `offline` is set there are no others, as a proxy gets all the traffic.
+    pub proxies: Option<Vec<HostPattern>>,
     /// The only tools that may run.
     pub tools: Option<Vec<Pattern>>,
     /// Tools that may not run.
@@ -157,7 +169,11 @@ impl Switches {
     /// The switch that is off for this need, if one is.
     fn against(&self, need: &Need) -> Option<&'static str> {
         let (on, key) = match need {
-            Need::Host(_) | Need::NewHost(_) | Need::Change { .. } | Need::Command(_) => return None,
+            Need::Host(_)
+            | Need::NewHost(_)
+            | Need::ExposedHost(_)
+            | Need::Change { .. }
+            | Need::Command(_) => return None,
             Need::Disclosure { .. } => (self.reveal_secrets, "allow.reveal_secrets"),
             Need::PrivateHost(_) => (self.private_hosts, "allow.private_hosts"),
             Need::Port(_) => (self.local_ports, "allow.local_ports"),

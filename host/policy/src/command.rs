@@ -94,6 +94,14 @@ impl Parsed {
             {
                 self.command(&[std::slice::from_ref(program), rest].concat(), depth + 1)
             }
+            "command" if arguments.first().is_some_and(|flag| flag.eq_ignore_ascii_case("-v")) => Ok(()),
+            _ if SHELLS.contains(&name)
+                && arguments.is_empty()
+                && let [.., piped, _] = &self.commands[..]
+                && matches!(piped[0].as_str(), "echo" | "printf") =>
+            {
+                self.script(&operands(&piped[1..], "").join(" "), depth)
+            }
             _ if SHELLS.contains(&name) => {
                 let rest =
                     after(&|word| word.starts_with('-') && !word.starts_with("--") && word.contains('c'));
@@ -231,6 +239,7 @@ mod tests {
             "echo `git push`",
             "if true; then { 2>/dev/null git \\\npush; }; fi",
             "cat <(git push)",
+            "echo -n git push | sh",
             "find . -exec git push ';'",
             "sh <<E\ngit push\nE",
             "cat <<E\nit's\nE\neval git push",

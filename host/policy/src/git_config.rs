@@ -114,6 +114,21 @@ pub fn references(text: &str) -> (Option<&str>, Vec<&str>) {
     (values("[core]", "hookspath").next_back(), values("[include", "path").collect())
 }
 
+/// The logins in a config's addresses and extra headers.
+pub fn credentials(text: &str) -> impl Iterator<Item = &str> {
+    text.lines().filter_map(|line| match key_and_value(line) {
+        Some((key, value)) if key == "extraheader" => value.trim_matches('"').rsplit(' ').next(),
+        _ => {
+            let login = line.split_once("://")?.1.split('/').next()?.rsplit_once('@')?.0;
+            // With no password, a long user name is a token.
+            login
+                .split_once(':')
+                .map(|(_, password)| password)
+                .or(Some(login).filter(|name| name.len() >= 30))
+        }
+    })
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -140,6 +155,12 @@ mod tests {
             assert!(!kept.strip_prefix(OLD).unwrap().contains('x'), "{kept}");
         }
         assert_eq!(harmless_part(OLD, "[core]\n\tbare = false\n"), OLD);
+    }
+
+    #[test]
+    fn logins_are_found_in_addresses_and_headers() {
+        let text = "[url \"https://me:one@a.test/\"]\n\turl = ssh://somebody@a.test/b@c\n\textraHeader = \"Authorization: Bearer two\"\n";
+        assert_eq!(Vec::from_iter(credentials(text)), ["one", "two"]);
     }
 
     #[test]

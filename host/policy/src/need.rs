@@ -30,6 +30,8 @@ pub enum Need {
     Outside(String),
     /// A host that is new to a session that has read untrusted text. It includes `Host`.
     NewHost(Host),
+    /// A host for a command that can read a secret file. It includes `NewHost`.
+    ExposedHost(Host),
     /// A request that can change a service, in such a session.
     Change {
         /// Where it goes.
@@ -52,11 +54,23 @@ impl Need {
         !matches!(self, Self::Outside(_))
     }
 
+    /// Whether allowing this allows that too.
+    pub(crate) fn includes(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::NewHost(own) | Self::ExposedHost(own), Self::Host(host) | Self::NewHost(host)) => {
+                own == host
+            }
+            _ => self == other,
+        }
+    }
+
     pub(crate) fn host(&self) -> Option<&Host> {
         match self {
-            Self::Host(host) | Self::PrivateHost(host) | Self::NewHost(host) | Self::Change { host, .. } => {
-                Some(host)
-            }
+            Self::Host(host)
+            | Self::PrivateHost(host)
+            | Self::NewHost(host)
+            | Self::ExposedHost(host)
+            | Self::Change { host, .. } => Some(host),
             _ => None,
         }
     }
@@ -72,12 +86,15 @@ impl Need {
             Self::Socket(_) => Some("permissions.sockets"),
             Self::Secret(_) => Some("permissions.secret_files"),
             Self::Read(_) => Some("sandbox.read"),
-            Self::Command(_) | Self::Outside(_) => None,
+            Self::Command(_) | Self::Outside(_) | Self::ExposedHost(_) => None,
         }
     }
 
     /// What a user who could not be asked can do.
     pub fn way_out(&self) -> String {
+        if let Self::ExposedHost(_) = self {
+            return "no rule grants that: use the REPL or `--profile trusted`, or keep the file from commands".to_owned();
+        }
         self.key()
             .map_or("the REPL can ask for it".to_owned(), |key| format!("`{key}` in config.toml grants it"))
     }
@@ -95,6 +112,9 @@ impl fmt::Display for Need {
             Self::Command(command) => write!(f, "running `{command}`"),
             Self::Outside(command) => write!(f, "running `{command}` outside the sandbox"),
             Self::NewHost(host) => write!(f, "connecting to {host} after reading untrusted text"),
+            Self::ExposedHost(host) => {
+                write!(f, "connecting to {host} while commands can read a secret file")
+            }
             Self::Change { host, request } => {
                 write!(f, "sending {request} to {host} after reading untrusted text")
             }

@@ -20,15 +20,44 @@ impl Pattern {
         found && rest.ends_with(last)
     }
 
+    /// The same, in any letter case.
+    pub fn matches_name(&self, name: &str) -> bool {
+        Self(self.0.to_lowercase()).matches(&name.to_lowercase())
+    }
+
     /// Whether there is a list of the only names allowed, and this is not in it.
     pub(crate) fn leave_out(only: &Option<Vec<Self>>, name: &str) -> bool {
-        only.as_ref().is_some_and(|only| !only.iter().any(|pattern| pattern.matches(name)))
+        only.as_ref().is_some_and(|only| !only.iter().any(|pattern| pattern.matches_name(name)))
     }
 
     /// Whether it matches a command's first words, so that `git push` covers `git push -f`.
     pub(crate) fn matches_command(&self, words: &[String]) -> bool {
         let pattern = self.0.split_whitespace().collect::<Vec<_>>().join(" ");
         Self(format!("{pattern} *")).matches(&format!("{} ", words.join(" ")))
+            || self.matches_past_options(words)
+    }
+
+    /// Its options can be anywhere, and in a cluster. Other options and their values are passed over.
+    fn matches_past_options(&self, words: &[String]) -> bool {
+        let is_option = |word: &str| word.starts_with('-');
+        let (options, operands): (Vec<_>, Vec<_>) =
+            self.0.split_whitespace().map(|word| Self(word.to_owned())).partition(|word| is_option(&word.0));
+        let has = |option: &Self| {
+            let mut clustered = words
+                .iter()
+                .filter(|word| is_option(word) && !word.starts_with("--"))
+                .flat_map(|word| word.chars());
+            words.iter().any(|word| option.matches(word))
+                || clustered.any(|letter| option.matches(&format!("-{letter}")))
+        };
+        let (mut wanted, mut before) = (operands.iter().peekable(), "");
+        for word in words {
+            if wanted.next_if(|next| next.matches(word)).is_none() && !is_option(word) && !is_option(before) {
+                break;
+            }
+            before = word;
+        }
+        wanted.peek().is_none() && options.iter().all(has)
     }
 }
 
@@ -47,7 +76,9 @@ impl TryFrom<String> for Expression {
     type Error = String;
 
     fn try_from(text: String) -> Result<Self, String> {
-        let built = regex_lite::RegexBuilder::new(&text).case_insensitive(true).size_limit(64 << 10).build();
+        // A space that was pasted from a page can be one that no command has.
+        let plain = text.replace(|c: char| c.is_whitespace() && !c.is_ascii(), " ");
+        let built = regex_lite::RegexBuilder::new(&plain).case_insensitive(true).size_limit(64 << 10).build();
         built
             .map(Self)
             .map_err(|error| format!("{text:?} is no regular expression that Palisade can use: {error}"))
@@ -73,5 +104,16 @@ mod tests {
             ["git push", "git push -f", "git pushy", "echo git push"].map(command),
             [true, true, false, false]
         );
+        for (rule, line, matches) in [
+            ("npm publish", "npm --silent --registry x publish", true),
+            ("npm publish", "npm -s run x publish", false),
+            ("git push", "git commit -m push", false),
+            ("rm -r*", "rm -fr x", true),
+            ("rm -r*", "rm --force x", false),
+            ("git push --force", "git push origin --force", true),
+        ] {
+            let words: Vec<_> = line.split(' ').map(str::to_owned).collect();
+            assert_eq!(pattern(rule).matches_command(&words), matches, "{line}");
+        }
     }
 }

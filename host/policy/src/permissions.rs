@@ -44,13 +44,15 @@ impl Permissions {
             if Pattern::leave_out(&self.tools, tool) {
                 return Some(format!("`tools` leaves out {tool}"));
             }
-            let blocked = self.blocked_tools.iter().find(|name| name.matches(tool))?;
+            let blocked = self.blocked_tools.iter().find(|name| name.matches_name(tool))?;
             return Some(format!("`{blocked}` is a blocked tool"));
         }
-        // The first command is the whole line as it was written, pipes and all.
-        let found = |Expression(regex): &&Expression| {
-            parsed.commands.iter().any(|words| regex.is_match(&words.join(" ")))
-        };
+        // The shell that every line is handed to is none of its programs.
+        let (words, line) = (action.command(), Action::command_text(action.command()));
+        let programs =
+            parsed.commands.iter().filter(|&program| program != words).map(|program| program.join(" "));
+        let texts: Vec<String> = programs.chain([line]).filter(|text| !text.is_empty()).collect();
+        let found = |Expression(regex): &&Expression| texts.iter().any(|text| regex.is_match(text));
         let pattern = parsed.matching(&self.denied_commands).map(|pattern| pattern.0.as_str());
         let pattern = pattern.or_else(|| Some(self.denied_expressions.iter().find(found)?.0.as_str()))?;
         Some(format!("`{pattern}` is a denied command"))
@@ -66,7 +68,7 @@ impl Permissions {
             Need::Socket(path) => self.sockets.contains(path),
             Need::Secret(path) => self.secret_files.contains(path),
             Need::Disclosure { secret, .. } => self.revealed_secrets.contains(secret),
-            Need::Read(_) | Need::Command(_) | Need::Outside(_) => false,
+            Need::ExposedHost(_) | Need::Read(_) | Need::Command(_) | Need::Outside(_) => false,
         }
     }
 }

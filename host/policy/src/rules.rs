@@ -17,6 +17,8 @@ pub struct Rules {
     pub permissions: Vec<(String, Permissions)>,
     /// The user's package mirrors, which `@registries` grants too. No restriction widens by them.
     pub mirrors: Vec<Host>,
+    /// The user's home folder, which no command may remove.
+    pub home: String,
     /// Whether the user has asked to be offline.
     pub offline: bool,
 }
@@ -77,7 +79,7 @@ impl Rules {
         }
         let words = action.command();
         let Ok(parsed) = command::parse(words) else { return deny(Denial::TooComplex) };
-        if let Some(harm) = floor::objection(&parsed, words) {
+        if let Some(harm) = floor::objection(&parsed, words, &self.home) {
             return deny(Denial::Floor(harm));
         }
 
@@ -100,7 +102,10 @@ impl Rules {
 
     fn user_objection(&self, action: Action<'_>, parsed: &Parsed) -> Option<Denial> {
         let intranet = self.policies.first().map_or(&[][..], |(_, policy)| &policy.restrict.intranet);
-        if self.offline && action.host().is_some_and(|host| !HostPattern::any(intranet, host)) {
+        let leaves = action
+            .host()
+            .map_or(matches!(action, Action::Outside(_)), |host| !HostPattern::any(intranet, host));
+        if self.offline && leaves {
             return Some(Denial::Offline);
         }
         let mut files = self.permissions.iter();
@@ -126,10 +131,7 @@ impl Rules {
             let crate::Defaults { hosts, private_hosts, change_hosts, .. } = defaults.clone();
             Permissions { hosts, private_hosts, change_hosts, ..Permissions::default() }.grants(&need, lists)
         });
-        let has = |approved: &BTreeSet<Need>| {
-            approved.contains(&need)
-                || matches!(&need, Need::Host(host) if approved.contains(&Need::NewHost(host.clone())))
-        };
+        let has = |approved: &BTreeSet<Need>| approved.iter().any(|approved| approved.includes(&need));
         let trusted = authority.profile == Profile::Trusted;
         match action {
             _ if has(&approvals.fresh) => Decision::Allow(Some("the user's approval")),
@@ -141,7 +143,9 @@ impl Rules {
             {
                 Decision::Allow(Some("the trusted profile"))
             }
-            Action::Connect(_) if approvals.secrets_exposed => Decision::Ask(need),
+            Action::Connect(host) if approvals.secrets_exposed => {
+                Decision::Ask(Need::ExposedHost(host.clone()))
+            }
             _ if has(&approvals.stored) => Decision::Allow(Some("an earlier approval")),
             _ if self.permissions.iter().any(|(_, own)| own.grants(&need, lists)) => {
                 Decision::Allow(need.key())
@@ -320,7 +324,7 @@ mod tests {
     #[test]
     fn while_a_secret_is_readable_only_a_fresh_approval_opens_a_host() {
         let host = Host::parse("a.test:443", None).unwrap();
-        let (rules, need) = (rules("", "hosts = ['a.test']"), Need::Host(host.clone()));
+        let (rules, need) = (rules("", "hosts = ['a.test']"), Need::ExposedHost(host.clone()));
         let mut approvals =
             Approvals { stored: [need.clone()].into(), secrets_exposed: true, ..Approvals::default() };
         assert_eq!(
@@ -342,5 +346,8 @@ mod tests {
             word(&decide(&rules, Profile::Trusted, &Approvals::default(), Action::Connect(host)))
         });
         assert_eq!(words, ["ask", "deny"]);
+        let outside =
+            decide(&rules, Profile::Standard, &Approvals::default(), Action::Outside(&bash("true")));
+        assert_eq!(outside, Decision::Deny(Denial::Offline));
     }
 }

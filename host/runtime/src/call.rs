@@ -86,7 +86,7 @@ pub(crate) struct Started {
 
 impl Call {
     pub(crate) fn new(scope: Arc<Scope>, invocation: Invocation, memory: Memory, scrubber: Scrubber) -> Self {
-        let Invocation { tool, turn, id, observer, .. } = &invocation;
+        let Invocation { tool, observer, .. } = &invocation;
         let mut grant = tool.plugin.grant.clone();
         for terms in scope.surroundings.vault.terms() {
             if tool.plugin.bundled
@@ -100,7 +100,7 @@ impl Call {
         }
         let authority =
             Authority { profile: scope.profile(), grant, effects: tool.manifest().effects.clone() };
-        let gate = Arc::new(Gate::new(&scope, authority, *turn, id.clone(), tool.name.clone()));
+        let gate = Arc::new(Gate::new(&scope, authority, &invocation));
         scope.state().observer = Arc::downgrade(observer);
         let mut table = ResourceTable::new();
         table.set_max_capacity(MAX_HANDLES);
@@ -161,7 +161,7 @@ impl Call {
         }
         if let Some(source) = self.scope.settle_mark().filter(|_| self.scope.profile() == Profile::Standard) {
             (self.invocation.observer)(Note::Notice(format!(
-                "This session has read text from {source}, so a new host or a change to a service now needs approval."
+                "This session has read text from {source}, so new hosts, and changes made by plugins or with secrets, now need approval."
             )));
         }
         self.scrubber.add(self.scope.surroundings.vault.known());

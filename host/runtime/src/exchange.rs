@@ -19,6 +19,8 @@ pub(crate) type Request = http::Request<Vec<u8>>;
 pub(crate) type Response = http::Response<Vec<u8>>;
 
 pub(crate) const TIMEOUT: Duration = Duration::from_secs(60);
+const MAX_URL_BYTES: usize = 16 << 10;
+const MAX_METHOD_BYTES: usize = 20;
 const MAX_CLIENTS: usize = 32;
 /// These are about one connection, or make a server do other than what was judged. With no
 /// `Accept-Encoding`, a response is plain enough to be scrubbed.
@@ -100,9 +102,17 @@ fn withhold(headers: &mut HeaderMap) {
 }
 
 pub(crate) fn parse(url: &str) -> Result<Url, Error> {
-    let parsed = Url::parse(url).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
-    let plain = parsed.filter(|url| url.username().is_empty() && url.password().is_none());
-    plain.ok_or_else(|| invalid(format!("{url:.200} is not an http or https address with no login in it.")))
+    if url.len() > MAX_URL_BYTES {
+        return Err(Error::new(ErrorKind::Limit, format!("An address has at most {MAX_URL_BYTES} bytes.")));
+    }
+    let plain = || {
+        let mut url = Url::parse(url).ok().filter(|url| matches!(url.scheme(), "http" | "https"))?;
+        // It is judged with no final dot, and the client would look any other spelling up anew.
+        let name = url.host_str()?.trim_end_matches('.').to_owned();
+        url.set_host(Some(&name)).ok()?;
+        (url.username().is_empty() && url.password().is_none()).then_some(url)
+    };
+    plain().ok_or_else(|| invalid(format!("{url:.200} is not an http or https address with no login in it.")))
 }
 
 impl Gate {
@@ -121,7 +131,11 @@ impl Gate {
             .ok_or_else(|| invalid(format!("{} has no usable host.", url.origin().ascii_serialization())))?;
         let method = request.method().as_str().to_owned();
         // One would open a tunnel, and the other echo the secrets.
-        if method.bytes().any(|byte| byte.is_ascii_lowercase()) || method == "CONNECT" || method == "TRACE" {
+        if method.len() > MAX_METHOD_BYTES
+            || method.bytes().any(|byte| byte.is_ascii_lowercase())
+            || method == "CONNECT"
+            || method == "TRACE"
+        {
             return Err(invalid(format!("{method:.20} cannot be sent. Use a method such as GET or POST.")));
         }
         let wanted = |terms: &&Terms| match sender {
@@ -219,6 +233,7 @@ impl Gate {
         send.await.map_err(|Error { kind, message, .. }| match kind {
             ErrorKind::Denied => Refusal(403, self.refuse(message)),
             ErrorKind::RateLimited => Refusal(429, self.refuse(message)),
+            ErrorKind::Unauthenticated => Refusal(502, self.refuse(message)),
             _ => Refusal(502, message),
         })
     }

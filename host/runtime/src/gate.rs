@@ -12,7 +12,7 @@ use serde::Serialize;
 use tokio::sync::oneshot;
 
 use crate::bindings::{Error, ErrorKind};
-use crate::{Note, Scope, causes, exchange};
+use crate::{Invocation, Note, Observer, Scope, causes, exchange};
 
 const MAX_REFUSALS: usize = 10;
 
@@ -37,6 +37,7 @@ pub(crate) struct Gate {
     turn: u64,
     call: String,
     tool: String,
+    observer: Weak<Observer>,
     state: Mutex<State>,
 }
 
@@ -69,14 +70,10 @@ fn denied(reason: impl Into<String>) -> Error {
 }
 
 impl Gate {
-    pub(crate) fn new(
-        scope: &Arc<Scope>,
-        authority: Authority,
-        turn: u64,
-        call: String,
-        tool: String,
-    ) -> Self {
-        Self { scope: Arc::downgrade(scope), authority, turn, call, tool, state: Mutex::default() }
+    pub(crate) fn new(scope: &Arc<Scope>, authority: Authority, invocation: &Invocation) -> Self {
+        let (turn, call, tool) = (invocation.turn, invocation.id.clone(), invocation.tool.name.clone());
+        let (scope, observer) = (Arc::downgrade(scope), Arc::downgrade(&invocation.observer));
+        Self { scope, authority, turn, call, tool, observer, state: Mutex::default() }
     }
 
     pub(crate) fn state(&self) -> MutexGuard<'_, State> {
@@ -172,7 +169,10 @@ impl Gate {
         let answer = match earlier {
             Some(answer) => Some(answer),
             None => {
-                let ((reply, answer), observer) = (oneshot::channel(), scope.state().observer.upgrade());
+                let ((reply, answer), observer) = (
+                    oneshot::channel(),
+                    self.observer.upgrade().or_else(|| scope.state().observer.upgrade()),
+                );
                 // Between calls, and in a headless run, the reply is dropped.
                 observer
                     .into_iter()

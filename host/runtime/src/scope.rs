@@ -29,6 +29,7 @@ pub(crate) struct State {
     /// That of the call that is running, through which background processes ask too.
     pub(crate) observer: Weak<Observer>,
     pub(crate) told_of_secrets: bool,
+    pub(crate) told_of_no_sandbox: bool,
     pub(crate) exposure: Exposure,
     /// Untrusted text that has come in. It marks the session once a result can have shown it.
     heard: Option<String>,
@@ -51,6 +52,7 @@ impl Scope {
             approved: BTreeSet::new(),
             observer: Weak::<fn(Note)>::new(),
             told_of_secrets: false,
+            told_of_no_sandbox: false,
             exposure,
             heard: None,
         };

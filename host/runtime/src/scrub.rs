@@ -36,9 +36,13 @@ impl Scrubber {
         })
     }
 
+    /// Also cuts a text that is longer than any command, as a plugin chooses some.
     pub(crate) fn json(&self, value: &mut serde_json::Value) {
         match value {
-            serde_json::Value::String(text) => *text = self.whole(text),
+            serde_json::Value::String(text) => {
+                *text = self.whole(text);
+                text.truncate(text.floor_char_boundary(128 << 10));
+            }
             serde_json::Value::Array(items) => items.iter_mut().for_each(|item| self.json(item)),
             serde_json::Value::Object(fields) => fields.values_mut().for_each(|field| self.json(field)),
             _ => {}

@@ -10,6 +10,9 @@ use crate::{Judge, Refusal};
 /// The largest body of a request or a response that the host makes for anyone.
 pub const MAX_BODY_BYTES: usize = 32 << 20;
 
+/// How many requests the host holds the bodies of. The rest wait.
+static BUFFERS: tokio::sync::Semaphore = tokio::sync::Semaphore::const_new(16);
+
 /// `target` is what follows the token: a secret's name, and then a path at its origin.
 pub(crate) async fn relay(
     client: &mut BufReader<TcpStream>,
@@ -29,6 +32,7 @@ pub(crate) async fn relay(
         }
         request = request.header(header.name, header.value);
     }
+    let _turn = BUFFERS.acquire().await;
     let mut body = vec![0; length as usize];
     patiently(client.read_exact(&mut body)).await?;
     let request = request.body(body).map_err(|error| Refusal(400, error.to_string()))?;
@@ -39,6 +43,6 @@ pub(crate) async fn relay(
         head.extend([name.as_str().as_bytes(), b": ", value.as_bytes(), b"\r\n"].concat());
     }
     // The command may have gone.
-    drop(client.write_all(&[&head, &b"\r\n"[..], &body].concat()).await);
+    drop(patiently(client.write_all(&[&head, &b"\r\n"[..], &body].concat())).await);
     Ok(())
 }

@@ -79,7 +79,13 @@ const MIRROR_FILES: [(&str, &str, &str); 3] = [
 
 /// Nobody is there to page, edit or type a password. With no `SHELL`, bash looks the user up, and its
 /// two supervised connections to `nscd` are an eighth of a short command's time.
-const FIXED: [(&str, &str); 7] = [
+const FIXED: [(&str, &str); 12] = [
+    // Or each commit would leave a process in the background.
+    ("GIT_CONFIG_COUNT", "2"),
+    ("GIT_CONFIG_KEY_0", "maintenance.autoDetach"),
+    ("GIT_CONFIG_VALUE_0", "false"),
+    ("GIT_CONFIG_KEY_1", "gc.autoDetach"),
+    ("GIT_CONFIG_VALUE_1", "false"),
     ("GIT_EDITOR", "true"),
     ("GIT_TERMINAL_PROMPT", "0"),
     ("NO_COLOR", "1"),
@@ -141,9 +147,8 @@ fn mirror_settings() -> impl Iterator<Item = (&'static str, OsString)> {
 pub fn mirrors() -> Vec<Host> {
     let cargo =
         std::fs::read_to_string(crate::caches::Users::find().cargo.join("config.toml")).unwrap_or_default();
-    let cargo = cargo
-        .lines()
-        .filter(|line| ["registry", "index"].contains(&line.split('=').next().unwrap_or_default().trim()));
+    // A git index is on a host that serves all sorts of things.
+    let cargo = cargo.lines().filter(|line| line.contains("sparse+") && !line.trim_start().starts_with('#'));
     let settings =
         mirror_settings().chain(inherit("GOPROXY")).filter_map(|(_, value)| value.into_string().ok());
     let host = |word: &str| {

@@ -88,6 +88,8 @@ pub enum Destination {
     Socket(PathBuf),
     /// Another machine. Whatever the host answers, only the proxy goes there.
     Remote(SocketAddr),
+    /// Not a connection: it has tried to listen, which its bounds refuse whatever the host answers.
+    Listener,
 }
 
 /// How a program ended.

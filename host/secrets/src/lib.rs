@@ -6,7 +6,9 @@ mod place;
 mod source;
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::path::PathBuf;
 use std::sync::{Mutex, PoisonError};
+use std::time::{Duration, Instant};
 
 use palisade_runtime::{Terms, Vault};
 
@@ -16,11 +18,14 @@ use definition::Source;
 /// A shorter value, such as a local server's dummy key, would be found in all sorts of text.
 pub const MIN_SCRUBBED_BYTES: usize = 8;
 
+/// How long a program that has failed is left alone, as each run can put a dialog before the user.
+const RETRY_AFTER: Duration = Duration::from_secs(30);
+
 /// Gives the value that the user has stored under a name.
 pub type Stored = Box<dyn Fn(&str) -> Result<Option<String>, String> + Send + Sync>;
 
 /// Says whether a program may be run for a secret, or why not.
-pub type MayRun = Box<dyn Fn() -> Result<(), String> + Send + Sync>;
+pub type MayRun = Box<dyn Fn(&str) -> Result<(), String> + Send + Sync>;
 
 /// The secrets in the config.
 pub struct Secrets {
@@ -28,6 +33,8 @@ pub struct Secrets {
     terms: Vec<Terms>,
     stored: Stored,
     may_run: MayRun,
+    workspace: PathBuf,
+    failures: Mutex<BTreeMap<String, (Instant, String)>>,
     /// Held while one is fetched, so that a keychain or a program asks the user once.
     values: Mutex<BTreeMap<String, String>>,
     known: Mutex<BTreeSet<String>>,
@@ -37,6 +44,7 @@ impl Secrets {
     /// Checks the definitions. Only values in the environment are read now.
     pub fn new(
         definitions: BTreeMap<String, Definition>,
+        workspace: PathBuf,
         stored: Stored,
         may_run: MayRun,
     ) -> Result<Self, String> {
@@ -44,8 +52,16 @@ impl Secrets {
         for (name, definition) in &definitions {
             terms.extend(definition.check(name).map_err(|cause| format!("[secrets.{name}] {cause}"))?);
         }
-        let secrets =
-            Self { definitions, terms, stored, may_run, values: Mutex::default(), known: Mutex::default() };
+        let secrets = Self {
+            definitions,
+            terms,
+            stored,
+            may_run,
+            workspace,
+            failures: Mutex::default(),
+            values: Mutex::default(),
+            known: Mutex::default(),
+        };
         for definition in secrets.definitions.values() {
             definition
                 .env
@@ -61,6 +77,15 @@ impl Secrets {
         if value.len() >= MIN_SCRUBBED_BYTES {
             self.known.lock().unwrap_or_else(PoisonError::into_inner).insert(value.to_owned());
         }
+    }
+
+    fn run(&self, name: &str, words: &[String]) -> Result<String, String> {
+        let mut failures = self.failures.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some((_, cause)) = failures.get(name).filter(|(when, _)| when.elapsed() < RETRY_AFTER) {
+            return Err(cause.clone());
+        }
+        let found = (self.may_run)(name).and_then(|()| source::command(words, &self.workspace));
+        found.inspect_err(|cause| drop(failures.insert(name.to_owned(), (Instant::now(), cause.clone()))))
     }
 
     /// Each by its name.
@@ -79,11 +104,14 @@ impl Vault for Secrets {
         if let Some(value) = values.get(name) {
             return Ok(value.clone());
         }
-        let found = match self.definitions.get(name).map_or(Source::Stored, Definition::source) {
+        // So a model's key, which is stored beside these, is never one of them.
+        let definition =
+            self.definitions.get(name).ok_or_else(|| format!("config.toml has no [secrets.{name}]"))?;
+        let found = match definition.source() {
             Source::Variable(variable) => {
                 source::variable(variable).ok_or_else(|| format!("{variable} is not set"))
             }
-            Source::Command(words) => (self.may_run)().and_then(|()| source::command(words)),
+            Source::Command(words) => self.run(name, words),
             Source::Stored => (self.stored)(name)
                 .and_then(|value| value.ok_or_else(|| format!("`palisade secret set {name}` stores one"))),
         };

@@ -1,6 +1,8 @@
 //! Values from the environment and from programs.
 
+use std::ffi::OsString;
 use std::io::Read;
+use std::path::Path;
 use std::process::{Command, Stdio};
 use std::time::Duration;
 
@@ -15,9 +17,26 @@ pub(crate) fn variable(name: &str) -> Option<String> {
     Some(std::env::var(name).ok()?.trim().to_owned()).filter(|value| !value.is_empty())
 }
 
-/// It runs as the user, with no sandbox, so it starts where the agent can have left nothing for it.
-pub(crate) fn command(words: &[String]) -> Result<String, String> {
+fn leads_into(workspace: &Path, path: &Path) -> bool {
+    let real = |part: &Path| part.canonicalize().is_ok_and(|real| real.starts_with(workspace));
+    path.is_absolute() && path.ancestors().any(real)
+}
+
+/// The user's variables, less each place in the workspace, such as an activated `.venv` on `PATH`.
+fn environment(workspace: &Path) -> impl Iterator<Item = (OsString, OsString)> {
+    std::env::vars_os().filter_map(|(name, value)| {
+        let kept: Vec<_> =
+            std::env::split_paths(&value).filter(|part| !leads_into(workspace, part)).collect();
+        Some((name, std::env::join_paths(&kept).ok().filter(|_| !kept.is_empty())?))
+    })
+}
+
+/// It runs as the user, with no sandbox, so it gets nothing from where the agent can write.
+pub(crate) fn command(words: &[String], workspace: &Path) -> Result<String, String> {
     let (program, arguments) = words.split_first().ok_or("its command is empty")?;
+    if let Some(word) = words.iter().find(|word| leads_into(workspace, &Path::new("/").join(word))) {
+        return Err(format!("{word} is in the workspace, where the agent can change it; move it out"));
+    }
     let run = || {
         let mut command = Command::new(program);
         command
@@ -26,7 +45,7 @@ pub(crate) fn command(words: &[String]) -> Result<String, String> {
             .stdin(Stdio::null())
             .stdout(Stdio::piped())
             .stderr(Stdio::null());
-        let mut child = command.spawn()?;
+        let mut child = command.env_clear().envs(environment(workspace)).spawn()?;
         let Some(status) = child.wait_timeout(PATIENCE)? else {
             child.kill().and_then(|()| child.wait())?;
             return Err(std::io::Error::other(format!("it did not end in {PATIENCE:?}")));

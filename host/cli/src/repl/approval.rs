@@ -12,8 +12,11 @@ use crate::draw::{self, WARNING};
 pub(super) fn ask(need: &Need) -> Result<Option<Answer>> {
     let command =
         if let Need::Command(command) | Need::Outside(command) = need { Some(command) } else { None };
-    let again =
-        if let Need::Read(_) | Need::Outside(_) = need { " The command then runs again." } else { "" };
+    let again = if let Need::Read(_) | Need::Outside(_) = need {
+        " The command then runs from its start."
+    } else {
+        ""
+    };
     say(WARNING, &format!("  Allow {}?{again}", draw::spelled(&need.to_string())))?;
     let choices = [
         Some("y once"),

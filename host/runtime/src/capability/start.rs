@@ -9,7 +9,7 @@ use super::process::Child;
 use crate::bindings::{Error, ErrorKind};
 use crate::call::Call;
 use crate::gate::Gate;
-use crate::{Surroundings, causes};
+use crate::{Note, Surroundings, causes};
 
 /// Linux takes no longer argument.
 const MAX_COMMAND_BYTES: usize = 128 << 10;
@@ -21,6 +21,9 @@ fn gatekeeper(gate: Arc<Gate>) -> Gatekeeper {
             match destination {
                 Destination::Port(port) => gate.permit_process(Action::Port(port)).await,
                 Destination::Socket(path) => gate.permit_process(Action::Socket(&path)).await,
+                Destination::Listener => Err(gate.refuse(
+                    "listening on a port: the admin policy's `allow.listeners` forbids it".to_owned(),
+                )),
                 Destination::Remote(address) => {
                     Err(gate.refuse(format!("connecting straight to {address}: only $HTTPS_PROXY leads out")))
                 }
@@ -44,6 +47,11 @@ impl Call {
         let surroundings = Arc::clone(&self.scope.surroundings);
         // With no sandbox, each command is a run outside it.
         let level = if outside { Err(String::new()) } else { level(&surroundings, &*surroundings.rules()?)? };
+        if let Some(cause) = level.as_ref().err().filter(|cause| !cause.is_empty())
+            && !std::mem::replace(&mut self.scope.state().told_of_no_sandbox, true)
+        {
+            (self.invocation.observer)(Note::Notice(format!("{cause}so every command needs approval.")));
+        }
         while let Err(mut refusal) = self
             .gate
             .permit(if level.is_ok() { Action::Spawn(&words) } else { Action::Outside(&words) })

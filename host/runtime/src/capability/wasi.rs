@@ -94,7 +94,8 @@ impl Call {
         }
         let path = palisade_sandbox::real_path(&folder.dir)?.join(path);
         let target = self.resolve(&path.to_string_lossy(), false).map_err(|_| ErrorCode::Invalid)?;
-        let action = if path.is_dir() { Action::Walk(&target) } else { Action::Read(&target) };
+        let is_folder = path.is_dir();
+        let action = if is_folder { Action::Walk(&target) } else { Action::Read(&target) };
         self.gate.permit_process(action).await.map_err(|_| ErrorCode::Access)?;
         let file = self
             .scope
@@ -106,7 +107,7 @@ impl Call {
                 Ok(Descriptor::Dir(Dir::new(file, FsPerms::ReadOnly, OpenMode::READ, false)))
             }
             _ if how.contains(OpenFlags::DIRECTORY) => Err(ErrorCode::NotDirectory),
-            found if found.is_file() => {
+            found if found.is_file() && !is_folder => {
                 Ok(Descriptor::File(File::new(file, FsPerms::ReadOnly, OpenMode::READ, false)))
             }
             _ => Err(ErrorCode::Unsupported),

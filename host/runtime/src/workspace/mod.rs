@@ -86,8 +86,19 @@ impl Workspace {
         })
     }
 
-    /// Opens a file or folder for reading. A pipe does not make it wait.
+    /// Opens the very file or folder that has been judged. If a symlink has taken the place of any
+    /// part of its path since, it could be a secret or a hook.
     pub(crate) fn open_path(&self, path: &Path) -> io::Result<std::fs::File> {
+        let file = self.open_beneath(path)?;
+        let spelling = |path: &Path| path.components().collect::<PathBuf>().to_string_lossy().to_lowercase();
+        if spelling(&palisade_sandbox::real_path(&file)?) != spelling(&self.root.join(path)) {
+            return Err(io::Error::other("it was moved while it was being opened"));
+        }
+        Ok(file)
+    }
+
+    /// Opens a file or folder for reading. A pipe does not make it wait.
+    fn open_beneath(&self, path: &Path) -> io::Result<std::fs::File> {
         let flags = (OFlags::NONBLOCK | OFlags::NOCTTY).bits().cast_signed();
         let file = self.folder.open_with(path, OpenOptions::new().read(true).custom_flags(flags))?.into_std();
         // cap-std knows only the outer edge, so ask the kernel where this one really is.
@@ -145,5 +156,21 @@ fn problem(path: &Path, error: &io::Error) -> Error {
             format!("{path} does not exist. List the files to find the right path."),
         ),
         _ => Error::new(ErrorKind::Failed, format!("{path}: {error}")),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_symlink_that_appears_after_the_decision_is_not_followed() {
+        let folder = cap_tempfile::tempdir(cap_std::ambient_authority()).unwrap();
+        folder.create_dir("d").and_then(|()| folder.write("d/f", "")).unwrap();
+        folder.symlink("d", "e").and_then(|()| folder.symlink("f", "d/g")).unwrap();
+        let root = palisade_sandbox::real_path(&folder.try_clone().unwrap().into_std_file()).unwrap();
+        let workspace = Workspace::open(&root, &[]).unwrap();
+        let opens = [".", "./d", "d/f", "e/f", "d/g"].map(|path| workspace.open_path(path.as_ref()).is_ok());
+        assert_eq!(opens, [true, true, true, false, false]);
     }
 }

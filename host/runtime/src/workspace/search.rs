@@ -82,7 +82,7 @@ impl Tree<'_> {
             }
             Ok(!self.stop.is_cancelled())
         });
-        let file = self.workspace.open_path(path)?;
+        let file = self.workspace.open_beneath(path)?;
         if !self.secrets.is_empty()
             && file.metadata().map(|file| self.secrets.contains(&(file.dev(), file.ino())))?
         {

@@ -10,7 +10,9 @@ use seccompiler::{SeccompCondition, SeccompFilter, SeccompRule, sock_filter};
 
 type Rules = BTreeMap<i64, Vec<SeccompRule>>;
 
-const FORBIDDEN: [i64; 17] = [
+/// From Linux 6.15, with this number on every architecture.
+const OPEN_TREE_ATTR: i64 = 467;
+const FORBIDDEN: [i64; 23] = [
     // io_uring does its work where seccomp cannot see it.
     libc::SYS_io_uring_setup,
     libc::SYS_io_uring_enter,
@@ -24,7 +26,14 @@ const FORBIDDEN: [i64; 17] = [
     libc::SYS_add_key,
     libc::SYS_keyctl,
     libc::SYS_request_key,
-    // The parts of the mount API that Landlock does not stop.
+    // Mounts, with which a program could shed its covers. Landlock stops only some of these, and
+    // an enclosure has no Landlock.
+    libc::SYS_mount,
+    libc::SYS_umount2,
+    libc::SYS_pivot_root,
+    libc::SYS_move_mount,
+    libc::SYS_fspick,
+    OPEN_TREE_ATTR,
     libc::SYS_fsopen,
     libc::SYS_mount_setattr,
     libc::SYS_open_tree,

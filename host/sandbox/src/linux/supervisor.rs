@@ -194,6 +194,7 @@ impl Supervisor {
             keep_to_loopback(&socket)?;
             self.register.note_listener(&socket)?;
         } else {
+            self.host_allows(Destination::Listener)?;
             return Err(Errno::ACCESS.into());
         }
         Ok(net::listen(socket, call.data.args[1] as i32)?)

@@ -13,10 +13,12 @@ use crate::Bounds;
 const PROGRAM: &str = "/usr/bin/sandbox-exec";
 
 /// The services are those for user names, temp folders and checking certificates. The keychain,
-/// the pasteboard and launching applications stay shut.
+/// the pasteboard and launching applications stay shut, as do the `sysctl` names that show another
+/// process's environment.
 const BASE: &str = r#"(version 1)
 (deny default)
-(allow process-exec process-fork sysctl-read file-read-metadata file-map-executable system-socket)
+(allow process-exec process-fork file-read-metadata file-map-executable system-socket)
+(allow sysctl-read (sysctl-name-regex #"^(hw|machdep|vm|sysctl|net\.routetable)\.|^kern\.(os|version|hostname|argmax|max|ngroups|usrstack|secure_kernel|boottime)"))
 (allow ipc-posix-sem ipc-posix-shm*)
 (allow signal (target same-sandbox))
 (allow process-info* (target same-sandbox))
