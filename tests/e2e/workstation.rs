@@ -35,6 +35,31 @@ fn a_read_only_home_and_a_noexec_temp_folder_are_each_worked_around() {
     }
 }
 
+/// A process can have only one supervisor, and a command has its keeper.
+#[test]
+fn where_a_supervisor_is_refused_commands_run_confined_with_no_network() {
+    let (project, service) = (Project::new().with("../outside", "private"), Server::new([]));
+    let binary = project.command(&[]).get_program().to_owned();
+    project.write(
+        "../palisade/config.toml",
+        format!("sandbox.read = [{binary:?}, {:?}]", project.base.join("outside")),
+    );
+    project.write(
+        "call",
+        json!({"command": format!("cat ../outside; : <>/dev/tcp/127.0.0.1/{}", service.port)}).to_string(),
+    );
+    let script = format!(
+        "cat ../outside; export PALISADE_HOME=$TMPDIR/own; {binary:?} doctor --provider none; {binary:?} tool call shell - <call"
+    );
+    let (_, text) = project.tool("shell", json!({"command": script}));
+    assert!(
+        text.contains("Commands have no network, not even localhost")
+            && text.contains("Network is unreachable"),
+        "{text}"
+    );
+    assert!(text.starts_with("private") && text.contains("outside: Permission denied"), "{text}");
+}
+
 #[test]
 fn with_no_sandbox_every_command_needs_approval_and_a_policy_can_refuse_them_all() {
     let project = Project::new().with("../p.toml", "version = 1\nrestrict.sandbox = 'basic'");
