@@ -10,6 +10,7 @@ use palisade_sdk::process::Access;
 /// Each with whether only a write gets it.
 const REFUSALS: [(&str, bool); 3] =
     [("permission denied", false), ("read-only file system", true), ("device or resource busy", true)];
+const ABSENCES: [&str; 2] = ["no such file or directory", "directory nonexistent"];
 const WRITING: [&str; 5] = ["create", "mkdir", "remove", "touch", "write"];
 
 #[derive(Debug, PartialEq)]
@@ -27,14 +28,20 @@ impl fmt::Display for Blocked<'_> {
 }
 
 /// The path that the sandbox refused, if a command's output shows that it did.
-pub(crate) fn find(output: &str, access: impl Fn(&str) -> Access) -> Option<Blocked<'_>> {
+pub(crate) fn find(
+    output: &str,
+    access: impl Fn(&str) -> Access,
+    conceals: impl Fn(&str) -> bool,
+) -> Option<Blocked<'_>> {
     let lower = output.to_ascii_lowercase();
-    let mut signs = REFUSALS.into_iter().flat_map(|(sign, writing)| {
-        lower.rmatch_indices(sign).take(20).map(move |(at, _)| (at..at + sign.len(), writing))
-    });
+    let mut signs =
+        REFUSALS.into_iter().chain(ABSENCES.map(|sign| (sign, false))).flat_map(|(sign, writing)| {
+            lower.rmatch_indices(sign).take(20).map(move |(at, _)| (at..at + sign.len(), writing))
+        });
     signs.find_map(|(place, writing)| {
         let line = lower[..place.start].rsplit('\n').next()?;
-        let path = refused_path(output, place)?;
+        let absent = ABSENCES.contains(&&lower[place.clone()]);
+        let path = refused_path(output, place).filter(|path| !absent || conceals(path))?;
         let readable = Some(access(path)).filter(|&access| access != Access::Write)? == Access::Read;
         Some(Blocked {
             path,
@@ -67,7 +74,7 @@ mod tests {
     use super::*;
 
     fn explained(output: &str) -> Option<String> {
-        find(output, |path| if path.starts_with("/etc") { Access::Read } else { Access::Write })
+        find(output, |path| if path.starts_with("/etc") { Access::Read } else { Access::Write }, |_| false)
             .map(|blocked| blocked.to_string())
     }
 
@@ -92,6 +99,7 @@ mod tests {
     fn an_ordinary_failure_is_not_blamed_on_the_sandbox() {
         assert_eq!(explained("/etc/bash: line 1: ./run.sh: Permission denied\n"), None);
         assert_eq!(explained("Permission denied"), None);
+        assert_eq!(explained("cat: /etc/x: No such file or directory"), None);
         assert_eq!(explained("test failed\n"), None);
     }
 }

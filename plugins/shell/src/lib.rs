@@ -38,7 +38,9 @@ fn shell(
         let (text, exit) = follow(&child, u64::from(timeout_s) * 1000);
         let mut causes = child.refusals();
         // A refused connection reads like a refused path, and has been asked about already.
-        if let Some(blocked) = blocked::find(&text, |path| child.access(path)).filter(|_| causes.is_empty()) {
+        if let Some(blocked) = blocked::find(&text, |path| child.access(path), |path| child.conceals(path))
+            .filter(|_| causes.is_empty())
+        {
             let failed = exit.is_some_and(|exit| exit != Exit::Code(0));
             match (failed && retries < MAX_RETRIES).then(|| child.retry(blocked.path, blocked.writing)) {
                 Some(Ok(again)) => {

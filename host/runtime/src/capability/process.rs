@@ -4,9 +4,10 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use palisade_policy::{Access, Action, Authority};
-use palisade_sandbox::{Bounds, Channel, Exit, Process, Program, Streams};
+use palisade_sandbox::{Bounds, Channel, Exit, Mechanism, Process, Program, Streams};
 use wasmtime::component::Resource;
 
+use crate::Surroundings;
 use crate::bindings::palisade::process::processes as wit;
 use crate::bindings::{Answer, Error, ErrorKind};
 use crate::call::Call;
@@ -185,6 +186,21 @@ impl wit::HostChild for Call {
             Access::Read => wit::Access::Read,
             Access::Write => wit::Access::Write,
         })
+    }
+
+    async fn conceals(&mut self, child: Resource<Child>, path: String) -> wasmtime::Result<bool> {
+        let Surroundings { workspace, commands, .. } = &*self.scope.surroundings;
+        // Only confinement by mounts alone does, which is what lets files move on that ABI.
+        let enclosed = commands
+            .sandbox
+            .abilities()
+            .is_ok_and(|found| found.moves && found.mechanism == Ok(Mechanism::Landlock(1)));
+        let (bounds, path) = (self.table.get(&child)?.program.bounds.as_ref(), workspace.locate(&path).ok());
+        let nearest =
+            path.as_ref().filter(|_| enclosed).and_then(|path| path.ancestors().find(|part| part.exists()));
+        Ok(bounds.zip(nearest).is_some_and(|(Bounds { confinement, .. }, nearest)| {
+            !confinement.open.iter().any(|(open, _)| open.starts_with(nearest) || nearest.starts_with(open))
+        }))
     }
 
     async fn refusals(&mut self, child: Resource<Child>) -> wasmtime::Result<Vec<String>> {
