@@ -10,6 +10,7 @@ mod fence;
 mod files;
 mod folder;
 mod headless;
+mod installing;
 mod main_job;
 mod ordinary;
 mod plugins;

@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use palisade_packages::Permission;
 use palisade_policy::{Level, Profile};
 
 /// A coding agent whose tools are sandboxed. With no command, opens the REPL in this folder.
@@ -40,6 +41,9 @@ pub(crate) enum Subcommand {
     /// Read or verify the audit log
     #[command(subcommand)]
     Audit(AuditAction),
+    /// Install plugins, and choose what they may do
+    #[command(subcommand)]
+    Plugin(PluginAction),
     /// Store, list or remove keys and secrets
     #[command(subcommand)]
     Secret(SecretAction),
@@ -117,6 +121,106 @@ pub(crate) enum Explained {
     Read,
     Hook,
     McpServer,
+}
+
+#[derive(clap::Subcommand)]
+pub(crate) enum PluginAction {
+    /// Show what a plugin asks for, and install it if you agree. None of its code runs
+    Install {
+        /// A file, a folder with one .wasm file, or an https address
+        source: String,
+        #[command(flatten)]
+        narrowing: Narrowing,
+        /// Agree without being asked
+        #[arg(long, short)]
+        yes: bool,
+    },
+    /// Fetch one plugin again, or all. If it asks for more, or its tools have changed, you are asked
+    Update {
+        name: Option<String>,
+        /// Agree without being asked
+        #[arg(long, short)]
+        yes: bool,
+    },
+    /// List the installed plugins, with what they are granted
+    List {
+        /// Print a JSON array
+        #[arg(long)]
+        json: bool,
+    },
+    /// Show a plugin's tools, and what it asks for
+    Inspect {
+        /// An installed plugin's name, or a source
+        #[arg(id = "subject", value_name = "PLUGIN")]
+        plugin: String,
+        /// Print one JSON object
+        #[arg(long)]
+        json: bool,
+    },
+    /// Uninstall a plugin
+    Remove { name: String },
+    /// Load a disabled plugin again
+    Enable { name: String },
+    /// Keep a plugin, and do not load it
+    Disable { name: String },
+    /// Give a plugin more of what it asks for
+    Grant {
+        name: String,
+        /// Such as write, host:example.com or secret:NAME
+        #[arg(required_unless_present = "folder")]
+        permissions: Vec<Permission>,
+        /// The only folder of each project that it gets; . is all of it
+        #[arg(long, value_name = "FOLDER")]
+        folder: Option<PathBuf>,
+    },
+    /// Take permissions from a plugin
+    Revoke {
+        name: String,
+        /// Such as write, host:example.com or secret:NAME
+        #[arg(required = true)]
+        permissions: Vec<Permission>,
+    },
+    /// Write plugins.lock, which pins the enabled plugins' sources, digests and grants
+    Lock {
+        #[arg(value_name = "FOLDER", default_value = ".palisade")]
+        to: PathBuf,
+    },
+    /// The same, with the plugins and their signatures beside it, for a machine with no network
+    Export {
+        #[arg(value_name = "FOLDER")]
+        to: PathBuf,
+    },
+    /// Install exactly what a folder's plugins.lock pins, if you agree
+    Import {
+        #[arg(value_name = "FOLDER", default_value = ".palisade")]
+        from: PathBuf,
+        /// Agree without being asked
+        #[arg(long, short)]
+        yes: bool,
+    },
+    /// Make a plugin of a built module or component, by running its `describe` with no grants
+    Pack {
+        file: PathBuf,
+        /// [default: NAME.plugin.wasm]
+        #[arg(long, short, value_name = "FILE")]
+        output: Option<PathBuf>,
+    },
+}
+
+#[derive(clap::Args)]
+pub(crate) struct Narrowing {
+    /// Let it change no file and no service
+    #[arg(long)]
+    pub(crate) read_only: bool,
+    /// Give it only this folder of each project
+    #[arg(long, value_name = "FOLDER")]
+    pub(crate) folder: Option<PathBuf>,
+    /// Give it only these of its hosts, and its secrets' origins
+    #[arg(long = "host", value_name = "HOST")]
+    pub(crate) hosts: Vec<String>,
+    /// Withhold a permission, such as execute or secret:NAME
+    #[arg(long, value_name = "PERMISSION")]
+    pub(crate) without: Vec<Permission>,
 }
 
 #[derive(clap::Subcommand)]

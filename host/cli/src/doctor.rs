@@ -210,6 +210,17 @@ fn secrets(setting: &Setting) -> Result<String> {
     ))
 }
 
+fn plugins(setting: &Setting) -> Result<String> {
+    let ((toolbox, mut problems), shelf) = (setting.tools()?, setting.shelf());
+    for plugin in shelf.list()? {
+        problems.extend(
+            shelf.component(&plugin.digest).err().map(|error| format!("{}: {error}", plugin.manifest.name)),
+        );
+    }
+    anyhow::ensure!(problems.is_empty(), "{}", problems.join("; "));
+    Ok(format!("{} tools", toolbox.tools().len()))
+}
+
 async fn provider(setting: &Setting) -> Result<String> {
     let model = choose::model(setting).await?.ok_or_else(|| choose::advice(setting))?;
     choose::list(model.endpoint()).await?;
@@ -229,10 +240,7 @@ pub(crate) async fn run(setting: Result<Setting>, json: bool, fix: bool) -> Resu
             report.check("project", project(&setting));
             report.check("secrets", secrets(&setting));
             report.check("file_modes", modes(&setting, fix));
-            report.check(
-                "plugins",
-                setting.toolbox().map(|toolbox| format!("{} tools", toolbox.tools().len())),
-            );
+            report.check("plugins", plugins(&setting));
             report.check("provider", provider(&setting).await);
         }
     }

@@ -13,12 +13,12 @@ mod home;
 mod input;
 mod inspect;
 mod logging;
+mod plugin;
 mod policy;
 mod repl;
 mod run;
 mod secret;
 mod signals;
-mod signature;
 mod status;
 mod tool;
 mod wiring;
@@ -55,6 +55,7 @@ fn dispatch(Arguments { subcommand, options }: Arguments) -> Result<Status> {
         Some(Subcommand::Doctor { json, fix }) => block_on(doctor::run(Setting::load(options), json, fix)),
         Some(Subcommand::Policy(action)) => inspect::policy(options, action),
         Some(Subcommand::Audit(action)) => inspect::audit(&Setting::load(options)?, action),
+        Some(Subcommand::Plugin(action)) => block_on(plugin::run(&Setting::load(options)?, action)),
         Some(Subcommand::Secret(action)) => secret::run(&Setting::load(options)?, action),
         Some(Subcommand::Trust { revoke }) => folder::run(Setting::load(options)?, revoke),
         Some(Subcommand::Other(words)) => Err(status::usage(anyhow::anyhow!(

@@ -10,9 +10,9 @@ use anyhow::{Context, Result, ensure};
 use palisade_policy::{Denial, Host, Pattern, Policy, Rules};
 use palisade_store::Audit;
 
+use crate::config;
 use crate::home::variable;
 use crate::status::refusal;
-use crate::{config, signature};
 
 pub(crate) const ADMIN: &str = "/etc/palisade/policy.toml";
 const EXTRA: &str = "PALISADE_EXTRA_POLICY";
@@ -33,7 +33,7 @@ pub(crate) struct Rulebook {
 pub(crate) fn read(path: &Path) -> Result<Policy> {
     config::read(path)
         .and_then(|text| config::parse(&text))
-        .and_then(|policy| signature::signers(&policy).map(|_| policy))
+        .and_then(|policy| palisade_packages::signers(&policy).map(|_| policy).map_err(anyhow::Error::msg))
         .with_context(|| format!("the policy {} is not valid", path.display()))
 }
 

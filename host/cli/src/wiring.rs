@@ -7,8 +7,9 @@ use std::sync::Arc;
 use anyhow::{Context, Result, anyhow};
 use palisade_agent::{Parts, Session};
 use palisade_model::Model;
+use palisade_packages::Shelf;
 use palisade_policy::{Defaults, Level, Policy, Profile, Rules};
-use palisade_runtime::{Commands, MAX_COMPONENT_BYTES, Plugin, Runtime, Surroundings, Toolbox, Workspace};
+use palisade_runtime::{Commands, Runtime, Surroundings, Toolbox, Workspace};
 use palisade_sandbox::Sandbox;
 use palisade_secrets::Secrets;
 use palisade_store::{Audit, Project};
@@ -19,7 +20,7 @@ use crate::folder::{self, Folder};
 use crate::home::Home;
 use crate::policy::{self, Rulebook};
 use crate::status::usage;
-use crate::{draw, input, logging, secret, signature};
+use crate::{draw, logging, plugin, secret};
 
 /// All that the user has set.
 pub(crate) struct Setting {
@@ -86,10 +87,6 @@ impl Setting {
         setting.rulebook.enforce("the basic sandbox", |policy| {
             (basic && policy.restrict.sandbox == Some(Level::Full)).then_some("restrict.sandbox")
         })?;
-        let plugins = !setting.options.plugins.is_empty();
-        setting
-            .rulebook
-            .enforce("--plugin", |policy| (plugins && !policy.allow.plugins).then_some("allow.plugins"))?;
         Ok(setting)
     }
 
@@ -117,23 +114,22 @@ impl Setting {
         Ok(Project::new(&self.home.data, &root()?))
     }
 
-    pub(crate) fn toolbox(&self) -> Result<Toolbox> {
+    pub(crate) fn shelf(&self) -> Shelf {
+        Shelf::new(&self.home.data)
+    }
+
+    /// With why any installed plugin is left out.
+    pub(crate) fn tools(&self) -> Result<(Toolbox, Vec<String>)> {
         let mut toolbox = Toolbox::default();
         for plugin in palisade_bundle::core()? {
             toolbox.add_core(plugin)?;
         }
-        for path in &self.options.plugins {
-            let unusable = |error: anyhow::Error| {
-                usage(error.context(format!("cannot load the plugin {}", path.display())))
-            };
-            let component = input::file(path, MAX_COMPONENT_BYTES).map_err(unusable)?;
-            let what = format!("the plugin {0}, without a good signature in {0}.minisig", path.display());
-            self.rulebook.enforce(&what, |policy| signature::against(policy, path, &component))?;
-            let added = Plugin::load(component)
-                .and_then(Plugin::granted_its_requests)
-                .and_then(|plugin| toolbox.add(plugin));
-            added.map_err(|error| unusable(error.into()))?;
-        }
+        plugin::load(self, &mut toolbox).map(|problems| (toolbox, problems))
+    }
+
+    pub(crate) fn toolbox(&self) -> Result<Toolbox> {
+        let (toolbox, problems) = self.tools()?;
+        tell(problems);
         Ok(toolbox)
     }
 

@@ -1,29 +1,11 @@
-//! Packs a compiled module as a plugin: a component that carries its own manifest.
+//! Plugins as things that are packed, signed, installed and granted. Only packing runs their code.
 
-use palisade_runtime::{LoadError, Manifest, SECTION};
-use wasm_encoder::{ComponentSection, CustomSection};
-use wit_component::ComponentEncoder;
+mod installed;
+mod pack;
+mod permission;
+mod signature;
 
-/// Why a module could not be packed.
-#[derive(Debug, thiserror::Error)]
-#[allow(missing_docs, reason = "the messages document the cases")]
-pub enum Error {
-    #[error("the module does not implement the plugin world: {0}")]
-    NotPlugin(String),
-    #[error("the plugin cannot be loaded")]
-    Load(#[from] LoadError),
-    #[error("the manifest cannot be written")]
-    Manifest(#[from] serde_json::Error),
-}
-
-/// Wraps a core module that was built with the SDK, runs its `describe` with no grants, and stores
-/// the answer in it. What this returns is known to load.
-pub async fn pack(module: &[u8]) -> Result<Vec<u8>, Error> {
-    let component =
-        ComponentEncoder::default().validate(true).module(module).and_then(|encoder| encoder.encode());
-    let mut component = component.map_err(|error| Error::NotPlugin(format!("{error:#}")))?;
-    let manifest = serde_json::to_vec(&palisade_runtime::describe(&component).await?)?;
-    CustomSection { name: SECTION.into(), data: manifest.into() }.append_to_component(&mut component);
-    Manifest::of(&component)?;
-    Ok(component)
-}
+pub use installed::{Installed, Shelf, ShelfError};
+pub use pack::{Error, pack};
+pub use permission::Permission;
+pub use signature::{against, signers};

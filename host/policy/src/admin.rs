@@ -107,6 +107,8 @@ pub struct Restrictions {
     pub mcp_servers: Option<Vec<Pattern>>,
     /// Minisign public keys. A plugin that is not bundled must be signed by one of them.
     pub plugin_signers: Option<Vec<String>>,
+    /// The SHA-256 digests of plugins that may not be installed or loaded.
+    pub revoked_plugins: Vec<String>,
     /// The widest profile.
     pub max_profile: Option<Profile>,
     /// The weakest sandbox that commands may run in.
@@ -133,7 +135,7 @@ pub struct Switches {
     pub private_hosts: bool,
     /// Commands listening on loopback, as test and dev servers do.
     pub listeners: bool,
-    /// Loading a plugin with `--plugin`.
+    /// Installing or loading a plugin that is not bundled.
     pub plugins: bool,
     /// Commands using secrets through the credential proxy, which listens on loopback.
     pub credential_proxy: bool,

@@ -23,6 +23,10 @@ pub enum Denial {
     Host(Host),
     #[error("this plugin has not been granted the secret `{0}` for that")]
     Secret(String),
+    #[error("this plugin has not been granted `{0}`; the user can, with `palisade plugin grant`")]
+    Withheld(Effect),
+    #[error("this plugin has been granted only the folder {0}")]
+    Folder(String),
     #[error("this tool does not declare the `{0}` effect")]
     NotDeclared(Effect),
     #[error(
@@ -62,8 +66,26 @@ impl Authority {
             if !self.effects.contains(&effect) {
                 return Some(Denial::NotDeclared(effect));
             }
+            if self.grant.withheld.contains(&effect) {
+                return Some(Denial::Withheld(effect));
+            }
             if !self.profile.allows(effect) {
                 return Some(Denial::Profile(self.profile));
+            }
+        }
+        if let Some(folder) = &self.grant.folder {
+            let leaves = match action {
+                Action::Read(target)
+                | Action::Write(target)
+                | Action::Walk(target)
+                | Action::Search(target) => {
+                    !matches!(target, Target::Path(path) | Target::Secret(path) | Target::Trigger(path) if path.starts_with(folder))
+                }
+                Action::Outside(_) | Action::ReadOutside(_) => true,
+                _ => false,
+            };
+            if leaves {
+                return Some(Denial::Folder(folder.display().to_string()));
             }
         }
         match action {
@@ -114,9 +136,11 @@ impl Authority {
         matches!(action, Action::Request(sent) | Action::Proxied(sent) if self.grant.changes(sent))
     }
 
-    /// Whether the tool declares an effect, and the profile allows it.
+    /// Whether the tool declares an effect, and its grant and the profile allow it.
     pub fn has(&self, effect: Effect) -> bool {
-        self.effects.contains(&effect) && self.profile.allows(effect)
+        self.effects.contains(&effect)
+            && !self.grant.withheld.contains(&effect)
+            && self.profile.allows(effect)
     }
 
     /// What the call's processes may do in the workspace.

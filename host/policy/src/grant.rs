@@ -73,6 +73,10 @@ impl Capability {
 pub struct Grant {
     /// The capabilities that it may use.
     pub capabilities: BTreeSet<Capability>,
+    /// The effects that its tools do not get, whatever they declare.
+    pub withheld: Effects,
+    /// The only folder of the workspace that it gets.
+    pub folder: Option<std::path::PathBuf>,
     /// The hosts that it may contact.
     pub hosts: Vec<HostPattern>,
     /// Whether it may ask the user for any other.

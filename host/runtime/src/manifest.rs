@@ -130,6 +130,7 @@ impl Manifest {
             read_routes: listed(Capability::Http, "read_routes").into_iter().map(Pattern).collect(),
             secrets: listed(Capability::Secrets, "names"),
             disclosable: listed(Capability::Secrets, "reveal"),
+            ..Grant::default()
         })
     }
 

@@ -90,6 +90,12 @@ impl Plugin {
         Ok(Self { grant: self.manifest.requested()?, ..self })
     }
 
+    /// Grants it this, whatever it asks for.
+    #[must_use]
+    pub fn granted(self, grant: Grant) -> Self {
+        Self { grant, ..self }
+    }
+
     /// Says that it is part of Palisade.
     #[must_use]
     pub fn bundled(self) -> Self {

@@ -46,13 +46,24 @@ pub(super) fn ask(need: &Need) -> Result<Option<Answer>> {
     }
 }
 
+/// `None` if there is nobody to ask.
+pub(crate) fn confirm(question: &str) -> Result<Option<bool>> {
+    if crate::input::is_piped() || !std::io::IsTerminal::is_terminal(&std::io::stdout()) {
+        return Ok(None);
+    }
+    let (before, question) = question.rsplit_once('\n').unwrap_or(("", question));
+    say(WARNING, before)?;
+    termios::tcflush(std::io::stdin(), QueueSelector::IFlush)?;
+    let typed = terminal::read(&mut terminal::editor()?, &format!("{question} y/N: "), "")?;
+    Ok(Some(
+        matches!(typed, Typed::Line(line) if ["y", "yes"].contains(&line.trim().to_lowercase().as_str())),
+    ))
+}
+
 /// Whether the user trusts this folder, whose config asks for these things.
 pub(crate) fn ask_trust(request: &str) -> Result<bool> {
-    if crate::input::is_piped() || !std::io::IsTerminal::is_terminal(&std::io::stdout()) {
-        return Ok(false);
-    }
-    say(WARNING, &format!("This folder's config asks for more than yours allows:\n{request}"))?;
-    termios::tcflush(std::io::stdin(), QueueSelector::IFlush)?;
-    let typed = terminal::read(&mut terminal::editor()?, "Trust it until it changes? y/N: ", "")?;
-    Ok(matches!(typed, Typed::Line(line) if ["y", "yes"].contains(&line.trim().to_lowercase().as_str())))
+    let question = format!(
+        "This folder's config asks for more than yours allows:\n{request}\nTrust it until it changes?"
+    );
+    Ok(confirm(&question)? == Some(true))
 }

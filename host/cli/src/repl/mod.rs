@@ -20,7 +20,7 @@ use crate::draw::{self, BOLD, DIM, Screen, WARNING};
 use crate::status::{Status, usage};
 use crate::wiring::{self, Setting};
 use crate::{choose, input};
-pub(crate) use approval::ask_trust;
+pub(crate) use approval::{ask_trust, confirm};
 pub(crate) use terminal::read_secret;
 use terminal::{Ahead, Typed, Unechoed, say};
 

@@ -142,9 +142,24 @@ impl Call {
                 && self.gate.allows(&self.scope, rules, Action::ReadOutside(path))
         });
         confinement.open.extend(configured.cloned().chain(approved).map(|path| (path, Access::Read)));
-        confinement.open.extend(guard.roots().iter().map(|root| (root.clone(), access)));
+        let roots = match authority.grant.folder {
+            None => guard.roots().to_vec(),
+            Some(_) => {
+                // Or it would read the rest through the repository around the workspace.
+                confinement.open.retain(|(open, _)| {
+                    Some(open.as_path()) != palisade_sandbox::repository(workspace.root())
+                });
+                workspace.granted(&authority.grant).into_iter().collect()
+            }
+        };
+        confinement.open.extend(roots.into_iter().map(|root| (root, access)));
         confinement.open.extend([(group.temp.clone(), Access::Write), (caches.clone(), Access::Write)]);
 
+        if authority.grant.folder.is_some() && confinement.access(workspace.root()) != Access::None {
+            let message =
+                "commands can read all of this workspace, so a plugin that has only a folder can run none";
+            return Err(Error::new(ErrorKind::Denied, message));
+        }
         if access == Access::None {
             confinement.closed.extend_from_slice(guard.roots());
         } else {

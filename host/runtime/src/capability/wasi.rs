@@ -49,10 +49,11 @@ impl Wasi {
         context.stdout(output.clone()).stderr(output.clone());
         if let Some((gate, scope)) = gate.and_then(|gate| Some((gate, gate.scope().ok()?)))
             && let Ok(rules) = scope.surroundings.rules()
-            && gate.allows(&scope, &rules, Action::Walk(&Target::Path(".".into())))
+            && let folder = gate.authority.grant.folder.clone().unwrap_or(".".into())
+            && gate.allows(&scope, &rules, Action::Walk(&Target::Path(folder.clone())))
+            && let Some(root) = &scope.surroundings.workspace.granted(&gate.authority.grant)
         {
-            let root = scope.surroundings.workspace.root();
-            for name in [".".into(), root.to_string_lossy()] {
+            for name in [folder.to_string_lossy(), root.to_string_lossy()] {
                 if let Err(error) = context.preopened_dir(root, name, FsPerms::ReadOnly) {
                     tracing::warn!("a plugin has no workspace: {error:#}");
                 }

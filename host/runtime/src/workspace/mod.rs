@@ -60,6 +60,12 @@ impl Workspace {
         &self.reserved
     }
 
+    /// The part that a grant covers, unless a symlink would make that another part.
+    pub(crate) fn granted(&self, grant: &palisade_policy::Grant) -> Option<PathBuf> {
+        let path = grant.folder.as_ref().map_or(self.root.clone(), |folder| self.root.join(folder));
+        (grant.folder.is_none() || path.canonicalize().is_ok_and(|real| real == path)).then_some(path)
+    }
+
     fn is_reserved(&self, absolute: &Path) -> bool {
         self.reserved.iter().any(|own| absolute.starts_with(own))
     }

@@ -1,0 +1,36 @@
+//! Packs a compiled module as a plugin: a component that carries its own manifest.
+
+use palisade_runtime::{LoadError, Manifest, SECTION};
+use wasm_encoder::{ComponentSection, CustomSection};
+use wit_component::ComponentEncoder;
+
+/// Why a module could not be packed.
+#[derive(Debug, thiserror::Error)]
+#[allow(missing_docs, reason = "the messages document the cases")]
+pub enum Error {
+    #[error("the module does not implement the plugin world: {0}")]
+    NotPlugin(String),
+    #[error("the plugin cannot be loaded")]
+    Load(#[from] LoadError),
+    #[error("the manifest cannot be written")]
+    Manifest(#[from] serde_json::Error),
+}
+
+/// Takes a component, or wraps a core module that was built with the SDK. Then runs its `describe`
+/// with no grants, and stores the answer in it. What this returns is known to load.
+pub async fn pack(built: &[u8]) -> Result<Vec<u8>, Error> {
+    let mut component = match Manifest::of(built) {
+        Ok(_) => return Ok(built.to_vec()),
+        Err(LoadError::NotPacked) => built.to_vec(),
+        Err(LoadError::NotComponent) => {
+            let wrapped =
+                ComponentEncoder::default().validate(true).module(built).and_then(|encoder| encoder.encode());
+            wrapped.map_err(|error| Error::NotPlugin(format!("{error:#}")))?
+        }
+        Err(error) => return Err(error.into()),
+    };
+    let manifest = serde_json::to_vec(&palisade_runtime::describe(&component).await?)?;
+    CustomSection { name: SECTION.into(), data: manifest.into() }.append_to_component(&mut component);
+    Manifest::of(&component)?;
+    Ok(component)
+}

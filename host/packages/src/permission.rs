@@ -1,0 +1,152 @@
+//! What a plugin asks for, in the pieces that a user can grant one by one.
+
+use std::collections::BTreeSet;
+use std::fmt;
+use std::str::FromStr;
+
+use palisade_policy::{Capability, Effect, Grant, HostPattern};
+use palisade_runtime::{LoadError, Manifest};
+use serde::{Deserialize, Serialize};
+
+/// One thing that a plugin may do. Its text is how users type it and how it is stored.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(try_from = "String", into = "String")]
+pub enum Permission {
+    /// `read`, `write`, `execute` or `external`.
+    Effect(Effect),
+    /// `host:PATTERN`.
+    Host(String),
+    /// `host:*`.
+    AnyHost,
+    /// `post:PATH`, where a POST counts as reading.
+    ReadRoute(String),
+    /// `secret:NAME`.
+    Secret(String),
+    /// `reveal:NAME`.
+    Reveal(String),
+}
+
+const EFFECTS: [Effect; 4] = [Effect::Read, Effect::Write, Effect::Execute, Effect::External];
+
+impl Permission {
+    /// All that a manifest asks for. An effect that none of its capabilities could have is left out.
+    pub fn asked_by(manifest: &Manifest) -> Result<BTreeSet<Self>, LoadError> {
+        let Grant { capabilities, hosts, any_host, read_routes, secrets, disclosable, .. } =
+            manifest.requested()?;
+        let [files, commands, http] = [Capability::Workspace, Capability::Process, Capability::Http]
+            .map(|one| capabilities.contains(&one));
+        let usable = |effect: &Effect| match effect {
+            Effect::Read => files || commands,
+            Effect::Write => files || commands || http,
+            Effect::Execute => commands,
+            Effect::External => commands || http,
+        };
+        let effects =
+            manifest.tools.iter().flat_map(|tool| &tool.effects).copied().filter(usable).map(Self::Effect);
+        let hosts =
+            hosts.iter().map(|host| Self::Host(host.to_string())).chain(any_host.then_some(Self::AnyHost));
+        let routes = read_routes.into_iter().map(|route| Self::ReadRoute(route.0));
+        let secrets = secrets.into_iter().map(Self::Secret).chain(disclosable.into_iter().map(Self::Reveal));
+        Ok(effects.chain(hosts).chain(routes).chain(secrets).collect())
+    }
+
+    /// The grant that these make of a manifest's capabilities.
+    pub(crate) fn grant(granted: &BTreeSet<Self>, manifest: &Manifest) -> Grant {
+        let mut grant =
+            Grant { capabilities: manifest.capabilities(), withheld: EFFECTS.into(), ..Grant::default() };
+        for permission in granted.iter().cloned() {
+            match permission {
+                Self::Effect(effect) => drop(grant.withheld.remove(&effect)),
+                Self::Host(host) => grant.hosts.extend(HostPattern::try_from(host)),
+                Self::AnyHost => grant.any_host = true,
+                Self::ReadRoute(route) => grant.read_routes.push(palisade_policy::Pattern(route)),
+                Self::Secret(name) => grant.secrets.extend([name]),
+                Self::Reveal(name) => grant.disclosable.extend([name]),
+            }
+        }
+        grant
+    }
+
+    /// Whether this is one of those asked for, or a host inside a wildcard among them.
+    pub fn is_within(&self, asked: &BTreeSet<Self>) -> bool {
+        let inside = |host: &str, other: &Self| match other {
+            Self::AnyHost => true,
+            Self::Host(wider) => wider.strip_prefix('*').is_some_and(|ending| host.ends_with(ending)),
+            _ => false,
+        };
+        asked.contains(self)
+            || matches!(self, Self::Host(host) if asked.iter().any(|other| inside(host, other)))
+    }
+
+    /// What it lets this plugin do, in plain words.
+    pub fn meaning(&self, manifest: &Manifest) -> String {
+        let has = |capability| manifest.capabilities().contains(&capability);
+        let (files, http) = (has(Capability::Workspace) || has(Capability::Process), has(Capability::Http));
+        match self {
+            Self::Effect(Effect::Read) => "Read the project's files, but not its secret ones".to_owned(),
+            Self::Effect(Effect::Write) if files && http => {
+                "Change the project's files, and things at the hosts that it reaches".to_owned()
+            }
+            Self::Effect(Effect::Write) if http => "Change things at the hosts that it reaches".to_owned(),
+            Self::Effect(Effect::Write) => "Change the project's files".to_owned(),
+            Self::Effect(Effect::Execute) => "Run programs in the sandbox".to_owned(),
+            Self::Effect(Effect::External) if has(Capability::Process) => {
+                "Use the network; its programs can also reach the hosts that you allow commands".to_owned()
+            }
+            Self::Effect(Effect::External) => {
+                "Use the network, for the hosts and secrets listed here".to_owned()
+            }
+            Self::Host(host) => format!("Contact {host}"),
+            Self::AnyHost => "Ask you for any other host, and use those that you allow commands".to_owned(),
+            Self::ReadRoute(route) => {
+                format!("POST to {route} without `write`, as it says that this only reads")
+            }
+            Self::Secret(name) => format!("Use your secret `{name}` at its origin, without seeing it"),
+            Self::Reveal(name) => format!("Ask you for the value of your secret `{name}`"),
+        }
+    }
+}
+
+impl fmt::Display for Permission {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Effect(effect) => write!(f, "{effect}"),
+            Self::Host(host) => write!(f, "host:{host}"),
+            Self::AnyHost => write!(f, "host:*"),
+            Self::ReadRoute(route) => write!(f, "post:{route}"),
+            Self::Secret(name) => write!(f, "secret:{name}"),
+            Self::Reveal(name) => write!(f, "reveal:{name}"),
+        }
+    }
+}
+
+impl FromStr for Permission {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        Ok(match text.split_once(':') {
+            Some(("host", "*")) => Self::AnyHost,
+            Some(("host", host)) => Self::Host(HostPattern::try_from(host.to_owned())?.to_string()),
+            Some(("post", route)) => Self::ReadRoute(route.to_owned()),
+            Some(("secret", name)) => Self::Secret(name.to_owned()),
+            Some(("reveal", name)) => Self::Reveal(name.to_owned()),
+            _ => Self::Effect(EFFECTS.into_iter().find(|effect| effect.to_string() == text).ok_or(
+                "the permissions are read, write, execute, external, host:HOST, post:PATH, secret:NAME and reveal:NAME",
+            )?),
+        })
+    }
+}
+
+impl From<Permission> for String {
+    fn from(permission: Permission) -> Self {
+        permission.to_string()
+    }
+}
+
+impl TryFrom<String> for Permission {
+    type Error = String;
+
+    fn try_from(text: String) -> Result<Self, String> {
+        text.parse()
+    }
+}

@@ -1,0 +1,39 @@
+//! What an admin policy demands of a plugin that is not bundled.
+
+use minisign_verify::{PublicKey, Signature};
+use palisade_policy::Policy;
+use palisade_store::Digest;
+
+/// The keys that a policy requires a signature from, if it does.
+pub fn signers(policy: &Policy) -> Result<Option<Vec<PublicKey>>, String> {
+    let key = |text: &String| {
+        PublicKey::from_base64(text)
+            .map_err(|_| format!("{text:?} in `plugin_signers` is no minisign public key"))
+    };
+    policy.restrict.plugin_signers.as_ref().map(|signers| signers.iter().map(key).collect()).transpose()
+}
+
+/// The key under which a policy refuses a plugin, if it does. `component` is called only if the
+/// policy names signers.
+pub fn against(
+    policy: &Policy,
+    digest: &Digest,
+    signature: Option<&str>,
+    component: impl FnOnce() -> Option<Vec<u8>>,
+) -> Option<&'static str> {
+    if !policy.allow.plugins {
+        return Some("allow.plugins");
+    }
+    let is_this =
+        |revoked: &String| revoked.trim_start_matches("sha256:").eq_ignore_ascii_case(digest.as_str());
+    if policy.restrict.revoked_plugins.iter().any(is_this) {
+        return Some("restrict.revoked_plugins");
+    }
+    let signers = signers(policy).unwrap_or(Some(Vec::new()))?;
+    let signature = signature.and_then(|text| Signature::decode(text.trim_start_matches('\u{feff}')).ok());
+    let signed = signature.and_then(|signature| Some((signature, component()?)));
+    let signed = signed.is_some_and(|(signature, bytes)| {
+        signers.iter().any(|key| key.verify(&bytes, &signature, false).is_ok())
+    });
+    (!signed).then_some("restrict.plugin_signers")
+}
