@@ -199,6 +199,7 @@ fn a_bad_package_is_refused_with_the_reason_and_leaves_nothing_behind() {
     .unwrap();
     assert!(project.tool("unruly.count", json!({})).1.contains("it has changed on disk"));
     assert_eq!(project.tool("list", json!({})).0, 0);
+    assert_eq!([plugin(&project, "update").status, project.tool("unruly.count", json!({})).0], [0, 0]);
 }
 
 #[test]
@@ -335,4 +336,46 @@ fn plugins_lock_1_is_imported() {
         (&listed(&project)[0]["granted"], &listed(&project)[0]["folder"]),
         (&json!(["read", "write"]), &json!("docs"))
     );
+}
+
+#[test]
+fn nothing_widens_a_grant_or_replaces_a_file_without_saying_so() {
+    let project = Project::new().with_traveller().with("out/traveller.wasm", "the author's own build");
+    for line in
+        ["install -y ../traveller.wasm", "lock", "revoke traveller write", "grant traveller --folder docs"]
+    {
+        assert_eq!(plugin(&project, line).status, 0, "{line}");
+    }
+    for line in ["import", &format!("install {}/traveller.wasm", project.base.display())] {
+        let said = plugin(&project, line).stdout;
+        assert!(
+            said.contains("It gains write.\nIt loses its folder limit.")
+                && said.contains(r#""url":{"type":"string"}"#),
+            "{said}"
+        );
+    }
+    assert!(plugin(&project, "revoke traveller host:a.granted.test").stderr.contains("through a wildcard"));
+    assert_eq!(
+        (plugin(&project, "export out").status, project.read("out/traveller.wasm").as_str()),
+        (1, "the author's own build")
+    );
+    project.write("p.toml", "version = 1\nrestrict.revoked_plugins = ['dd723f']");
+    assert_eq!(Ran::of(&mut project.command(&["policy", "check", "p.toml"])).status, 2);
+}
+
+#[test]
+fn a_plugin_that_has_one_folder_of_a_worktree_does_not_get_its_history() {
+    let project = Project::new().with_unruly().with("docs/a", "").with("../main/.git/history", "everything");
+    project.write(".git", "gitdir: ../main/.git/worktrees/work\n");
+    project.write("../main/.git/worktrees/work/gitdir", format!("{}/.git\n", project.root.display()));
+    for (narrowing, seen) in [(".", "everything"), ("docs", "Permission denied")] {
+        assert_eq!(plugin(&project, &format!("install -y ../unruly.wasm --folder {narrowing}")).status, 0);
+        let start = json!({"name": "p", "command": "read -r _; echo $(cat ../main/.git/history 2>&1); cat"});
+        let server = Server::new([
+            calls([("unruly.start", start), ("unruly.ask", json!({"name": "p", "line": "", "cursor": 0}))]),
+            say(""),
+        ]);
+        project.run(&server, &[]);
+        assert!(server.results()[1].contains(seen), "{:?}", server.results());
+    }
 }

@@ -33,7 +33,9 @@ pub(crate) struct Rulebook {
 pub(crate) fn read(path: &Path) -> Result<Policy> {
     config::read(path)
         .and_then(|text| config::parse(&text))
-        .and_then(|policy| palisade_packages::signers(&policy).map(|_| policy).map_err(anyhow::Error::msg))
+        .and_then(|policy| {
+            palisade_packages::check_policy(&policy).map(|()| policy).map_err(anyhow::Error::msg)
+        })
         .with_context(|| format!("the policy {} is not valid", path.display()))
 }
 

@@ -87,7 +87,9 @@ impl Shelf {
     pub fn component(&self, digest: &Digest) -> io::Result<Vec<u8>> {
         let bytes = std::fs::read(self.component_path(digest))?;
         let whole = Digest::of(&bytes) == *digest;
-        whole.then_some(bytes).ok_or_else(|| io::Error::other("it has changed on disk; install it again"))
+        whole.then_some(bytes).ok_or_else(|| {
+            io::Error::other("it has changed on disk; `palisade plugin update` fetches it again")
+        })
     }
 
     /// A plugin with its grant. Its component is read when it is first compiled.

@@ -8,4 +8,4 @@ mod signature;
 pub use installed::{Installed, Shelf, ShelfError};
 pub use pack::{Error, pack};
 pub use permission::Permission;
-pub use signature::{against, signers};
+pub use signature::{against, check_policy};

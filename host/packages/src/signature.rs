@@ -4,8 +4,17 @@ use minisign_verify::{PublicKey, Signature};
 use palisade_policy::Policy;
 use palisade_store::Digest;
 
+/// Fails if a policy has a signer or a digest that could match nothing.
+pub fn check_policy(policy: &Policy) -> Result<(), String> {
+    let is_digest = |text: &str| text.len() == 64 && text.bytes().all(|byte| byte.is_ascii_hexdigit());
+    match policy.restrict.revoked_plugins.iter().find(|text| !is_digest(text.trim_start_matches("sha256:"))) {
+        Some(text) => Err(format!("{text:?} in `revoked_plugins` is not a whole SHA-256 digest")),
+        None => signers(policy).map(drop),
+    }
+}
+
 /// The keys that a policy requires a signature from, if it does.
-pub fn signers(policy: &Policy) -> Result<Option<Vec<PublicKey>>, String> {
+fn signers(policy: &Policy) -> Result<Option<Vec<PublicKey>>, String> {
     let key = |text: &String| {
         PublicKey::from_base64(text)
             .map_err(|_| format!("{text:?} in `plugin_signers` is no minisign public key"))

@@ -99,10 +99,15 @@ impl Authority {
             }
             Action::Attach { name, covered } => (!covered).then(|| Denial::Wider(name.to_owned())),
             // With no sandbox, it can do everything.
-            Action::Outside(_) => [Effect::Read, Effect::Write]
-                .into_iter()
-                .find(|&effect| !self.has(effect))
-                .map(Denial::NotDeclared),
+            Action::Outside(_) => {
+                [Effect::Read, Effect::Write].into_iter().find(|&effect| !self.has(effect)).map(|effect| {
+                    if self.grant.withheld.contains(&effect) {
+                        Denial::Withheld(effect)
+                    } else {
+                        Denial::NotDeclared(effect)
+                    }
+                })
+            }
             Action::Request(sent)
                 if !self.grant.any_host && !HostPattern::any(&self.grant.hosts, &sent.host) =>
             {

@@ -46,6 +46,16 @@ pub(super) async fn fetch(setting: &Setting, source: &str) -> Result<Fetched> {
     })
 }
 
+/// The last part can be a link that is moved to each new version, so it is not followed.
+pub(super) fn lasting(path: &Path) -> Result<String> {
+    let path = std::path::absolute(path)?;
+    let real = path
+        .parent()
+        .zip(path.file_name())
+        .and_then(|(folder, name)| Some(folder.canonicalize().ok()?.join(name)));
+    Ok(real.unwrap_or(path).display().to_string())
+}
+
 /// A file, or the one `.wasm` file in a folder.
 pub(crate) fn local(path: &Path) -> Result<Fetched> {
     let mut file = path.to_owned();
@@ -64,11 +74,7 @@ pub(crate) fn local(path: &Path) -> Result<Fetched> {
         .then(|| config::read(&signature))
         .transpose()
         .context("cannot read its signature")?;
-    Ok(Fetched {
-        source: std::path::absolute(path)?.components().collect::<PathBuf>().display().to_string(),
-        component,
-        signature,
-    })
+    Ok(Fetched { source: lasting(path)?, component, signature })
 }
 
 /// The user has named the address, which is all the approval that it needs. A rule can still refuse it.

@@ -21,14 +21,15 @@ fn quoted(text: &str) -> String {
     draw::spelled(&text.split_whitespace().collect::<Vec<_>>().join(" "))
 }
 
-/// All that there is to know before trusting it. Descriptions are whole, as the model obeys them.
+/// All that there is to know before trusting it. Descriptions and schemas are whole, as the model obeys them.
 pub(super) fn account(plugin: &Installed) -> Result<String> {
     let Installed { manifest, source, digest, granted, .. } = plugin;
     let mut text =
         format!("{} {:.40}: {:.200}\n", manifest.name, quoted(&manifest.version), quoted(&manifest.summary));
-    writeln!(text, "From {}\nSHA-256 {digest}\n\nTools:", quoted(source))?;
+    writeln!(text, "Updates come from {}\nSHA-256 {digest}\n\nTools:", quoted(source))?;
     for tool in &manifest.tools {
         writeln!(text, "  {}.{}: {}", manifest.name, tool.name, quoted(&tool.description))?;
+        writeln!(text, "      {}", quoted(&serde_json::json!(tool.schema).to_string()))?;
     }
     let listed = &Permission::asked_by(manifest)? | granted;
     text += if listed.is_empty() {
@@ -52,6 +53,25 @@ pub(super) fn account(plugin: &Installed) -> Result<String> {
             .map(|folder| format!("\nOf each project, it gets only {}.", quoted(&folder.to_string_lossy()))),
     );
     Ok(text)
+}
+
+/// The same, with what it would gain over the plugin that it replaces.
+pub(super) fn show(setting: &Setting, new: &Installed) -> Result<()> {
+    let mut text = account(new)?;
+    if let Some(old) = setting.shelf().list()?.into_iter().find(|old| old.manifest.name == new.manifest.name)
+    {
+        text += "\nThis replaces the installed one, and its grant.";
+        text.extend(
+            (&new.granted - &old.granted)
+                .iter()
+                .map(|more| format!("\nIt gains {}.", quoted(&more.to_string()))),
+        );
+        text.extend(
+            (old.folder.is_some() && old.folder != new.folder).then_some("\nIt loses its folder limit."),
+        );
+        text.extend((!old.enabled).then_some("\nIt is enabled again."));
+    }
+    print(&format!("{text}\n"))
 }
 
 /// The plugin with all that it asks for, if it is whole and the policy allows it.
@@ -111,7 +131,7 @@ pub(super) async fn install(setting: &Setting, source: &str, narrowing: Narrowin
     change_grant(&mut plugin, without, false)?;
     plugin.folder = folder.as_deref().map(super::subfolder).transpose()?.flatten();
 
-    print(&account(&plugin)?)?;
+    show(setting, &plugin)?;
     agree("Install it? To grant less, say no and see --help.", yes)?;
     super::store(setting, "installing", plugin, Some(&component))?;
     print(&format!("{name} is installed. What its tools return counts as untrusted text."))
@@ -150,7 +170,9 @@ pub(super) async fn update(setting: &Setting, old: Installed, yes: bool) -> Resu
             new.manifest.name
         )));
     }
-    if (&new.digest, &new.signature) == (&old.digest, &old.signature) {
+    if (&new.digest, &new.signature) == (&old.digest, &old.signature)
+        && setting.shelf().component(&old.digest).is_ok()
+    {
         return print(&format!("{name} is up to date."));
     }
     check(setting, &new, &component)?;

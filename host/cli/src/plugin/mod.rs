@@ -84,16 +84,13 @@ fn store(setting: &Setting, verb: &str, plugin: Installed, component: Option<&[u
 fn change_grant(plugin: &mut Installed, permissions: Vec<Permission>, granting: bool) -> Result<()> {
     let asked = Permission::asked_by(&plugin.manifest)?;
     for permission in permissions {
-        let known = if granting {
-            permission.is_within(&asked)
-        } else {
-            asked.contains(&permission) || plugin.granted.contains(&permission)
-        };
-        if !known {
+        let name = &plugin.manifest.name;
+        if !permission.is_within(&asked) {
+            return Err(usage(anyhow!("{name} does not ask for {permission}; it asks for {}", json!(asked))));
+        }
+        if !granting && permission.is_within(&(&plugin.granted - &[permission.clone()].into())) {
             return Err(usage(anyhow!(
-                "{} does not ask for {permission}; it asks for {}",
-                plugin.manifest.name,
-                json!(asked)
+                "{name} has {permission} through a wildcard; revoke that, and grant single hosts"
             )));
         }
         if granting {
@@ -116,7 +113,7 @@ fn subfolder(path: &Path) -> Result<Option<PathBuf>> {
 
 fn summary(plugin: &Installed) -> Result<Value> {
     let Installed { manifest, source, digest, enabled, granted, folder, .. } = plugin;
-    let tools: Vec<_> = manifest.tools.iter().map(|tool| json!({"name": format!("{}.{}", manifest.name, tool.name), "description": tool.description})).collect();
+    let tools: Vec<_> = manifest.tools.iter().map(|tool| json!({"name": format!("{}.{}", manifest.name, tool.name), "description": tool.description, "effects": tool.effects, "schema": tool.schema})).collect();
     Ok(json!({
         "name": manifest.name, "version": manifest.version, "summary": manifest.summary, "source": source, "digest": digest,
         "enabled": enabled, "asks": Permission::asked_by(manifest)?, "granted": granted, "folder": folder, "tools": tools,
@@ -131,8 +128,9 @@ fn list(setting: &Setting, as_json: bool) -> Result<()> {
     if plugins.is_empty() {
         return print("No plugin is installed. `palisade plugin install FILE` adds one.");
     }
-    plugins.iter().try_for_each(|Installed { manifest, enabled, granted, .. }| {
-        let granted: Vec<_> = granted.iter().map(ToString::to_string).collect();
+    plugins.iter().try_for_each(|Installed { manifest, enabled, granted, folder, .. }| {
+        let folder = folder.iter().map(|folder| format!("(only in {})", folder.display()));
+        let granted: Vec<_> = granted.iter().map(ToString::to_string).chain(folder).collect();
         let state = if *enabled { granted.join(" ") } else { "(disabled)".to_owned() };
         print(
             format!("{:20} {:10.40} {state}", manifest.name, manifest.version).replace('\n', " ").trim_end(),

@@ -37,6 +37,7 @@ struct Pin {
 pub(super) fn export(setting: &Setting, to: &Path, whole: bool) -> Result<()> {
     let (shelf, mut pins) = (setting.shelf(), Vec::new());
     std::fs::create_dir_all(to)?;
+    let earlier = config::text(&to.join(FILE))?;
     // A project's folder can hold a link in the file's place, so nothing is written through one.
     let write = |name: String, bytes: &[u8]| {
         let path = to.join(name);
@@ -48,9 +49,20 @@ pub(super) fn export(setting: &Setting, to: &Path, whole: bool) -> Result<()> {
     {
         let name = manifest.name;
         if whole {
+            let found = std::fs::read(to.join(format!("{name}.wasm"))).map(|bytes| Digest::of(&bytes));
+            let is_ours = found.map_or(true, |found| found == digest || earlier.contains(found.as_str()));
+            ensure!(is_ours, "the folder has a {name}.wasm that is from no export; choose another folder");
             write(format!("{name}.wasm"), &shelf.component(&digest).with_context(|| name.clone())?)?;
             signature.map(|text| write(format!("{name}.wasm.minisig"), text.as_bytes())).transpose()?;
         }
+        // A query is often a token, and this file is for others to read.
+        let source = match source.split_once('?').filter(|_| source.contains("://")) {
+            Some((address, _)) => {
+                print(&format!("The query in the address of {name} is left out."))?;
+                address.to_owned()
+            }
+            None => source,
+        };
         pins.push(Pin { name, source, digest, granted, folder });
     }
     let count = pins.len();
@@ -65,6 +77,7 @@ pub(super) fn export(setting: &Setting, to: &Path, whole: bool) -> Result<()> {
 async fn pinned(setting: &Setting, from: &Path, pin: Pin) -> Result<(Installed, Vec<u8>)> {
     let Pin { name, source, digest, granted, folder } = pin;
     ensure!(!name.contains(['/', '.']), "that is no plugin's name");
+    let source = if source.contains("://") { source } else { super::fetch::lasting(&from.join(source))? };
     let beside = from.join(format!("{name}.wasm"));
     let place = if beside.is_file() { beside.display().to_string() } else { source.clone() };
     let (found, component) = install::candidate(setting, &place).await?;
@@ -75,6 +88,7 @@ async fn pinned(setting: &Setting, from: &Path, pin: Pin) -> Result<(Installed, 
             found.digest
         )));
     }
+    print(&format!("{name} is read from {}.", crate::draw::spelled(&place).replace('\n', " ")))?;
     let folder = folder.as_deref().map(subfolder).transpose()?.flatten();
     let mut plugin = Installed { source, folder, granted: BTreeSet::new(), ..found };
     change_grant(&mut plugin, Vec::from_iter(granted), true)?;
@@ -94,7 +108,7 @@ pub(super) async fn import(setting: &Setting, from: &Path, yes: bool) -> Result<
             own.enabled
                 && (&own.digest, &own.granted, &own.folder) == (&pin.digest, &pin.granted, &pin.folder)
         };
-        if !present.iter().any(same) {
+        if !present.iter().any(same) || setting.shelf().component(&pin.digest).is_err() {
             let name = pin.name.clone();
             plugins.push(pinned(setting, from, pin).await.context(name)?);
         }
@@ -102,7 +116,7 @@ pub(super) async fn import(setting: &Setting, from: &Path, yes: bool) -> Result<
     if plugins.is_empty() {
         return print("The set is installed already.");
     }
-    plugins.iter().try_for_each(|(plugin, _)| print(&format!("{}\n", install::account(plugin)?)))?;
+    plugins.iter().try_for_each(|(plugin, _)| install::show(setting, plugin))?;
     install::agree("Install all of these?", yes)?;
     plugins
         .into_iter()

@@ -145,17 +145,21 @@ impl Call {
         let roots = match authority.grant.folder {
             None => guard.roots().to_vec(),
             Some(_) => {
-                // Or it would read the rest through the repository around the workspace.
-                confinement.open.retain(|(open, _)| {
-                    Some(open.as_path()) != palisade_sandbox::repository(workspace.root())
-                });
+                // Or it would read the rest through the repository around the workspace, or a worktree's history.
+                let repository = palisade_sandbox::repository(workspace.root());
+                let history = repository.and_then(palisade_sandbox::git_folder);
+                confinement
+                    .open
+                    .retain(|(open, _)| ![repository, history.as_deref()].contains(&Some(open.as_path())));
                 workspace.granted(&authority.grant).into_iter().collect()
             }
         };
         confinement.open.extend(roots.into_iter().map(|root| (root, access)));
         confinement.open.extend([(group.temp.clone(), Access::Write), (caches.clone(), Access::Write)]);
 
-        if authority.grant.folder.is_some() && confinement.access(workspace.root()) != Access::None {
+        if authority.grant.folder.is_some()
+            && guard.roots().iter().any(|root| confinement.access(root) != Access::None)
+        {
             let message =
                 "commands can read all of this workspace, so a plugin that has only a folder can run none";
             return Err(Error::new(ErrorKind::Denied, message));
