@@ -6,9 +6,9 @@ use std::time::Duration;
 use anyhow::{Context, Result, anyhow};
 use palisade_model::{Endpoint, Model, PROVIDERS, Provider};
 use palisade_policy::Host;
+use palisade_secrets::variable;
 
 use crate::credentials;
-use crate::home::variable;
 use crate::status::usage;
 use crate::wiring::Setting;
 

@@ -155,6 +155,12 @@ pub(crate) fn load<T: DeserializeOwned>(path: &Path) -> Result<T> {
     text(path).and_then(|text| parse(&text)).with_context(|| format!("cannot use {}", path.display()))
 }
 
+/// The user's config, and the table that a project's is laid over, from one reading.
+pub(crate) fn load_with_table(path: &Path) -> Result<(Config, toml::Table)> {
+    let both = text(path).and_then(|text| Ok((parse(&text)?, text.parse()?)));
+    both.with_context(|| format!("cannot use {}", path.display()))
+}
+
 /// Changes one of Palisade's TOML files. Its comments stay, and so does a symlink to it.
 pub(crate) fn change(path: &Path, change: impl FnOnce(&mut toml_edit::DocumentMut)) -> Result<()> {
     let mut document: toml_edit::DocumentMut = text(path)?.parse()?;

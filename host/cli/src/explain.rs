@@ -35,7 +35,8 @@ pub(crate) fn run(setting: &Setting, kind: Explained, subject: &str) -> Result<S
         host.as_ref().ok_or_else(|| usage(anyhow!("{subject:?} is not like example.com or example.com:8443")))
     };
     let level = || anyhow::Ok(setting.sandbox().abilities()?.level());
-    let (path, file, mut notes) = (closed(setting, subject)?, Target::Path("file".into()), Vec::new());
+    let path = if let Explained::Secret | Explained::Read = kind { closed(setting, subject)? } else { None };
+    let (file, mut notes) = (Target::Path("file".into()), Vec::new());
     let actions = match kind {
         Explained::Tool => {
             let toolbox = setting.toolbox()?;

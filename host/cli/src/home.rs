@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use etcetera::BaseStrategy;
 use etcetera::base_strategy::Xdg;
+use palisade_secrets::variable;
 
 pub(crate) struct Home {
     pub(crate) config: PathBuf,
@@ -90,9 +91,4 @@ fn writable(usual: PathBuf, part: &str) -> Result<PathBuf> {
         )]);
     }
     Ok(spare.join(part))
-}
-
-/// An environment variable, unless it is blank.
-pub(crate) fn variable(name: &str) -> Option<String> {
-    Some(std::env::var(name).ok()?.trim().to_owned()).filter(|value| !value.is_empty())
 }

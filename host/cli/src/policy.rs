@@ -8,10 +8,10 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use anyhow::{Context, Result, ensure};
 use palisade_policy::{Denial, Host, Pattern, Policy, Rules};
+use palisade_secrets::variable;
 use palisade_store::Audit;
 
 use crate::config;
-use crate::home::variable;
 use crate::status::refusal;
 
 pub(crate) const ADMIN: &str = "/etc/palisade/policy.toml";
@@ -162,10 +162,13 @@ pub(crate) fn check_environment(rulebook: &Rulebook) -> Result<()> {
     let supplied: Vec<_> =
         supplied.filter(|(name, _)| is_proxy(name)).filter_map(|(_, value)| proxy_host(value)).collect();
     for (name, value) in std::env::vars_os().filter(|(_, value)| !value.is_empty()) {
-        let (name, host) = (name.to_string_lossy(), proxy_host(&value.to_string_lossy()));
-        if is_proxy(&name) && host.as_ref().is_none_or(|host| !supplied.contains(host)) {
-            rulebook
-                .enforce(&format!("the proxy in {name}"), |policy| policy.against_proxy(host.as_ref()))?;
+        let name = name.to_string_lossy();
+        if is_proxy(&name) {
+            let host = proxy_host(&value.to_string_lossy());
+            if host.as_ref().is_none_or(|host| !supplied.contains(host)) {
+                rulebook
+                    .enforce(&format!("the proxy in {name}"), |policy| policy.against_proxy(host.as_ref()))?;
+            }
         } else if name == "PALISADE_LANDLOCK_ABI" {
             rulebook.enforce(&name, |policy| policy.restrict.sandbox.map(|_| "restrict.sandbox"))?;
         }

@@ -41,7 +41,7 @@ impl Setting {
     pub(crate) fn load_asking(options: Options, trusts: fn(&str) -> Result<bool>) -> Result<Self> {
         let home = Home::find().map_err(usage)?;
         logging::start(&home.data, options.verbose);
-        let user: Config = config::load(&home.config).map_err(usage)?;
+        let (user, table) = config::load_with_table(&home.config).map_err(usage)?;
         let mut rulebook = Rulebook::open(&home.data).map_err(usage)?;
         let rules = rulebook.rules()?;
         policy::check_user(&rulebook)?;
@@ -60,7 +60,7 @@ impl Setting {
             }
             _ => {}
         }
-        let (mut config, mut permissions) = folder.apply(config::load(&home.config)?).map_err(usage)?;
+        let (mut config, mut permissions) = folder.apply(table).map_err(usage)?;
         permissions.insert(0, ("config.toml".to_owned(), user.permissions));
         for socket in permissions.iter_mut().flat_map(|(_, own)| &mut own.sockets) {
             // They are judged by where they really are, and `/var/run` is a symlink.

@@ -83,6 +83,11 @@ impl Shelf {
         }
     }
 
+    /// The one with this name.
+    pub fn find(&self, name: &str) -> Result<Option<Installed>, ShelfError> {
+        Ok(self.list()?.into_iter().find(|plugin| plugin.manifest.name == name))
+    }
+
     /// A component's bytes, if they are still what was installed.
     pub fn component(&self, digest: &Digest) -> io::Result<Vec<u8>> {
         let bytes = std::fs::read(self.component_path(digest))?;

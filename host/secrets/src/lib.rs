@@ -14,6 +14,7 @@ use palisade_runtime::{Terms, Vault};
 
 pub use definition::Definition;
 use definition::Source;
+pub use source::variable;
 
 /// A shorter value, such as a local server's dummy key, would be found in all sorts of text.
 pub const MIN_SCRUBBED_BYTES: usize = 8;

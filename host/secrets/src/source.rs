@@ -13,7 +13,8 @@ pub(crate) const PATIENCE: Duration = Duration::from_secs(60);
 /// Less than a pipe holds, so a program never waits for its output to be read.
 const MAX_BYTES: u64 = 16 << 10;
 
-pub(crate) fn variable(name: &str) -> Option<String> {
+/// An environment variable, unless it is blank.
+pub fn variable(name: &str) -> Option<String> {
     Some(std::env::var(name).ok()?.trim().to_owned()).filter(|value| !value.is_empty())
 }
 

@@ -58,8 +58,7 @@ pub(super) fn account(plugin: &Installed) -> Result<String> {
 /// The same, with what it would gain over the plugin that it replaces.
 pub(super) fn show(setting: &Setting, new: &Installed) -> Result<()> {
     let mut text = account(new)?;
-    if let Some(old) = setting.shelf().list()?.into_iter().find(|old| old.manifest.name == new.manifest.name)
-    {
+    if let Some(old) = setting.shelf().find(&new.manifest.name)? {
         text += "\nThis replaces the installed one, and its grant.";
         text.extend(
             (&new.granted - &old.granted)
@@ -74,7 +73,7 @@ pub(super) fn show(setting: &Setting, new: &Installed) -> Result<()> {
     print(&format!("{text}\n"))
 }
 
-/// The plugin with all that it asks for, if it is whole and the policy allows it.
+/// The plugin with all that it asks for, if it is whole. The policy is not asked yet.
 pub(super) async fn candidate(setting: &Setting, source: &str) -> Result<(Installed, Vec<u8>)> {
     let Fetched { source, component, signature } = fetch::fetch(setting, source).await?;
     let manifest = Manifest::of(&component).map_err(usage)?;
@@ -88,12 +87,7 @@ pub(super) async fn candidate(setting: &Setting, source: &str) -> Result<(Instal
 /// Against the admin policy, and against a plugin that has its name and another source.
 pub(super) fn check(setting: &Setting, plugin: &Installed, component: &[u8]) -> Result<()> {
     let name = &plugin.manifest.name;
-    if let Some(other) = setting
-        .shelf()
-        .list()?
-        .into_iter()
-        .find(|other| other.manifest.name == *name && other.source != plugin.source)
-    {
+    if let Some(other) = setting.shelf().find(name)?.filter(|other| other.source != plugin.source) {
         return Err(usage(anyhow!(
             "{name} is installed from {}; `palisade plugin remove {name}` first",
             other.source

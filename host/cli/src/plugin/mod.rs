@@ -66,8 +66,7 @@ pub(crate) fn load(setting: &Setting, toolbox: &mut Toolbox) -> Result<Vec<Strin
 }
 
 fn installed(setting: &Setting, name: &str) -> Result<Installed> {
-    let found = setting.shelf().list()?.into_iter().find(|plugin| plugin.manifest.name == name);
-    found.ok_or_else(|| {
+    setting.shelf().find(name)?.ok_or_else(|| {
         usage(anyhow!("no plugin named {name:?} is installed; `palisade plugin list` shows those that are"))
     })
 }
