@@ -36,7 +36,7 @@ mod tool;
 #[allow(missing_docs, unsafe_code, clippy::undocumented_unsafe_blocks)]
 pub mod bindings {
     wit_bindgen::generate!({
-        path: ["../wit/plugin.wit", "../wit/workspace.wit", "../wit/process.wit", "../wit/http.wit", "../wit/secrets.wit", "../wit/world.wit"],
+        path: ["../wit/plugin.wit", "../wit/workspace.wit", "../wit/process.wit", "../wit/http.wit", "../wit/secrets.wit", "../wit/state.wit", "../wit/world.wit"],
         world: "palisade:host/plugin",
         generate_all,
         pub_export_macro: true,
@@ -47,10 +47,11 @@ pub mod bindings {
 
 pub use bindings::exports::palisade::plugin::about::Effects;
 pub use bindings::palisade::http::client as http;
-pub use bindings::palisade::plugin::report;
 pub use bindings::palisade::plugin::types::{Error, ErrorKind, Part};
+pub use bindings::palisade::plugin::{assets, report};
 pub use bindings::palisade::process::processes as process;
 pub use bindings::palisade::secrets::secrets;
+pub use bindings::palisade::state::state;
 pub use bindings::palisade::workspace::tree;
 pub use error::Result;
 pub use palisade_sdk_macros::tool;

@@ -5,6 +5,7 @@
 mod harness;
 
 mod approvals;
+mod authoring;
 mod doors;
 mod fence;
 mod files;
@@ -12,6 +13,7 @@ mod folder;
 mod headless;
 mod installing;
 mod main_job;
+mod mcp;
 mod ordinary;
 mod plugins;
 mod providers;

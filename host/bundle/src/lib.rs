@@ -3,7 +3,7 @@
 
 use std::io::{self, Read};
 
-use palisade_runtime::{Manifest, Plugin};
+use palisade_runtime::{Code, Manifest, Plugin};
 use palisade_store::Digest;
 use serde::{Deserialize, Serialize};
 
@@ -36,10 +36,10 @@ pub fn index() -> io::Result<Index> {
 /// The core tools' plugins, granted what they ask for.
 pub fn core() -> io::Result<Vec<Plugin>> {
     let load = |Entry { digest, manifest }| {
-        let name = manifest.name.clone();
-        Plugin::indexed(manifest, digest, move || component(&name)).bundled().granted_its_requests()
+        let (name, grant) = (manifest.name.clone(), manifest.requested().map_err(io::Error::other)?);
+        Ok(Plugin::new(manifest, Code::new(digest, None, move || component(&name))).bundled().granted(grant))
     };
-    index()?.plugins.into_iter().map(load).collect::<Result<_, _>>().map_err(io::Error::other)
+    index()?.plugins.into_iter().map(load).collect()
 }
 
 fn component(name: &str) -> io::Result<Vec<u8>> {

@@ -44,6 +44,9 @@ pub(crate) enum Subcommand {
     /// Install plugins, and choose what they may do
     #[command(subcommand)]
     Plugin(PluginAction),
+    /// Add MCP servers, and choose what they may do
+    #[command(subcommand)]
+    Mcp(crate::mcp::Action),
     /// Store, list or remove keys and secrets
     #[command(subcommand)]
     Secret(SecretAction),
@@ -198,6 +201,8 @@ pub(crate) enum PluginAction {
         #[arg(long, short)]
         yes: bool,
     },
+    #[command(flatten)]
+    Author(crate::author::Action),
     /// Make a plugin of a built module or component, by running its `describe` with no grants
     Pack {
         file: PathBuf,

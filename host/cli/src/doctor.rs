@@ -187,9 +187,9 @@ fn config(setting: &Setting) -> Result<String> {
 
 fn project(Setting { folder, .. }: &Setting) -> Result<String> {
     anyhow::ensure!(folder.notices.is_empty(), "{}", folder.notices.join(" "));
-    Ok(folder
-        .ignored()
-        .unwrap_or(if folder.trusted { "trusted" } else { "nothing here needs trust" }.to_owned()))
+    Ok(folder.ignored().unwrap_or(
+        if folder.request().is_some() { "trusted" } else { "nothing here needs trust" }.to_owned(),
+    ))
 }
 
 /// No keychain is opened and no program is run, as either could ask the user something.

@@ -40,7 +40,7 @@ pub(crate) fn run(setting: &Setting, kind: Explained, subject: &str) -> Result<S
     let actions = match kind {
         Explained::Tool => {
             let toolbox = setting.toolbox()?;
-            let tool = toolbox.tools().iter().find(|tool| tool.name == subject);
+            let tool = toolbox.tools().into_iter().find(|tool| tool.name == subject);
             notes.extend(tool.is_none().then_some("no tool here has that name"));
             // One that starts programs still runs where it cannot write.
             let effects = tool.map(|tool| tool.manifest().effects.clone()).unwrap_or_default();

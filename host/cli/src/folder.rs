@@ -1,6 +1,7 @@
 //! The project's own config, and folder trust. Anyone can have written it, so it can only narrow
 //! until the user has trusted these very bytes.
 
+use std::collections::BTreeSet;
 use std::io::{self, Write};
 use std::path::Path;
 
@@ -25,13 +26,25 @@ const NARROWING: [&str; 6] = [
     "version",
 ];
 
+/// Something else in the project that is not obeyed until it is trusted, as it is now.
+pub(crate) struct Claim {
+    /// A few words, such as "the MCP server db".
+    pub(crate) name: String,
+    /// All that trusting it would turn on.
+    pub(crate) meaning: String,
+    /// Of all that it is made of.
+    pub(crate) digest: Digest,
+}
+
 pub(crate) struct Folder {
     /// Each by its name.
     files: Vec<(&'static str, Table)>,
     /// The settings in them that need trust: the file, the key, and the value.
     wider: Vec<(&'static str, String, Value)>,
     digest: Digest,
-    pub(crate) trusted: bool,
+    claims: Vec<Claim>,
+    /// The digests that the user has trusted here.
+    pub(crate) trusted: BTreeSet<Digest>,
     pub(crate) notices: Vec<String>,
 }
 
@@ -67,7 +80,13 @@ pub(crate) fn forbids_trust(policy: &Policy) -> Option<&'static str> {
 
 impl Folder {
     /// `user` is the user's config, which `own` is the path of.
-    pub(crate) fn read(root: &Path, user: &Config, own: &Path, project: &Project) -> Result<Self> {
+    pub(crate) fn read(
+        root: &Path,
+        user: &Config,
+        own: &Path,
+        project: &Project,
+        claims: Vec<Claim>,
+    ) -> Result<Self> {
         let (mut files, mut wider, mut notices, mut texts) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
         let top = palisade_sandbox::repository(root).unwrap_or(root);
         for name in [CONFIG, codebuddy::FILE] {
@@ -113,34 +132,44 @@ impl Folder {
             files.push((name, table));
         }
         let digest = Digest::of(texts.concat().as_bytes());
-        let trusted = !files.is_empty() && project.trust()?.all().contains(&digest);
-        Ok(Self { files, wider, digest, trusted, notices })
+        let trusted =
+            if files.is_empty() && claims.is_empty() { BTreeSet::new() } else { project.trust()?.all() };
+        Ok(Self { files, wider, digest, claims, trusted, notices })
+    }
+
+    pub(crate) fn trusts(&self, claim: &Claim) -> bool {
+        self.trusted.contains(&claim.digest)
+    }
+
+    pub(crate) fn trusts_config(&self) -> bool {
+        self.trusted.contains(&self.digest)
     }
 
     /// What trust would turn on, if there is anything.
     pub(crate) fn request(&self) -> Option<String> {
-        let lines = self.wider.iter().map(|(file, key, value)| {
-            draw::spelled(&format!("  {file}: {key} = {value}")).replace('\n', " ")
-        });
+        let settings = self.wider.iter().map(|(file, key, value)| format!("{file}: {key} = {value}"));
+        let claims = self.claims.iter().map(|Claim { name, meaning, .. }| format!("{name}: {meaning}"));
+        let lines =
+            settings.chain(claims).map(|line| format!("  {}", draw::spelled(&line).replace('\n', " ")));
         Some(lines.collect::<Vec<_>>().join("\n")).filter(|lines| !lines.is_empty())
     }
 
     /// What is ignored, as it needs trust.
     pub(crate) fn ignored(&self) -> Option<String> {
-        let keys: Vec<_> =
-            self.wider.iter().filter(|_| !self.trusted).map(|(_, key, _)| key.as_str()).collect();
-        (!keys.is_empty()).then(|| {
+        let keys = self.wider.iter().filter(|_| !self.trusts_config()).map(|(_, key, _)| key.as_str());
+        let claims = self.claims.iter().filter(|claim| !self.trusts(claim)).map(|claim| claim.name.as_str());
+        let names: Vec<_> = keys.chain(claims).collect();
+        (!names.is_empty()).then(|| {
             format!(
-                "This folder is not trusted, so its config cannot set {}. `palisade trust` changes that.",
-                keys.join(", ")
+                "This folder is not trusted, so it cannot set {}. `palisade trust` changes that.",
+                names.join(", ")
             )
         })
     }
 
     pub(crate) fn trust(&mut self, project: &Project) -> Result<()> {
-        project.trust()?.change(|trusted| *trusted = [self.digest.clone()].into())?;
-        self.trusted = true;
-        Ok(())
+        self.trusted = self.claims.iter().map(|claim| &claim.digest).chain([&self.digest]).cloned().collect();
+        Ok(project.trust()?.change(|trusted| trusted.clone_from(&self.trusted))?)
     }
 
     /// Lays the settings over the user's. Each file's permissions stay apart, so that one file's
@@ -153,7 +182,7 @@ impl Folder {
                 let wider =
                     self.wider.iter().any(|(file, wider, _)| file == name && *wider == dotted(section, key));
                 match section.map(String::as_str) {
-                    _ if wider && !self.trusted => {}
+                    _ if wider && !self.trusts_config() => {}
                     Some("permissions") => put(&mut own, None, key, value),
                     _ => put(&mut counted, section, key, value),
                 }
@@ -177,7 +206,7 @@ pub(crate) fn run(mut setting: Setting, revoke: bool) -> Result<Status> {
     let project = setting.project()?;
     let said = match setting.folder.request() {
         _ if revoke => {
-            project.trust()?.change(std::collections::BTreeSet::clear)?;
+            project.trust()?.change(BTreeSet::clear)?;
             "This folder is not trusted.".to_owned()
         }
         None => "Nothing in this folder needs trust.".to_owned(),

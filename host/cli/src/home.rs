@@ -11,6 +11,8 @@ use palisade_secrets::variable;
 pub(crate) struct Home {
     pub(crate) config: PathBuf,
     pub(crate) credentials: PathBuf,
+    /// The user's MCP servers.
+    pub(crate) mcp: PathBuf,
     pub(crate) data: PathBuf,
     pub(crate) cache: PathBuf,
 }
@@ -32,6 +34,7 @@ impl Home {
         Ok(Self {
             config: settings.join("config.toml"),
             credentials: settings.join("credentials.toml"),
+            mcp: settings.join("mcp.json"),
             data,
             cache,
         })
@@ -52,7 +55,13 @@ impl Home {
 
     /// What no tool or command may touch.
     pub(crate) fn reserved(&self) -> Vec<PathBuf> {
-        vec![self.config.clone(), self.credentials.clone(), self.data.clone(), self.cache.join("code")]
+        vec![
+            self.config.clone(),
+            self.credentials.clone(),
+            self.mcp.clone(),
+            self.data.clone(),
+            self.cache.join("code"),
+        ]
     }
 }
 

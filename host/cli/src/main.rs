@@ -1,6 +1,7 @@
 //! The `palisade` command: reads the arguments, wires the crates together, and sets the status.
 
 mod arguments;
+mod author;
 mod choose;
 mod codebuddy;
 mod config;
@@ -13,6 +14,7 @@ mod home;
 mod input;
 mod inspect;
 mod logging;
+mod mcp;
 mod plugin;
 mod policy;
 mod repl;
@@ -56,6 +58,7 @@ fn dispatch(Arguments { subcommand, options }: Arguments) -> Result<Status> {
         Some(Subcommand::Policy(action)) => inspect::policy(options, action),
         Some(Subcommand::Audit(action)) => inspect::audit(&Setting::load(options)?, action),
         Some(Subcommand::Plugin(action)) => block_on(plugin::run(&Setting::load(options)?, action)),
+        Some(Subcommand::Mcp(action)) => block_on(mcp::run(&Setting::load(options)?, action)),
         Some(Subcommand::Secret(action)) => secret::run(&Setting::load(options)?, action),
         Some(Subcommand::Trust { revoke }) => folder::run(Setting::load(options)?, revoke),
         Some(Subcommand::Other(words)) => Err(status::usage(anyhow::anyhow!(

@@ -20,7 +20,7 @@ use crate::folder::{self, Folder};
 use crate::home::Home;
 use crate::policy::{self, Rulebook};
 use crate::status::usage;
-use crate::{draw, logging, plugin, secret};
+use crate::{draw, logging, mcp, plugin, secret};
 
 /// All that the user has set.
 pub(crate) struct Setting {
@@ -50,10 +50,11 @@ impl Setting {
 
         let root = root()?;
         let project = Project::new(&home.data, &root);
-        let mut folder = Folder::read(&root, &user, &home.config, &project).map_err(usage)?;
+        let mut folder =
+            Folder::read(&root, &user, &home.config, &project, mcp::claims(&root)).map_err(usage)?;
         match rules.objections(folder::forbids_trust) {
-            [Some(_), _] => folder.trusted = false,
-            _ if folder.trusted => {}
+            [Some(_), _] => folder.trusted.clear(),
+            _ if folder.ignored().is_none() => {}
             _ if folder.request().map_or(Ok(false), |request| trusts(&request))? => {
                 rulebook.allow("trusting this folder", folder::forbids_trust)?;
                 folder.trust(&project)?;
@@ -120,11 +121,12 @@ impl Setting {
 
     /// With why any installed plugin is left out.
     pub(crate) fn tools(&self) -> Result<(Toolbox, Vec<String>)> {
-        let mut toolbox = Toolbox::default();
+        let toolbox = Toolbox::default();
         for plugin in palisade_bundle::core()? {
             toolbox.add_core(plugin)?;
         }
-        plugin::load(self, &mut toolbox).map(|problems| (toolbox, problems))
+        let problems = [plugin::load(self, &toolbox)?, mcp::load(self, &toolbox)].concat();
+        Ok((toolbox, problems))
     }
 
     pub(crate) fn toolbox(&self) -> Result<Toolbox> {

@@ -6,7 +6,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use palisade_policy::Grant;
-use palisade_runtime::{Manifest, Plugin};
+use palisade_runtime::{Code, Manifest, Plugin};
 use palisade_store::Digest;
 use serde::{Deserialize, Serialize};
 
@@ -98,9 +98,11 @@ impl Shelf {
     }
 
     /// A plugin with its grant. Its component is read when it is first compiled.
-    pub fn load(&self, Installed { digest, granted, folder, manifest, .. }: Installed) -> Plugin {
+    pub fn load(&self, Installed { source, digest, granted, folder, manifest, .. }: Installed) -> Plugin {
         let (shelf, grant) = (self.clone(), Grant { folder, ..Permission::grant(&granted, &manifest) });
-        Plugin::indexed(manifest, digest.clone(), move || shelf.component(&digest)).granted(grant)
+        Plugin::new(manifest, Code::new(digest.clone(), None, move || shelf.component(&digest)))
+            .from_source(&source)
+            .granted(grant)
     }
 
     /// Puts a plugin in place of the one with this name, with its component if that is new.

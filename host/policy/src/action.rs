@@ -97,6 +97,8 @@ pub enum Action<'a> {
         /// The plugin's.
         plugin: &'a str,
     },
+    /// Read or change the plugin's own keys.
+    State,
     /// Run the hook with this name.
     Hook(&'a str),
     /// Start or contact the MCP server with this name.
@@ -111,6 +113,7 @@ impl<'a> Action<'a> {
             // These only ever follow a `Spawn` or a `Request`.
             Self::Connect(_) | Self::Resolved { .. } => return (None, Some(Effect::External)),
             Self::Disclose { .. } => return (Some(Capability::Secrets), None),
+            Self::State => return (Some(Capability::State), None),
             Self::Read(_) | Self::Walk(_) | Self::Search(_) => (Capability::Workspace, Effect::Read),
             Self::Write(_) => (Capability::Workspace, Effect::Write),
             Self::Spawn(_) | Self::Keep(_) | Self::Attach { .. } | Self::ListKept => {
@@ -158,6 +161,7 @@ impl<'a> Action<'a> {
             Self::Resolved { reach: Reach::Public, .. }
             | Self::Request(_)
             | Self::Proxied(_)
+            | Self::State
             | Self::Hook(_)
             | Self::McpServer(_)
             | Self::Call(_)

@@ -175,7 +175,8 @@ impl Switches {
             | Need::NewHost(_)
             | Need::ExposedHost(_)
             | Need::Change { .. }
-            | Need::Command(_) => return None,
+            | Need::Command(_)
+            | Need::Own { .. } => return None,
             Need::Disclosure { .. } => (self.reveal_secrets, "allow.reveal_secrets"),
             Need::PrivateHost(_) => (self.private_hosts, "allow.private_hosts"),
             Need::Port(_) => (self.local_ports, "allow.local_ports"),

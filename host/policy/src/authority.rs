@@ -123,6 +123,7 @@ impl Authority {
                 (!self.grant.disclosable.contains(secret)).then(|| Denial::Secret(secret.to_owned()))
             }
             Action::Call(_)
+            | Action::State
             | Action::Hook(_)
             | Action::McpServer(_)
             | Action::Spawn(_)

@@ -47,6 +47,8 @@ pub enum Capability {
     Http,
     /// The user's secrets, by name.
     Secrets,
+    /// The plugin's own keys.
+    State,
 }
 
 impl Capability {
@@ -57,12 +59,13 @@ impl Capability {
             Self::Process => "process",
             Self::Http => "http",
             Self::Secrets => "secrets",
+            Self::State => "state",
         }
     }
 
     /// The capability with that name, if this version has it.
     pub fn named(name: &str) -> Option<Self> {
-        [Self::Workspace, Self::Process, Self::Http, Self::Secrets]
+        [Self::Workspace, Self::Process, Self::Http, Self::Secrets, Self::State]
             .into_iter()
             .find(|capability| capability.name() == name)
     }
@@ -79,6 +82,8 @@ pub struct Grant {
     pub folder: Option<std::path::PathBuf>,
     /// The hosts that it may contact.
     pub hosts: Vec<HostPattern>,
+    /// The ports on this machine that it may connect to.
+    pub ports: BTreeSet<u16>,
     /// Whether it may ask the user for any other.
     pub any_host: bool,
     /// The paths where a POST only reads.

@@ -46,12 +46,27 @@ pub enum Need {
         /// The plugin's.
         plugin: String,
     },
+    /// Another of these, as it is remembered for one plugin that is not a core one.
+    Own {
+        /// The plugin's identity.
+        plugin: String,
+        /// What it may do.
+        need: Box<Need>,
+    },
 }
 
 impl Need {
     /// Whether it can be allowed for good.
     pub fn can_last(&self) -> bool {
         !matches!(self, Self::Outside(_))
+    }
+
+    /// What a lasting approval comes to for the plugin with this identity.
+    pub fn held_by(self, holder: &str) -> Option<Self> {
+        match self {
+            Self::Own { plugin, need } => (plugin == holder).then_some(*need),
+            shared => Some(shared),
+        }
     }
 
     /// Whether allowing this allows that too.
@@ -86,7 +101,7 @@ impl Need {
             Self::Socket(_) => Some("permissions.sockets"),
             Self::Secret(_) => Some("permissions.secret_files"),
             Self::Read(_) => Some("sandbox.read"),
-            Self::Command(_) | Self::Outside(_) | Self::ExposedHost(_) => None,
+            Self::Command(_) | Self::Outside(_) | Self::ExposedHost(_) | Self::Own { .. } => None,
         }
     }
 
@@ -118,8 +133,9 @@ impl fmt::Display for Need {
             Self::Change { host, request } => {
                 write!(f, "sending {request} to {host} after reading untrusted text")
             }
+            Self::Own { plugin, need } => write!(f, "{need}, for {plugin} alone"),
             Self::Disclosure { secret, plugin } => {
-                write!(f, "revealing the secret `{secret}` to the plugin {plugin}")
+                write!(f, "revealing the secret `{secret}` to {plugin}")
             }
         }
     }

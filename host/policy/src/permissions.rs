@@ -68,7 +68,9 @@ impl Permissions {
             Need::Socket(path) => self.sockets.contains(path),
             Need::Secret(path) => self.secret_files.contains(path),
             Need::Disclosure { secret, .. } => self.revealed_secrets.contains(secret),
-            Need::ExposedHost(_) | Need::Read(_) | Need::Command(_) | Need::Outside(_) => false,
+            Need::ExposedHost(_) | Need::Read(_) | Need::Command(_) | Need::Outside(_) | Need::Own { .. } => {
+                false
+            }
         }
     }
 }

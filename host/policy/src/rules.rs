@@ -60,6 +60,11 @@ impl Rules {
         self.policies.iter().map(|(_, policy)| policy).filter(|policy| !policy.report_only)
     }
 
+    /// Whether every enforced policy leaves a switch on.
+    pub fn allow(&self, switch: impl Fn(&crate::Switches) -> bool) -> bool {
+        self.enforced().all(|policy| switch(&policy.allow))
+    }
+
     /// The sockets that must take every audit record.
     pub fn syslogs(&self) -> impl Iterator<Item = &str> {
         self.enforced().filter_map(|policy| policy.audit.syslog.as_deref())
@@ -151,7 +156,9 @@ impl Rules {
                 Decision::Allow(need.key())
             }
             _ if by_admin => Decision::Allow(Some("the admin policy's defaults")),
-            _ if matches!(need, Need::Host(_)) && lists(&authority.grant.hosts) => {
+            _ if matches!(need, Need::Host(_)) && lists(&authority.grant.hosts)
+                || matches!(need, Need::Port(port) if authority.grant.ports.contains(&port)) =>
+            {
                 Decision::Allow(Some("the plugin's grant"))
             }
             _ if trusted => Decision::Deny(Denial::Unasked(need)),

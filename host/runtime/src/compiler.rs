@@ -4,14 +4,14 @@ use std::path::Path;
 use std::sync::{Arc, OnceLock};
 use std::time::Instant;
 
-use wasmtime::component::{Component, HasSelf, Linker};
+use wasmtime::component::{Component, HasSelf, InstancePre, Linker};
 use wasmtime::{Config, Engine};
 
-use crate::bindings::{self, PluginPre};
+use crate::bindings;
 use crate::cache::Cache;
 use crate::call::Call;
 use crate::capability::wasi;
-use crate::{LoadError, Plugin};
+use crate::{Code, LoadError};
 
 pub(crate) fn engine() -> wasmtime::Result<Engine> {
     let mut config = Config::new();
@@ -46,26 +46,26 @@ impl Compiler {
         linker.as_ref().map_err(|cause| wasmtime::format_err!("{cause}"))
     }
 
-    /// The plugin's code, compiled on another thread the first time.
-    pub(crate) async fn ready(self: &Arc<Self>, plugin: &Arc<Plugin>) -> Result<PluginPre<Call>, LoadError> {
+    /// Compiled on another thread the first time.
+    pub(crate) async fn ready(self: &Arc<Self>, code: &Arc<Code>) -> Result<InstancePre<Call>, LoadError> {
         let compile = || {
-            let (compiler, plugin) = (Arc::clone(self), Arc::clone(plugin));
-            async { tokio::task::spawn_blocking(move || compiler.compile(&plugin)).await? }
+            let (compiler, code) = (Arc::clone(self), Arc::clone(code));
+            async { tokio::task::spawn_blocking(move || compiler.compile(&code)).await? }
         };
-        Ok(plugin.compiled.get_or_try_init(compile).await?.clone())
+        Ok(code.compiled.get_or_try_init(compile).await?.clone())
     }
 
-    fn compile(&self, plugin: &Plugin) -> wasmtime::Result<PluginPre<Call>> {
-        let (engine, name) = (&self.engine, &plugin.manifest.name);
-        let component = self.cache.load(engine, &plugin.digest).or_else(|miss| {
+    fn compile(&self, code: &Code) -> wasmtime::Result<InstancePre<Call>> {
+        let (engine, name) = (&self.engine, &code.digest);
+        let component = self.cache.load(engine, &code.digest).or_else(|miss| {
             let start = Instant::now();
-            let component = Component::from_binary(engine, &(plugin.source)()?)?;
+            let component = Component::from_binary(engine, &(code.source)()?)?;
             tracing::debug!("compiled {name} in {:.0?}; the cache said: {miss:#}", start.elapsed());
-            if let Err(error) = self.cache.save(&plugin.digest, &component) {
+            if let Err(error) = self.cache.save(&code.digest, &component) {
                 tracing::warn!("{name} will be compiled again next time: {error:#}");
             }
             wasmtime::Result::<_>::Ok(component)
         })?;
-        PluginPre::new(self.linker()?.instantiate_pre(&component)?)
+        self.linker()?.instantiate_pre(&component)
     }
 }

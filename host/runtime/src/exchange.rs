@@ -115,7 +115,25 @@ pub(crate) fn parse(url: &str) -> Result<Url, Error> {
     plain().ok_or_else(|| invalid(format!("{url:.200} is not an http or https address with no login in it.")))
 }
 
+pub(crate) fn host_of(url: &Url) -> Result<Host, Error> {
+    // The client would look a name with a final dot up anew.
+    let name = url.host_str().filter(|name| !name.ends_with('.'));
+    name.and_then(|name| Host::parse(name, url.port_or_known_default()))
+        .ok_or_else(|| invalid(format!("{} has no usable host.", url.origin().ascii_serialization())))
+}
+
 impl Gate {
+    /// Has the host and its addresses judged, and gives a client that goes only there.
+    pub(crate) async fn client(&self, url: &Url, host: Host) -> Result<Client, Error> {
+        let (surroundings, secure) = (Arc::clone(&self.scope()?.surroundings), url.scheme() == "https");
+        let route =
+            surroundings.upstream.route(&host, secure, self).await.map_err(|Refusal(status, reason)| {
+                Error::new(if status == 403 { ErrorKind::Denied } else { ErrorKind::Failed }, reason)
+            })?;
+        let client = tokio::task::spawn_blocking(move || surroundings.traffic.client(secure, host, route));
+        client.await.map_err(|error| Error::failed(&error))?.map_err(|error| Error::failed(&error))
+    }
+
     /// The request's own address is not looked at.
     pub(crate) async fn exchange(
         &self,
@@ -126,9 +144,7 @@ impl Gate {
     ) -> Result<Response, Error> {
         let scope = self.scope()?;
         let surroundings = &scope.surroundings;
-        let host = url.host_str().and_then(|name| Host::parse(name, url.port_or_known_default()));
-        let host = host
-            .ok_or_else(|| invalid(format!("{} has no usable host.", url.origin().ascii_serialization())))?;
+        let host = host_of(url)?;
         let method = request.method().as_str().to_owned();
         // One would open a tunnel, and the other echo the secrets.
         if method.len() > MAX_METHOD_BYTES
@@ -155,21 +171,15 @@ impl Gate {
         .await?;
 
         let Sent { host, secrets, .. } = sent;
-        let secure = url.scheme() == "https";
-        let route =
-            surroundings.upstream.route(&host, secure, self).await.map_err(|Refusal(status, reason)| {
-                Error::new(if status == 403 { ErrorKind::Denied } else { ErrorKind::Failed }, reason)
-            })?;
+        let client = self.client(url, host.clone()).await?;
         withhold(request.headers_mut());
         *request.uri_mut() =
             url.as_str().parse().map_err(|error| invalid(format!("{error} in the address.")))?;
-        let (shared, to) = (Arc::clone(surroundings), host.clone());
-        let prepare = tokio::task::spawn_blocking(move || {
-            let placed = shared.vault.place(&secrets, &mut request);
-            placed.map_err(|cause| Error::new(ErrorKind::Unauthenticated, cause))?;
-            Ok((shared.traffic.client(secure, to, route).map_err(|error| Error::failed(&error))?, request))
-        });
-        let (client, request) = prepare.await.map_err(|error| Error::failed(&error))??;
+        let shared = Arc::clone(surroundings);
+        let placed =
+            tokio::task::spawn_blocking(move || shared.vault.place(&secrets, &mut request).map(|()| request));
+        let request = placed.await.map_err(|error| Error::failed(&error))?;
+        let request = request.map_err(|cause| Error::new(ErrorKind::Unauthenticated, cause))?;
 
         let failed = |error: reqwest::Error| {
             let kind = if error.is_timeout() { ErrorKind::TimedOut } else { ErrorKind::Failed };

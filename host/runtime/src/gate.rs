@@ -12,7 +12,7 @@ use serde::Serialize;
 use tokio::sync::oneshot;
 
 use crate::bindings::{Error, ErrorKind};
-use crate::{Invocation, Note, Observer, Scope, causes, exchange};
+use crate::{Invocation, Note, Observer, Scope, Tool, causes, exchange};
 
 const MAX_REFUSALS: usize = 10;
 
@@ -36,7 +36,7 @@ pub(crate) struct Gate {
     pub(crate) authority: Authority,
     turn: u64,
     call: String,
-    tool: String,
+    tool: Arc<Tool>,
     observer: Weak<Observer>,
     state: Mutex<State>,
 }
@@ -71,7 +71,7 @@ fn denied(reason: impl Into<String>) -> Error {
 
 impl Gate {
     pub(crate) fn new(scope: &Arc<Scope>, authority: Authority, invocation: &Invocation) -> Self {
-        let (turn, call, tool) = (invocation.turn, invocation.id.clone(), invocation.tool.name.clone());
+        let (turn, call, tool) = (invocation.turn, invocation.id.clone(), Arc::clone(&invocation.tool));
         let (scope, observer) = (Arc::downgrade(scope), Arc::downgrade(&invocation.observer));
         Self { scope, authority, turn, call, tool, observer, state: Mutex::default() }
     }
@@ -90,14 +90,18 @@ impl Gate {
         state.waited + state.asking_since.map_or(Duration::ZERO, |since| since.elapsed())
     }
 
+    fn own(&self, lasting: BTreeSet<Need>) -> BTreeSet<Need> {
+        lasting.into_iter().filter_map(|need| need.held_by(self.tool.plugin.identity())).collect()
+    }
+
     fn decide(&self, scope: &Scope, rules: &Rules, action: Action<'_>) -> Verdict {
         let (mut fresh, secrets_exposed) = {
             let state = self.state();
             let once = state.answers.iter().filter(|&(_, answer)| *answer == Answer::Once);
             (once.map(|(need, _)| need.clone()).collect::<BTreeSet<_>>(), state.secrets_exposed)
         };
-        fresh.extend(scope.state().approved.iter().cloned());
-        let (stored, exposure) = (scope.surroundings.grants.all(), scope.exposure());
+        fresh.extend(self.own(scope.state().approved.clone()));
+        let (stored, exposure) = (self.own(scope.surroundings.grants.all()), scope.exposure());
         let approvals = Approvals { stored, fresh, secrets_exposed, exposure };
         let authority =
             Authority { profile: self.authority.profile.min(scope.profile()), ..self.authority.clone() };
@@ -135,7 +139,7 @@ impl Gate {
         // What a tool then does is recorded, which says more than that it ran.
         if !(allowed && verdict.reported.is_none() && matches!(action, Action::Call(_))) {
             let (session, would_deny) = (&scope.session, verdict.reported.map(|denial| denial.to_string()));
-            let (turn, call, tool) = (self.turn, &self.call, &self.tool);
+            let (turn, call, tool) = (self.turn, &self.call, &self.tool.name);
             let event = AuditEvent {
                 session,
                 turn,
@@ -194,6 +198,10 @@ impl Gate {
         match answer {
             Answer::Once => Ok(()),
             Answer::Always => {
+                let need = match self.tool.plugin.identity.clone() {
+                    Some(plugin) => Need::Own { plugin, need: Box::new(need) },
+                    None => need,
+                };
                 scope.state().approved.insert(need.clone());
                 if let Err(error) = scope.surroundings.grants.add(need) {
                     tracing::warn!("an approval lasts only for this session: {}", causes(&error));
@@ -220,7 +228,7 @@ impl Gate {
     pub(crate) fn opened_paths(&self, scope: &Scope) -> Vec<std::path::PathBuf> {
         let asked: Vec<Need> = self.state().answers.keys().cloned().collect();
         let needs =
-            asked.into_iter().chain(scope.surroundings.grants.all()).chain(scope.state().approved.clone());
+            asked.into_iter().chain(self.own(&scope.surroundings.grants.all() | &scope.state().approved));
         needs.filter_map(|need| if let Need::Read(path) = need { Some(path) } else { None }).collect()
     }
 

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use palisade_policy::{Capability, Effect, Effects, Grant, HostPattern, Pattern};
 use serde::{Deserialize, Serialize};
+use serde_json::value::RawValue;
 use serde_json::{Map, Value};
 use wasmparser::{Parser, Payload};
 
@@ -13,6 +14,8 @@ use crate::bindings::exports::palisade::plugin::about;
 /// The name of the custom section.
 pub const SECTION: &str = "palisade-manifest";
 const FORMAT: u32 = 1;
+/// The major and minor version of every package in `wit/`.
+const WIT_VERSION: [u32; 2] = [1, 0];
 const MAX_BYTES: usize = 1 << 20;
 const MAX_NAME_BYTES: usize = 48;
 const WASI: [&str; 7] = ["cli", "clocks", "filesystem", "http", "io", "random", "sockets"];
@@ -45,12 +48,35 @@ pub struct ToolManifest {
     /// What the model reads to choose it.
     pub description: String,
     /// The JSON Schema of its arguments.
-    pub schema: Map<String, Value>,
+    pub schema: Schema,
     /// The most that it can do.
     pub effects: Effects,
     /// Whatever else it says of itself.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub attributes: BTreeMap<String, String>,
+}
+
+/// A JSON Schema, kept as text. Parsing hundreds would double the time to start.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Schema(Box<RawValue>);
+
+impl Schema {
+    /// An empty object if it is none.
+    pub fn parsed(&self) -> Map<String, Value> {
+        serde_json::from_str(self.0.get()).unwrap_or_default()
+    }
+}
+
+impl From<Map<String, Value>> for Schema {
+    fn from(schema: Map<String, Value>) -> Self {
+        Self(serde_json::value::to_raw_value(&schema).unwrap_or_default())
+    }
+}
+
+impl PartialEq for Schema {
+    fn eq(&self, other: &Self) -> bool {
+        self.parsed() == other.parsed()
+    }
 }
 
 /// A capability that a plugin asks for.
@@ -82,11 +108,20 @@ impl Manifest {
         if format > FORMAT {
             return Err(LoadError::Newer(format!("manifest format {format}")));
         }
-        let manifest: Self = serde_json::from_slice(section).map_err(unreadable)?;
-        manifest.check_names()?;
-        manifest.requested()?;
-        imports.into_iter().try_for_each(|import| manifest.check_import(import))?;
-        Ok(manifest)
+        serde_json::from_slice::<Self>(section).map_err(unreadable)?.checked(&imports)
+    }
+
+    /// One for a plugin that brings none, with nothing in it yet.
+    pub fn new(name: String, version: String, summary: String) -> Self {
+        let (tools, requests, attributes) = Default::default();
+        Self { format: FORMAT, name, version, summary, tools, requests, attributes }
+    }
+
+    /// This, if it is valid and declares all of a component's interfaces.
+    pub fn checked(self, interfaces: &[&str]) -> Result<Self, LoadError> {
+        self.check_names()?;
+        self.requested()?;
+        interfaces.iter().try_for_each(|name| self.check_import(name)).map(|()| self)
     }
 
     pub(crate) fn described(description: about::Description) -> Result<Self, LoadError> {
@@ -118,9 +153,12 @@ impl Manifest {
             let values = requests.filter_map(|request| request.attributes.get(attribute));
             values.flat_map(|value| value.split_whitespace()).map(str::to_owned).collect()
         };
-        let mut hosts = listed(Capability::Http, "hosts");
+        let mut hosts = &listed(Capability::Http, "hosts") | &listed(Capability::Process, "hosts");
+        let port =
+            |text: String| text.parse().map_err(|_| LoadError::Manifest(format!("{text:?} is no port")));
         Ok(Grant {
             capabilities: self.capabilities(),
+            ports: listed(Capability::Process, "ports").into_iter().map(port).collect::<Result<_, _>>()?,
             any_host: hosts.remove("*"),
             hosts: hosts
                 .into_iter()
@@ -147,7 +185,12 @@ impl Manifest {
 
     fn check_import(&self, import: &str) -> Result<(), LoadError> {
         let package = import.strip_prefix("palisade:").and_then(|rest| rest.split('/').next());
+        let mut version =
+            import.rsplit('@').next().unwrap_or_default().split('.').map(|part| part.parse().ok());
         match package.map(|package| (package, Capability::named(package))) {
+            Some(_) if [version.next().flatten(), version.next().flatten()] > WIT_VERSION.map(Some) => {
+                Err(LoadError::Newer(import.to_owned()))
+            }
             Some(("plugin", _)) => Ok(()),
             Some((_, Some(capability))) if self.capabilities().contains(&capability) => Ok(()),
             Some((_, Some(_))) => Err(LoadError::Undeclared(import.to_owned())),
@@ -166,7 +209,7 @@ impl Manifest {
 impl ToolManifest {
     fn described(tool: about::Tool) -> Result<Self, LoadError> {
         let about::Tool { name, description, schema, effects, attributes } = tool;
-        let schema = serde_json::from_str(&schema)
+        let schema = serde_json::from_str::<Map<_, _>>(&schema)
             .map_err(|error| LoadError::Manifest(format!("the schema of {name}: {error}")))?;
         let flags = [
             (about::Effects::READ, Effect::Read),
@@ -178,14 +221,14 @@ impl ToolManifest {
         Ok(Self {
             name,
             description,
-            schema,
+            schema: schema.into(),
             effects: effects.collect(),
             attributes: attributes.into_iter().collect(),
         })
     }
 }
 
-/// The outermost component's manifest section and imports.
+/// The outermost component's manifest section, and its imports with its exports of ours.
 fn outline(component: &[u8]) -> Result<(Option<&[u8]>, Vec<&str>), LoadError> {
     if !Parser::is_component(component) {
         return Err(LoadError::NotComponent);
@@ -201,6 +244,12 @@ fn outline(component: &[u8]) -> Result<(Option<&[u8]>, Vec<&str>), LoadError> {
             Payload::ComponentImportSection(reader) if depth == 1 => {
                 for import in reader {
                     imports.push(import?.name.name);
+                }
+            }
+            Payload::ComponentExportSection(reader) if depth == 1 => {
+                for export in reader {
+                    imports
+                        .extend(Some(export?.name.name).filter(|name| name.starts_with("palisade:plugin/")));
                 }
             }
             _ => {}

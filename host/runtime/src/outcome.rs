@@ -91,6 +91,12 @@ impl ToolResult {
     }
 }
 
+impl From<Error> for ToolResult {
+    fn from(error: Error) -> Self {
+        Self::returned(Err(error))
+    }
+}
+
 fn text_of(Part { media_type, data }: &Part) -> String {
     if media_type.starts_with("text/") || media_type == "application/json" {
         String::from_utf8_lossy(data).into_owned()

@@ -1,14 +1,15 @@
 //! A loaded plugin: its manifest and grant at once, its code when first needed.
 
 use std::io;
+use std::sync::Arc;
 
 use palisade_policy::Grant;
 use palisade_store::Digest;
 use tokio::sync::OnceCell;
+use wasmtime::component::InstancePre;
 
-use crate::Manifest;
-use crate::bindings::PluginPre;
 use crate::call::Call;
+use crate::{Dialect, Manifest, Outfit, Service};
 
 /// The largest component that is loaded.
 pub const MAX_COMPONENT_BYTES: usize = 128 << 20;
@@ -19,8 +20,6 @@ type Source = Box<dyn Fn() -> io::Result<Vec<u8>> + Send + Sync>;
 #[derive(Debug, thiserror::Error)]
 #[allow(missing_docs, reason = "the messages document the cases")]
 pub enum LoadError {
-    #[error("it is larger than {} MiB", MAX_COMPONENT_BYTES >> 20)]
-    TooLarge,
     #[error("it is not a WebAssembly component")]
     NotComponent,
     #[error("it is damaged")]
@@ -47,47 +46,65 @@ impl From<wasmtime::Error> for LoadError {
     }
 }
 
-/// One component, with what it has been granted.
+/// Some tools, with what they have been granted.
 pub struct Plugin {
     pub(crate) manifest: Manifest,
     pub(crate) grant: Grant,
     /// Any other's text is untrusted.
     pub(crate) bundled: bool,
+    /// `None` for a core one.
+    pub(crate) identity: Option<String>,
+    pub(crate) outfit: Option<Arc<dyn Outfit>>,
+    pub(crate) body: Body,
+}
+
+pub(crate) enum Body {
+    Component(Arc<Code>),
+    Served(Arc<dyn Service>),
+}
+
+/// A component, which several plugins can share.
+pub struct Code {
     pub(crate) digest: Digest,
     pub(crate) source: Source,
-    pub(crate) compiled: OnceCell<PluginPre<Call>>,
+    pub(crate) dialect: Option<&'static dyn Dialect>,
+    pub(crate) compiled: OnceCell<InstancePre<Call>>,
+}
+
+impl Code {
+    /// `source` gives the bytes with this hash, and is called only if the cache has no native code for
+    /// them. With a dialect, its own exports are called, and not Palisade's.
+    pub fn new(
+        digest: Digest,
+        dialect: Option<&'static dyn Dialect>,
+        source: impl Fn() -> io::Result<Vec<u8>> + Send + Sync + 'static,
+    ) -> Arc<Self> {
+        Arc::new(Self { digest, source: Box::new(source), dialect, compiled: OnceCell::new() })
+    }
 }
 
 impl Plugin {
-    /// Loads a packed component, with no grant.
-    pub fn load(component: Vec<u8>) -> Result<Self, LoadError> {
-        if component.len() > MAX_COMPONENT_BYTES {
-            return Err(LoadError::TooLarge);
-        }
-        let (manifest, digest) = (Manifest::of(&component)?, Digest::of(&component));
-        Ok(Self::indexed(manifest, digest, move || Ok(component.clone())))
+    /// One with no grant.
+    pub fn new(manifest: Manifest, code: Arc<Code>) -> Self {
+        Self::with(manifest, Body::Component(code))
     }
 
-    /// A plugin, with no grant, whose manifest and hash are known already. `source` gives its
-    /// bytes, and is called only if the cache has no native code for them.
-    pub fn indexed(
-        manifest: Manifest,
-        digest: Digest,
-        source: impl Fn() -> io::Result<Vec<u8>> + Send + Sync + 'static,
-    ) -> Self {
-        Self {
-            manifest,
-            grant: Grant::default(),
-            bundled: false,
-            digest,
-            source: Box::new(source),
-            compiled: OnceCell::new(),
-        }
+    /// One with no grant, whose tools native code serves.
+    pub fn served(manifest: Manifest, service: Arc<dyn Service>) -> Self {
+        Self::with(manifest, Body::Served(service))
     }
 
-    /// Grants it all that it asks for.
-    pub fn granted_its_requests(self) -> Result<Self, LoadError> {
-        Ok(Self { grant: self.manifest.requested()?, ..self })
+    fn with(manifest: Manifest, body: Body) -> Self {
+        Self { manifest, grant: Grant::default(), bundled: false, identity: None, outfit: None, body }
+    }
+
+    /// Says where it comes from. Its state, its caches and what the user allows it for good are then
+    /// its own, and pass to no other plugin with its name.
+    #[must_use]
+    pub fn from_source(self, source: &str) -> Self {
+        let name = &self.manifest.name;
+        let identity = format!("{name}@{:.16}", Digest::of(format!("{name}\n{source}").as_bytes()));
+        Self { identity: Some(identity), ..self }
     }
 
     /// Grants it this, whatever it asks for.
@@ -96,7 +113,13 @@ impl Plugin {
         Self { grant, ..self }
     }
 
-    /// Says that it is part of Palisade.
+    /// Gives it files, and more for its programs.
+    #[must_use]
+    pub fn outfitted(self, outfit: Arc<dyn Outfit>) -> Self {
+        Self { outfit: Some(outfit), ..self }
+    }
+
+    /// Says that its code is part of Palisade.
     #[must_use]
     pub fn bundled(self) -> Self {
         Self { bundled: true, ..self }
@@ -105,5 +128,10 @@ impl Plugin {
     /// What it says of itself.
     pub fn manifest(&self) -> &Manifest {
         &self.manifest
+    }
+
+    /// Its name, and a hash of its source.
+    pub fn identity(&self) -> &str {
+        self.identity.as_ref().unwrap_or(&self.manifest.name)
     }
 }

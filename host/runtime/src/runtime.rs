@@ -4,14 +4,19 @@ use std::path::Path;
 use std::sync::Arc;
 
 use palisade_policy::Action;
+use serde_json::Value;
 use tokio_util::sync::CancellationToken;
 use wasmtime::{Engine, Store, Trap, UpdateDeadline};
 
 use crate::call::Call;
 use crate::compiler::{self, Compiler};
 use crate::limits::{Exceeded, Memory, Ticker};
+use crate::plugin::Body;
 use crate::scrub::Scrubber;
-use crate::{Invocation, Limits, LoadError, Outcome, Scope, Surroundings, ToolResult, Toolbox, causes};
+use crate::{
+    Invocation, Limits, LoadError, Loan, Outcome, Scope, Surroundings, Tool, ToolResult, Toolbox, bindings,
+    causes, dialect,
+};
 
 /// The most that a plugin can hand the host at once: the largest body, and room to spare.
 const TRANSFER_BYTES: usize = 33 << 20;
@@ -35,11 +40,13 @@ impl Runtime {
     /// Compiles the core tools in the background, so that their first calls do not wait.
     pub fn warm(&self, toolbox: &Toolbox) {
         let compiler = Arc::clone(&self.compiler);
-        let plugins: Vec<_> = toolbox.core().map(|tool| Arc::clone(&tool.plugin)).collect();
+        let plugins: Vec<_> = toolbox.core().into_iter().map(|tool| Arc::clone(&tool.plugin)).collect();
         tokio::spawn(async move {
             for plugin in plugins {
                 // The tool's first call tries again, and reports the cause.
-                drop(compiler.ready(&plugin).await);
+                if let Body::Component(code) = &plugin.body {
+                    drop(compiler.ready(code).await);
+                }
             }
         });
     }
@@ -58,40 +65,23 @@ impl Runtime {
         cancel: &CancellationToken,
     ) -> ToolResult {
         let tool = Arc::clone(&invocation.tool);
-        let arguments = invocation.arguments.to_string();
-        let code = match cancel.run_until_cancelled(self.compiler.ready(&tool.plugin)).await {
-            Some(Ok(code)) => code,
-            Some(Err(error)) => {
-                return ToolResult::new(
-                    Outcome::Failed,
-                    format!("{} cannot run: {}", tool.name, causes(&error)),
-                );
-            }
-            None => {
-                return ToolResult::new(Outcome::Interrupted, "The user stopped this call before it ran.");
-            }
-        };
-
+        let arguments = invocation.arguments.clone();
         let scrubber = Scrubber::new(
             [scope.surroundings.guard.secret_values(), scope.surroundings.vault.known()].concat(),
         );
         let call = Call::new(Arc::clone(scope), invocation, Memory::new(self.limits.memory_bytes), scrubber);
         if let Err(refusal) = call.gate.permit(Action::Call(&tool.name)).await {
-            return ToolResult::returned(Err(refusal));
+            return refusal.into();
         }
         let mut store = new_store(&self.engine, call, |call| &mut call.memory);
-        let run = self.ticker.time(&self.limits, async {
-            let instance = code.instantiate_async(&mut store).await?;
-            instance.palisade_plugin_tools().call_call(&mut store, &tool.manifest().name, &arguments).await
-        });
-        let ended = cancel.run_until_cancelled(run).await;
+        let ended = cancel.run_until_cancelled(self.run(&mut store, &tool, arguments)).await;
         let mut call = store.into_data();
         call.log_output();
         if !tool.plugin.bundled {
             scope.hear(format!("the plugin {}", tool.plugin.manifest.name));
         }
         let result = match ended {
-            Some(Ok(returned)) => ToolResult::returned(returned),
+            Some(Ok(result)) => result,
             Some(Err(error)) => stopped(&tool.name, &error, call.last_log.as_deref()),
             None => {
                 let text = "The user stopped this call while it ran. It may have done part of its work.";
@@ -99,6 +89,40 @@ impl Runtime {
             }
         };
         call.finish(result, self.limits.result_bytes).await
+    }
+
+    async fn run(
+        &self,
+        store: &mut Store<Call>,
+        tool: &Tool,
+        arguments: Value,
+    ) -> wasmtime::Result<ToolResult> {
+        let own = tool.manifest();
+        let code = match &tool.plugin.body {
+            Body::Component(code) => code,
+            Body::Served(service) => {
+                let call = service.call(Loan(store.data_mut()), &own.name, arguments);
+                return self.ticker.time(&self.limits, async { Ok(call.await) }).await;
+            }
+        };
+        let compiled = match self.compiler.ready(code).await {
+            Ok(compiled) => compiled,
+            Err(error) => {
+                let text = format!("{} cannot run: {}", tool.name, causes(&error));
+                return Ok(ToolResult::new(Outcome::Failed, text));
+            }
+        };
+        let call = async {
+            let instance = compiled.instantiate_async(&mut *store).await?;
+            if let Some(dialect) = code.dialect {
+                return dialect::call(dialect, store, instance, own, &arguments).await;
+            }
+            let exports = bindings::Plugin::new(&mut *store, &instance)?;
+            let returned =
+                exports.palisade_plugin_tools().call_call(store, &own.name, &arguments.to_string()).await;
+            returned.map(ToolResult::returned)
+        };
+        self.ticker.time(&self.limits, call).await
     }
 }
 

@@ -1,6 +1,7 @@
 //! The tools of a session, and how a name and arguments from the model become a call.
 
-use std::sync::Arc;
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use palisade_policy::Effect;
 use serde::{Deserialize, Serialize};
@@ -14,7 +15,6 @@ pub struct Tool {
     pub name: String,
     pub(crate) plugin: Arc<Plugin>,
     index: usize,
-    core: bool,
 }
 
 impl Tool {
@@ -35,7 +35,7 @@ impl Tool {
 
     pub(crate) fn offer(&self) -> Offer {
         let ToolManifest { description, schema, .. } = self.manifest();
-        Offer { name: self.name.clone(), description: description.clone(), schema: schema.clone().into() }
+        Offer { name: self.name.clone(), description: description.clone(), schema: schema.parsed().into() }
     }
 }
 
@@ -58,65 +58,84 @@ pub enum Resolved {
     Answered(ToolResult),
 }
 
-/// Every tool that can be called.
+/// Every tool that can be called. Its clones share them.
+#[derive(Clone, Default)]
+pub struct Toolbox(Arc<Mutex<Tools>>);
+
 #[derive(Default)]
-pub struct Toolbox {
-    tools: Vec<Arc<Tool>>,
+struct Tools {
+    core: Vec<Arc<Tool>>,
+    /// By plugin, as kept processes go by its name.
+    others: BTreeMap<String, Vec<Arc<Tool>>>,
+}
+
+fn tools_of(plugin: Plugin, prefix: &str) -> Result<Vec<Arc<Tool>>, LoadError> {
+    let (plugin, mut names) = (Arc::new(plugin), BTreeSet::new());
+    let tools = plugin.manifest.tools.iter().enumerate().map(|(index, tool)| {
+        let name = [prefix, &tool.name].concat();
+        match names.insert(&tool.name) {
+            true => Ok(Arc::new(Tool { name, plugin: Arc::clone(&plugin), index })),
+            false => Err(LoadError::Duplicate(name)),
+        }
+    });
+    tools.collect()
 }
 
 impl Toolbox {
+    fn held(&self) -> MutexGuard<'_, Tools> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
     /// Adds a plugin whose tools the model always sees, under their own names.
-    pub fn add_core(&mut self, plugin: Plugin) -> Result<(), LoadError> {
-        self.insert(plugin, true)
+    pub fn add_core(&self, plugin: Plugin) -> Result<(), LoadError> {
+        tools_of(plugin, "").map(|tools| self.held().core.extend(tools))
     }
 
-    /// Adds a plugin whose tools the model finds through the catalogue.
-    pub fn add(&mut self, plugin: Plugin) -> Result<(), LoadError> {
-        self.insert(plugin, false)
-    }
-
-    fn insert(&mut self, plugin: Plugin, core: bool) -> Result<(), LoadError> {
-        let plugin = Arc::new(plugin);
-        // Kept processes and temp folders go by the plugin's name.
-        if let Some(other) = self.tools.iter().find(|tool| tool.plugin.manifest.name == plugin.manifest.name)
-        {
-            return Err(LoadError::Duplicate(other.name.clone()));
+    /// Adds a plugin whose tools the model finds through the catalogue, in place of any with its name.
+    pub fn put(&self, plugin: Plugin) -> Result<(), LoadError> {
+        let (name, mut held) = (plugin.manifest.name.clone(), self.held());
+        if let Some(core) = held.core.iter().find(|tool| tool.plugin.manifest.name == name) {
+            return Err(LoadError::Duplicate(core.name.clone()));
         }
-        let mut tools = self.tools.clone();
-        for (index, tool) in plugin.manifest.tools.iter().enumerate() {
-            let name =
-                if core { tool.name.clone() } else { format!("{}.{}", plugin.manifest.name, tool.name) };
-            if tools.iter().any(|other| other.name == name) {
-                return Err(LoadError::Duplicate(name));
-            }
-            tools.push(Arc::new(Tool { name, plugin: Arc::clone(&plugin), index, core }));
-        }
-        self.tools = tools;
-        Ok(())
+        tools_of(plugin, &format!("{name}.")).map(|tools| drop(held.others.insert(name, tools)))
     }
 
     /// All of them, the core first.
-    pub fn tools(&self) -> &[Arc<Tool>] {
-        &self.tools
+    pub fn tools(&self) -> Vec<Arc<Tool>> {
+        let held = self.held();
+        held.core.iter().chain(held.others.values().flatten()).cloned().collect()
     }
 
-    pub(crate) fn core(&self) -> impl Iterator<Item = &Tool> {
-        self.tools.iter().map(Arc::as_ref).filter(|tool| tool.core)
+    pub(crate) fn core(&self) -> Vec<Arc<Tool>> {
+        self.held().core.clone()
     }
 
-    fn others(&self) -> Vec<&Tool> {
-        self.tools.iter().map(Arc::as_ref).filter(|tool| !tool.core).collect()
+    /// Those in the catalogue. An `unlisted` one is for another of its plugin's tools to tell of.
+    fn others(&self) -> Vec<Arc<Tool>> {
+        let listed = |tool: &&Arc<Tool>| !tool.manifest().attributes.contains_key("unlisted");
+        self.held().others.values().flatten().filter(listed).cloned().collect()
     }
 
     /// The tool list of every request.
     pub fn offers(&self) -> Vec<Offer> {
-        let catalogued = !self.others().is_empty();
-        self.core().map(Tool::offer).chain(catalogue::offers().into_iter().filter(|_| catalogued)).collect()
+        let catalogued = !self.held().others.is_empty();
+        self.core()
+            .iter()
+            .map(|tool| tool.offer())
+            .chain(catalogue::offers().into_iter().filter(|_| catalogued))
+            .collect()
     }
 
     /// What the prompt says of the tools outside the core, if there are any.
     pub fn catalogue(&self) -> Option<String> {
         catalogue::text(&self.others())
+    }
+
+    fn named(&self, name: &str) -> Option<Arc<Tool>> {
+        let held = self.held();
+        let all = || held.core.iter().chain(held.others.values().flatten());
+        let exact = all().find(|tool| tool.name == name);
+        exact.or_else(|| all().find(|tool| tool.name.eq_ignore_ascii_case(name))).cloned()
     }
 
     /// Finds the tool that is meant, looking through `call_tool`.
@@ -135,10 +154,10 @@ impl Toolbox {
                 self.resolve(&inner, arguments.remove("arguments").unwrap_or_default())
             }
             (catalogue::CALL, None) => failed(format!("{name} needs the `name` of a tool.")),
-            _ => match self.tools.iter().find(|tool| tool.name.eq_ignore_ascii_case(name)) {
+            _ => match self.named(name) {
                 Some(tool) => {
-                    coerce(&mut arguments, &tool.manifest().schema);
-                    Resolved::Run(Arc::clone(tool), arguments.into())
+                    coerce(&mut arguments, &tool.manifest().schema.parsed());
+                    Resolved::Run(tool, arguments.into())
                 }
                 None => {
                     let names: Vec<_> = self.offers().into_iter().map(|offer| offer.name).collect();

@@ -31,6 +31,8 @@ pub struct Streams {
     pub open_input: bool,
     /// Its error output joins its output.
     pub merge_output: bool,
+    /// Its input and output are for [`Process::take_pipes`], so that no output is dropped.
+    pub direct: bool,
 }
 
 /// One of a program's two outputs.
@@ -47,7 +49,8 @@ pub enum Channel {
 pub struct Process {
     started: Instant,
     state: watch::Receiver<State>,
-    input: Option<Mutex<pipe::Sender>>,
+    input: Mutex<Option<pipe::Sender>>,
+    direct: Mutex<Option<pipe::Receiver>>,
     /// The keeper stops everything when this closes.
     lifeline: Arc<OwnedWriteHalf>,
 }
@@ -83,6 +86,9 @@ impl Process {
         socket.set_nonblocking(true)?;
         let (reports, mut lifeline) = UnixStream::from_std(socket)?.into_split();
         lifeline.write_all(&request).await?;
+        // The pump then gets a pipe that has ended.
+        let (stdout, direct) = if streams.direct { (io::pipe()?.0, Some(stdout)) } else { (stdout, None) };
+        let direct = direct.map(|output| pipe::Receiver::from_owned_fd(output.into())).transpose()?;
         let pipes =
             [pipe::Receiver::from_owned_fd(stdout.into())?, pipe::Receiver::from_owned_fd(stderr.into())?];
         let input = input.map(|input| pipe::Sender::from_owned_fd(input.into())).transpose()?;
@@ -98,7 +104,7 @@ impl Process {
         let (publisher, state) = watch::channel(State::default());
         let lifeline = Arc::new(lifeline);
         tokio::spawn(pump(reports, pipes, publisher, gatekeeper, Arc::downgrade(&lifeline)));
-        Ok(Self { started: Instant::now(), state, input: input.map(Mutex::new), lifeline })
+        Ok(Self { started: Instant::now(), state, input: input.into(), direct: direct.into(), lifeline })
     }
 
     /// Waits up to `wait` for output after `cursor`, or for the exit. The exit is returned only
@@ -117,8 +123,13 @@ impl Process {
 
     /// Writes to the program's input.
     pub async fn write(&self, data: &[u8]) -> io::Result<()> {
-        let input = self.input.as_ref().ok_or_else(|| io::Error::other("its input was not left open"))?;
-        input.lock().await.write_all(data).await
+        let mut input = self.input.lock().await;
+        input.as_mut().ok_or_else(|| io::Error::other("its input was not left open"))?.write_all(data).await
+    }
+
+    /// Its output and its input, once, if it was started for that.
+    pub async fn take_pipes(&self) -> Option<(pipe::Receiver, pipe::Sender)> {
+        Some((self.direct.lock().await.take()?, self.input.lock().await.take()?))
     }
 
     /// Whether the program, or anything that it started, still runs.

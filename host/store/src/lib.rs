@@ -5,6 +5,7 @@
 
 mod audit;
 mod digest;
+mod document;
 mod error;
 mod files;
 mod grants;
@@ -14,6 +15,7 @@ mod project;
 
 pub use audit::{Audit, Integrity};
 pub use digest::Digest;
+pub use document::Document;
 pub use error::{Error, Result};
 pub use files::{create_folder, replace_file};
 pub use grants::Grants;

@@ -35,6 +35,7 @@ pub(crate) fn unique_name() -> String {
 /// One workspace's folder in the store.
 #[derive(Clone, Debug)]
 pub struct Project {
+    data: PathBuf,
     folder: PathBuf,
 }
 
@@ -43,7 +44,7 @@ impl Project {
     /// a name would make `a/b-c` and `a-b/c` the same project.
     pub fn new(data: &Path, workspace: &Path) -> Self {
         let digest = Digest::of(workspace.as_os_str().as_bytes());
-        Self { folder: data.join("projects").join(format!("{digest:.32}")) }
+        Self { data: data.to_owned(), folder: data.join("projects").join(format!("{digest:.32}")) }
     }
 
     /// Where a session's log is.
@@ -69,6 +70,16 @@ impl Project {
     /// Where protected files are remembered while commands run, and set aside afterwards.
     pub fn guard_path(&self) -> PathBuf {
         self.folder.join("guard")
+    }
+
+    /// Where plugins keep their keys for this workspace.
+    pub fn state_path(&self) -> PathBuf {
+        self.folder.join("state")
+    }
+
+    /// Where they keep those that every workspace shares.
+    pub fn shared_state_path(&self) -> PathBuf {
+        self.data.join("state")
     }
 
     /// A name for this project's folder elsewhere.

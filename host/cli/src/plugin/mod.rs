@@ -24,19 +24,23 @@ fn print(text: &str) -> Result<()> {
 
 /// Adds those of `--plugin`, and then the installed ones with other names. Returns why any of the
 /// latter is left out.
-pub(crate) fn load(setting: &Setting, toolbox: &mut Toolbox) -> Result<Vec<String>> {
+pub(crate) fn load(setting: &Setting, toolbox: &Toolbox) -> Result<Vec<String>> {
     let mut named = Vec::new();
     for path in &setting.options.plugins {
         let unusable =
             |error: anyhow::Error| usage(error.context(format!("cannot load the plugin {}", path.display())));
-        let fetch::Fetched { component, signature, .. } = fetch::local(path).map_err(unusable)?;
+        let fetch::Fetched { component, signature, source } = fetch::local(path).map_err(unusable)?;
         let digest = Digest::of(&component);
         setting.rulebook.enforce(&format!("the plugin {}", path.display()), |policy| {
             palisade_packages::against(policy, &digest, signature.as_deref(), || Some(component.clone()))
         })?;
-        let added = Plugin::load(component).and_then(Plugin::granted_its_requests).and_then(|plugin| {
-            named.push(plugin.manifest().name.clone());
-            toolbox.add(plugin)
+        let added = palisade_runtime::Manifest::of(&component).and_then(|manifest| {
+            named.push(manifest.name.clone());
+            let (grant, code) = (
+                manifest.requested()?,
+                palisade_runtime::Code::new(digest, None, move || Ok(component.clone())),
+            );
+            toolbox.put(Plugin::new(manifest, code).from_source(&source).granted(grant))
         });
         added.map_err(|error| unusable(error.into()))?;
     }
@@ -55,7 +59,7 @@ pub(crate) fn load(setting: &Setting, toolbox: &mut Toolbox) -> Result<Vec<Strin
                 shelf.component(&plugin.digest).ok()
             })
         });
-        let added = allowed.and_then(|()| Ok(toolbox.add(shelf.load(plugin))?));
+        let added = allowed.and_then(|()| Ok(toolbox.put(shelf.load(plugin))?));
         added.err().map(|error| format!("{name} is not loaded: {error:#}"))
     };
     Ok(installed
@@ -214,6 +218,7 @@ pub(crate) async fn run(setting: &Setting, action: PluginAction) -> Result<Statu
         PluginAction::Import { from, yes } => {
             set::import(setting, &from, yes).await.context("cannot import the set")?
         }
+        PluginAction::Author(action) => return crate::author::run(setting, action).await,
         PluginAction::Pack { file, output } => {
             pack(&file, output).await.with_context(|| format!("cannot pack {}", file.display()))?
         }

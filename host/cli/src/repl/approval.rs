@@ -62,8 +62,7 @@ pub(crate) fn confirm(question: &str) -> Result<Option<bool>> {
 
 /// Whether the user trusts this folder, whose config asks for these things.
 pub(crate) fn ask_trust(request: &str) -> Result<bool> {
-    let question = format!(
-        "This folder's config asks for more than yours allows:\n{request}\nTrust it until it changes?"
-    );
+    let question =
+        format!("This folder asks for more than your config allows:\n{request}\nTrust it until it changes?");
     Ok(confirm(&question)? == Some(true))
 }

@@ -4,10 +4,12 @@
 mod files;
 pub(crate) mod http;
 pub(crate) mod kept;
+pub(crate) mod outfit;
 pub(crate) mod process;
 mod report;
 mod secrets;
 mod start;
+mod state;
 mod tree;
 pub(crate) mod wasi;
 

@@ -35,18 +35,18 @@ pub struct Child {
 }
 
 impl Call {
-    pub(super) fn plugin_name(&self) -> &str {
+    pub(crate) fn plugin_name(&self) -> &str {
         &self.invocation.tool.plugin.manifest.name
     }
 
-    async fn take_up(&mut self, name: &str) -> Result<Child, Error> {
+    pub(crate) async fn take_up(&mut self, name: &str) -> Result<Child, Error> {
         let child = self.scope.state().kept.get(self.plugin_name(), name);
         let covered = child.as_ref().is_none_or(|child| self.gate.authority.covers(&child.authority));
         self.gate.permit(Action::Attach { name, covered }).await?;
         child.ok_or_else(|| Error::new(ErrorKind::NotFound, format!("no process is kept as {name}")))
     }
 
-    async fn keep_child(&mut self, child: Child, name: String) -> Result<(), Error> {
+    pub(crate) async fn keep_child(&mut self, child: Child, name: String) -> Result<(), Error> {
         if child.program.bounds.is_none() {
             return Err(Error::new(ErrorKind::Denied, "a run outside the sandbox ends with its call"));
         }

@@ -8,6 +8,17 @@ use crate::bindings::palisade::secrets::secrets::Host;
 use crate::bindings::{Answer, Error, ErrorKind};
 use crate::call::Call;
 
+impl Call {
+    pub(super) async fn disclose(&mut self, name: String) -> Result<String, Error> {
+        self.gate.permit(Action::Disclose { secret: &name, plugin: self.plugin_name() }).await?;
+        let surroundings = Arc::clone(&self.scope.surroundings);
+        let value = tokio::task::spawn_blocking(move || surroundings.vault.value(&name)).await;
+        self.scrubber.add(self.scope.surroundings.vault.known());
+        let value = value.map_err(|error| Error::failed(&error))?;
+        value.map_err(|cause| Error::new(ErrorKind::Unauthenticated, cause))
+    }
+}
+
 impl Host for Call {
     async fn origin(&mut self, name: String) -> Answer<String> {
         if !self.gate.authority.grant.secrets.contains(&name) {
@@ -23,14 +34,6 @@ impl Host for Call {
     }
 
     async fn reveal(&mut self, name: String) -> Answer<String> {
-        if let Err(refusal) =
-            self.gate.permit(Action::Disclose { secret: &name, plugin: self.plugin_name() }).await
-        {
-            return Ok(Err(refusal));
-        }
-        let surroundings = Arc::clone(&self.scope.surroundings);
-        let value = tokio::task::spawn_blocking(move || surroundings.vault.value(&name)).await?;
-        self.scrubber.add(self.scope.surroundings.vault.known());
-        Ok(value.map_err(|cause| Error::new(ErrorKind::Unauthenticated, cause)))
+        Ok(self.disclose(name).await)
     }
 }

@@ -1,10 +1,12 @@
 //! Works out what a program gets from the authority of its call, and starts it.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use palisade_policy::{Access, Action, Authority, Confinement, Effect, Level, Rules};
-use palisade_sandbox::{Bounds, Destination, Gatekeeper, Program, Proxy, Streams};
+use palisade_sandbox::{Bounds, Destination, Gatekeeper, Group, Program, Proxy, Streams};
 
+use super::outfit::{self, Provided};
 use super::process::Child;
 use crate::bindings::{Error, ErrorKind};
 use crate::call::Call;
@@ -34,7 +36,7 @@ fn gatekeeper(gate: Arc<Gate>) -> Gatekeeper {
 }
 
 impl Call {
-    pub(super) async fn start(
+    pub(crate) async fn start(
         &mut self,
         mut words: Vec<String>,
         streams: Streams,
@@ -72,8 +74,9 @@ impl Call {
             environment: Vec::new(),
             bounds: None,
         };
+        let Provided { readable, variables, .. } = self.provided(&authority).await?;
         let proxy = if let Ok(level) = level {
-            self.confine(&mut program, level, &authority, &rules)?
+            self.confine(&mut program, level, &authority, &rules, readable)?
         } else {
             let (own, known) = (std::env::vars_os(), surroundings.vault.known());
             let own =
@@ -83,6 +86,8 @@ impl Call {
             self.commands.outside = true;
             None
         };
+
+        program.environment.extend(variables);
 
         let process =
             surroundings.commands.sandbox.spawn(&program, streams, gatekeeper(Arc::clone(&self.gate))).await;
@@ -105,6 +110,35 @@ impl Call {
         })
     }
 
+    /// The temp folders and the caches. Each authority has its own, or a narrow command could leave a
+    /// script for a wider one to run.
+    fn places(&self, authority: &Authority) -> Result<(Group, PathBuf), Error> {
+        let Surroundings { commands, guard, .. } = &*self.scope.surroundings;
+        let (access, networked) = (authority.workspace_access(), authority.has(Effect::External));
+        // A short name leaves room for a socket's.
+        let owner = self.invocation.tool.plugin.identity().rsplit('@').next().unwrap_or_default();
+        let name = format!("{owner}-{access:?}{}", if networked { "-net" } else { "" }).to_lowercase();
+        let group = commands.sandbox.group(&name).map_err(|error| Error::failed(&error))?;
+        let caches =
+            guard.caches(&commands.caches.join(name), access != Access::None).unwrap_or_else(|error| {
+                tracing::warn!("package caches last only for this session: {}", causes(&error));
+                group.temp.join("caches")
+            });
+        Ok((group, caches))
+    }
+
+    /// What the plugin's outfit adds, with its secrets among the variables.
+    async fn provided(&mut self, authority: &Authority) -> Result<Provided, Error> {
+        let Some(outfit) = self.invocation.tool.plugin.outfit.clone() else { return Ok(Provided::default()) };
+        let (group, caches) = self.places(authority)?;
+        let mut provided =
+            outfit.provide(&caches, &group.temp.with_file_name("own")).map_err(outfit::failed)?;
+        for (variable, secret) in std::mem::take(&mut provided.secrets) {
+            provided.variables.push((variable, self.disclose(secret).await?.into()));
+        }
+        Ok(provided)
+    }
+
     /// Gives the program its bounds and its environment, and returns its proxy if it has one.
     fn confine(
         &mut self,
@@ -112,19 +146,12 @@ impl Call {
         level: Level,
         authority: &Authority,
         rules: &Rules,
+        readable: Vec<PathBuf>,
     ) -> Result<Option<Proxy>, Error> {
         let surroundings = Arc::clone(&self.scope.surroundings);
         let Surroundings { workspace, commands, guard, .. } = &*surroundings;
         let (access, networked) = (authority.workspace_access(), authority.has(Effect::External));
-        // Folders for each authority, or a narrow command could leave a script for a wider one to run.
-        let name = format!("{}-{access:?}{}", self.plugin_name(), if networked { "-net" } else { "" })
-            .to_lowercase();
-        let group = commands.sandbox.group(&name).map_err(|error| Error::failed(&error))?;
-        let caches =
-            guard.caches(&commands.caches.join(name), access != Access::None).unwrap_or_else(|error| {
-                tracing::warn!("package caches last only for this session: {}", causes(&error));
-                group.temp.join("caches")
-            });
+        let (group, caches) = self.places(authority)?;
 
         let system =
             surroundings.system_paths.get_or_init(|| palisade_sandbox::system_paths(workspace.root()));
@@ -133,15 +160,16 @@ impl Call {
             closed: workspace.reserved().to_vec(),
             ..Confinement::default()
         };
-        let configured =
-            commands.readable.iter().filter(|_| rules.enforced().all(|policy| policy.allow.read_outside));
+        let configured = commands.readable.iter().filter(|_| rules.allow(|allow| allow.read_outside));
         let mut approved = self.gate.opened_paths(&self.scope);
         // One that has become a symlink is no longer what was approved.
         approved.retain(|path| {
             path.canonicalize().is_ok_and(|real| real == *path)
                 && self.gate.allows(&self.scope, rules, Action::ReadOutside(path))
         });
-        confinement.open.extend(configured.cloned().chain(approved).map(|path| (path, Access::Read)));
+        confinement
+            .open
+            .extend(configured.cloned().chain(approved).chain(readable).map(|path| (path, Access::Read)));
         let roots = match authority.grant.folder {
             None => guard.roots().to_vec(),
             Some(_) => {
@@ -179,8 +207,7 @@ impl Call {
 
         let proxy = networked.then(Proxy::open).transpose().map_err(|error| Error::failed(&error))?;
         let defaults = rules.policies.iter().flat_map(|(_, policy)| policy.defaults.environment.keys());
-        let configured =
-            commands.variables.iter().filter(|_| rules.enforced().all(|policy| policy.allow.pass_variables));
+        let configured = commands.variables.iter().filter(|_| rules.allow(|allow| allow.pass_variables));
         let extra: Vec<String> = defaults
             .filter(|name| !palisade_sandbox::is_for_host_alone(name))
             .chain(configured)
@@ -192,9 +219,7 @@ impl Call {
             proxy.as_ref().map(Proxy::url).as_deref(),
             &extra,
         );
-        if let Some(proxy) =
-            proxy.as_ref().filter(|_| rules.enforced().all(|policy| policy.allow.credential_proxy))
-        {
+        if let Some(proxy) = proxy.as_ref().filter(|_| rules.allow(|allow| allow.credential_proxy)) {
             let granted = surroundings
                 .vault
                 .terms()
@@ -204,8 +229,8 @@ impl Call {
                 .filter_map(|terms| Some((terms.variable.clone()?, proxy.url_for(&terms.name).into())));
             program.environment.extend(variables);
         }
-        let listen = rules.enforced().all(|policy| policy.allow.listeners);
-        let loopback = networked && rules.enforced().all(|policy| policy.allow.local_ports);
+        let listen = rules.allow(|allow| allow.listeners);
+        let loopback = networked && rules.allow(|allow| allow.local_ports);
         program.bounds = Some(Bounds {
             confinement,
             group,

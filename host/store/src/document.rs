@@ -1,0 +1,56 @@
+//! One value in a versioned JSON file, which several processes can change.
+
+use std::collections::BTreeMap;
+use std::io::{self, ErrorKind};
+use std::path::PathBuf;
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use serde_json::value::RawValue;
+
+use crate::{Error, Result, files};
+
+const VERSION: u32 = 1;
+
+/// A file that holds `{"version": 1, FIELD: VALUE}`.
+#[derive(Clone, Debug)]
+pub struct Document {
+    /// Where it is.
+    pub path: PathBuf,
+    /// What its value is called.
+    pub field: &'static str,
+}
+
+impl Document {
+    /// The default if there is no file.
+    pub fn read<T: Default + DeserializeOwned>(&self) -> Result<T> {
+        let text = match std::fs::read_to_string(&self.path) {
+            Err(error) if error.kind() == ErrorKind::NotFound => return Ok(T::default()),
+            read => read.map_err(Error::io("read", &self.path))?,
+        };
+        let unreadable = |error: serde_json::Error| Error::io("read", &self.path)(error.into());
+        let fields: BTreeMap<&str, &RawValue> =
+            serde_json::from_str(text.trim_start_matches('\u{feff}')).map_err(unreadable)?;
+        let field = |name| fields.get(name).map_or("null", |value| value.get());
+        match serde_json::from_str(field("version")).map_err(unreadable)? {
+            found if found > VERSION => Err(Error::Newer { path: self.path.clone(), found }),
+            _ => serde_json::from_str(field(self.field)).map_err(unreadable),
+        }
+    }
+
+    /// Changes the value as it is now, while no other process does. An error leaves the file alone.
+    pub fn change<T: Default + Serialize + DeserializeOwned>(
+        &self,
+        change: impl FnOnce(&mut T) -> io::Result<()>,
+    ) -> Result<T> {
+        files::create_parent(&self.path)?;
+        let lock = std::fs::File::create(self.path.with_extension("lock"));
+        let _held =
+            lock.and_then(|file| file.lock().map(|()| file)).map_err(Error::io("lock", &self.path))?;
+        let mut value = self.read()?;
+        let text = change(&mut value).and_then(|()| Ok(serde_json::to_string(&value)?));
+        let text = text.map_err(Error::io("write", &self.path))?;
+        let text = format!("{{\"version\":{VERSION},\"{}\":{text}}}\n", self.field);
+        files::replace_file(&self.path, text.as_bytes()).map(|()| value)
+    }
+}
