@@ -13,12 +13,12 @@ fn listed(project: &Project) -> Value {
 }
 
 /// The line of a policy that names the signer of the frozen plugin.
-fn signers() -> &'static str {
+pub(crate) fn signers() -> &'static str {
     include_str!("../samples/policy-1.toml").lines().find(|line| line.starts_with("plugin_signers")).unwrap()
 }
 
 /// A component with some text replaced, in its manifest and its code, by text of the same length.
-fn altered(project: &Project, file: &str, old: &str, new: &str) -> Vec<u8> {
+pub(crate) fn altered(project: &Project, file: &str, old: &str, new: &str) -> Vec<u8> {
     let mut bytes = std::fs::read(project.root.join(file)).unwrap();
     while let Some(at) = bytes.windows(old.len()).position(|part| part == old.as_bytes()) {
         bytes[at..at + old.len()].copy_from_slice(new.as_bytes());

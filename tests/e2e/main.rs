@@ -6,6 +6,8 @@ mod harness;
 
 mod approvals;
 mod authoring;
+mod catalogue;
+mod components;
 mod doors;
 mod fence;
 mod files;
@@ -22,6 +24,8 @@ mod rollout;
 mod sessions;
 mod settings;
 mod shell;
+mod skills;
+mod sources;
 mod stored;
 mod turns;
 mod web;

@@ -14,8 +14,8 @@ use palisade_store::Digest;
 use toolchain::Toolchain;
 
 /// In the order that the model sees them.
-const CORE: [&str; 6] = ["read", "write", "edit", "list", "search", "shell"];
-const FIXTURES: [&str; 2] = ["traveller", "unruly"];
+const BUNDLED: [&str; 7] = ["read", "write", "edit", "list", "search", "shell", "skill"];
+const FIXTURES: [&str; 4] = ["keeper", "plain", "traveller", "unruly"];
 
 fn root() -> Result<PathBuf> {
     Ok(Path::new(env!("CARGO_MANIFEST_DIR")).join("../..").canonicalize()?)
@@ -26,7 +26,7 @@ fn package(plugin: &str) -> String {
 }
 
 fn packages() -> Vec<String> {
-    CORE.into_iter().chain(FIXTURES).map(package).collect()
+    BUNDLED.into_iter().chain(FIXTURES).map(package).collect()
 }
 
 #[tokio::main]
@@ -40,10 +40,14 @@ async fn main() -> Result<()> {
     let modules = Toolchain::find()?.build(&root, &packages())?;
 
     let mut plugins = Vec::new();
-    for name in CORE.into_iter().chain(FIXTURES) {
+    for name in BUNDLED.into_iter().chain(FIXTURES) {
         let module = std::fs::read(modules.join(package(name).replace('-', "_")).with_extension("wasm"))?;
-        let component =
-            palisade_packages::pack(&module).await.with_context(|| format!("cannot pack {name}"))?;
+        let component = if name == "plain" {
+            palisade_packages::wrap(&module)
+        } else {
+            palisade_packages::pack(&module).await
+        };
+        let component = component.with_context(|| format!("cannot pack {name}"))?;
         let folder = if FIXTURES.contains(&name) { "tests/plugins/built" } else { "plugins/built" };
         let path = root.join(folder).join(format!("{name}.wasm.gz"));
         let committed = std::fs::read(&path).and_then(|packed| palisade_bundle::unpack(&packed));
@@ -54,7 +58,7 @@ async fn main() -> Result<()> {
             std::fs::write(&path, packed.finish()?)?;
         }
         println!("{name}: {} bytes", component.len());
-        if CORE.contains(&name) {
+        if BUNDLED.contains(&name) {
             plugins.push(Entry { digest: Digest::of(&component), manifest: Manifest::of(&component)? });
         }
     }

@@ -2,6 +2,7 @@
 //! unpacks none of them.
 
 use std::io::{self, Read};
+use std::sync::Arc;
 
 use palisade_runtime::{Code, Manifest, Plugin};
 use palisade_store::Digest;
@@ -9,6 +10,12 @@ use serde::{Deserialize, Serialize};
 
 const INDEX: &str = include_str!("../../../plugins/built/index.json");
 const COMPONENTS: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/components.rs"));
+
+/// The `SKILL.md` of each bundled skill.
+pub const SKILLS: [&str; 1] = [include_str!("../../../skills/new-skill/SKILL.md")];
+
+/// A component that many plugins share, and what it says of itself.
+pub type Stock = (Manifest, Arc<Code>);
 
 /// `plugins/built/index.json`, which `cargo plugins` writes.
 #[derive(Debug, Serialize, Deserialize)]
@@ -33,13 +40,18 @@ pub fn index() -> io::Result<Index> {
     Ok(serde_json::from_str(INDEX)?)
 }
 
-/// The core tools' plugins, granted what they ask for.
-pub fn core() -> io::Result<Vec<Plugin>> {
-    let load = |Entry { digest, manifest }| {
+/// The core tools' plugins, granted what they ask for, and the component that serves skills.
+pub fn plugins() -> io::Result<(Vec<Plugin>, Stock)> {
+    let (mut core, mut stock) = (Vec::new(), None);
+    for Entry { digest, manifest } in index()?.plugins {
         let (name, grant) = (manifest.name.clone(), manifest.requested().map_err(io::Error::other)?);
-        Ok(Plugin::new(manifest, Code::new(digest, None, move || component(&name))).bundled().granted(grant))
-    };
-    index()?.plugins.into_iter().map(load).collect()
+        let code = Code::new(digest, None, move || component(&name));
+        match manifest.name.as_str() {
+            "skill" => stock = Some((manifest, code)),
+            _ => core.push(Plugin::new(manifest, code).bundled().granted(grant)),
+        }
+    }
+    Ok((core, stock.ok_or(io::ErrorKind::NotFound)?))
 }
 
 fn component(name: &str) -> io::Result<Vec<u8>> {

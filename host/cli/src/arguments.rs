@@ -44,6 +44,9 @@ pub(crate) enum Subcommand {
     /// Install plugins, and choose what they may do
     #[command(subcommand)]
     Plugin(PluginAction),
+    /// Install skills, and choose what their commands may do
+    #[command(subcommand)]
+    Skill(SkillAction),
     /// Add MCP servers, and choose what they may do
     #[command(subcommand)]
     Mcp(crate::mcp::Action),
@@ -128,45 +131,97 @@ pub(crate) enum Explained {
 
 #[derive(clap::Subcommand)]
 pub(crate) enum PluginAction {
-    /// Show what a plugin asks for, and install it if you agree. None of its code runs
-    Install {
-        /// A file, a folder with one .wasm file, or an https address
-        source: String,
-        #[command(flatten)]
-        narrowing: Narrowing,
-        /// Agree without being asked
-        #[arg(long, short)]
-        yes: bool,
-    },
-    /// Fetch one plugin again, or all. If it asks for more, or its tools have changed, you are asked
-    Update {
-        name: Option<String>,
-        /// Agree without being asked
-        #[arg(long, short)]
-        yes: bool,
-    },
     /// List the installed plugins, with what they are granted
     List {
         /// Print a JSON array
         #[arg(long)]
         json: bool,
     },
-    /// Show a plugin's tools, and what it asks for
+    #[command(flatten)]
+    Shared(PackageAction),
+    #[command(flatten)]
+    Author(crate::author::Action),
+    /// Make a plugin of a built module or component, by running its `describe` with no grants
+    Pack {
+        file: PathBuf,
+        /// [default: NAME.plugin.wasm]
+        #[arg(long, short, value_name = "FILE")]
+        output: Option<PathBuf>,
+    },
+}
+
+#[derive(clap::Subcommand)]
+pub(crate) enum SkillAction {
+    /// List every skill that is found, and why any is not used
+    List {
+        /// Print a JSON array
+        #[arg(long)]
+        json: bool,
+    },
+    #[command(flatten)]
+    Shared(PackageAction),
+    /// Give a skill's settings their values, in this environment
+    Set {
+        name: String,
+        /// With nothing after the =, it has its default again
+        #[arg(required = true, value_name = "VARIABLE=VALUE")]
+        settings: Vec<String>,
+    },
+    /// Say what a skill lacks here, and offer to install the programs that it needs
+    Setup { name: String },
+    /// Make one file of a skill's folder, to sign or to publish
+    Pack {
+        folder: PathBuf,
+        /// [default: NAME.tar]
+        #[arg(long, short, value_name = "FILE")]
+        output: Option<PathBuf>,
+    },
+}
+
+#[derive(clap::Subcommand)]
+pub(crate) enum PackageAction {
+    /// Show what it asks for, and install it if you agree. None of its code runs
+    Install {
+        /// A file, a folder, an https address, a git address with #TAG:FOLDER if need be,
+        /// oci://REGISTRY/NAME:TAG, or a name in an index
+        source: String,
+        #[command(flatten)]
+        choice: Choice,
+        #[command(flatten)]
+        narrowing: Narrowing,
+        /// Agree without being asked
+        #[arg(long, short)]
+        yes: bool,
+    },
+    /// Fetch one again, or all. If it asks for more, or its tools have changed, you are asked
+    Update {
+        name: Option<String>,
+        /// Agree without being asked
+        #[arg(long, short)]
+        yes: bool,
+    },
+    /// Look in the indexes that your config or the admin policy lists
+    Search {
+        words: Vec<String>,
+        /// Print a JSON array
+        #[arg(long)]
+        json: bool,
+    },
+    /// Show what it offers, and what it asks for
     Inspect {
-        /// An installed plugin's name, or a source
-        #[arg(id = "subject", value_name = "PLUGIN")]
-        plugin: String,
+        #[arg(value_name = "NAME|SOURCE")]
+        subject: String,
         /// Print one JSON object
         #[arg(long)]
         json: bool,
     },
-    /// Uninstall a plugin
+    /// Uninstall one
     Remove { name: String },
-    /// Load a disabled plugin again
+    /// Load a disabled one again
     Enable { name: String },
-    /// Keep a plugin, and do not load it
+    /// Keep one, and do not load it
     Disable { name: String },
-    /// Give a plugin more of what it asks for
+    /// Give one more of what it asks for
     Grant {
         name: String,
         /// Such as write, host:example.com or secret:NAME
@@ -176,19 +231,19 @@ pub(crate) enum PluginAction {
         #[arg(long, value_name = "FOLDER")]
         folder: Option<PathBuf>,
     },
-    /// Take permissions from a plugin
+    /// Take permissions from one
     Revoke {
         name: String,
         /// Such as write, host:example.com or secret:NAME
         #[arg(required = true)]
         permissions: Vec<Permission>,
     },
-    /// Write plugins.lock, which pins the enabled plugins' sources, digests and grants
+    /// Write plugins.lock, which pins the sources, digests and grants of the enabled plugins and skills
     Lock {
         #[arg(value_name = "FOLDER", default_value = ".palisade")]
         to: PathBuf,
     },
-    /// The same, with the plugins and their signatures beside it, for a machine with no network
+    /// The same, with the packages and their signatures beside it, for a machine with no network
     Export {
         #[arg(value_name = "FOLDER")]
         to: PathBuf,
@@ -201,15 +256,16 @@ pub(crate) enum PluginAction {
         #[arg(long, short)]
         yes: bool,
     },
-    #[command(flatten)]
-    Author(crate::author::Action),
-    /// Make a plugin of a built module or component, by running its `describe` with no grants
-    Pack {
-        file: PathBuf,
-        /// [default: NAME.plugin.wasm]
-        #[arg(long, short, value_name = "FILE")]
-        output: Option<PathBuf>,
-    },
+}
+
+#[derive(clap::Args)]
+pub(crate) struct Choice {
+    /// Of a source's many skills, take this one, or those of this plugin in its marketplace
+    #[arg(long, value_name = "NAME", value_delimiter = ',')]
+    pub(crate) only: Vec<String>,
+    /// Take all of them
+    #[arg(long, conflicts_with = "only")]
+    pub(crate) all: bool,
 }
 
 #[derive(clap::Args)]
@@ -284,10 +340,13 @@ pub(crate) struct Options {
     /// Connect to nothing but the model and the admin policy's intranet
     #[arg(long, global = true)]
     pub(crate) offline: bool,
+    /// Whose secrets and settings to use, such as qa or prod [default: local]
+    #[arg(long, global = true, value_name = "NAME")]
+    pub(crate) environment: Option<String>,
     /// Stop a turn after this many tool calls [default: 400]
     #[arg(long, global = true, value_name = "N")]
     pub(crate) max_tool_calls: Option<u64>,
-    /// Load a packed plugin, and grant it what it asks for
+    /// Load a plugin, and grant it what it asks for. The REPL reloads it when it changes
     #[arg(long = "plugin", global = true, value_name = "FILE")]
     pub(crate) plugins: Vec<PathBuf>,
     /// Log in detail, and to stderr as well as the log file

@@ -14,6 +14,7 @@ use serde::{Deserialize, Deserializer};
 use crate::input;
 
 const VERSION: i64 = 1;
+const LOCAL: &str = "local";
 const TOOL_CALLS: u64 = 400;
 const MAX_BYTES: usize = 1 << 20;
 
@@ -35,6 +36,20 @@ pub(crate) struct Config {
     pub(crate) permissions: Permissions,
     pub(crate) offline: bool,
     pub(crate) secrets: BTreeMap<String, palisade_secrets::Definition>,
+    pub(crate) plugin_indexes: Vec<String>,
+    pub(crate) disabled_skills: Vec<String>,
+    /// By skill, and then by variable.
+    pub(crate) skills: BTreeMap<String, BTreeMap<String, String>>,
+    environment: Option<String>,
+    environments: BTreeMap<String, Environment>,
+}
+
+/// What differs in one environment.
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct Environment {
+    secrets: BTreeMap<String, palisade_secrets::Definition>,
+    skills: BTreeMap<String, BTreeMap<String, String>>,
 }
 
 #[derive(Debug, Default, Deserialize)]
@@ -65,13 +80,16 @@ fn named<'de, D: Deserializer<'de>, T: FromStr<Err = &'static str>>(
 }
 
 /// A relative path would mean something else in every project.
-fn absolute_paths<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<PathBuf>, D::Error> {
-    let expand = |path: PathBuf| match path.strip_prefix("~").ok().zip(std::env::home_dir()) {
+pub(crate) fn absolute(path: PathBuf) -> Result<PathBuf, String> {
+    match path.strip_prefix("~").ok().zip(std::env::home_dir()) {
         Some((rest, home)) => Ok(home.join(rest)),
         None if path.is_absolute() => Ok(path),
-        None => Err(Error::custom(format!("{} must start with / or ~/", path.display()))),
-    };
-    Vec::deserialize(deserializer)?.into_iter().map(expand).collect()
+        None => Err(format!("{} must start with / or ~/", path.display())),
+    }
+}
+
+fn absolute_paths<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<PathBuf>, D::Error> {
+    Vec::deserialize(deserializer)?.into_iter().map(|path| absolute(path).map_err(Error::custom)).collect()
 }
 
 fn seconds(count: NonZeroU32) -> Duration {
@@ -79,6 +97,29 @@ fn seconds(count: NonZeroU32) -> Duration {
 }
 
 impl Config {
+    /// Lays an environment's secrets and settings over the rest.
+    pub(crate) fn enter(&mut self, chosen: Option<&String>) -> Result<()> {
+        self.environment = chosen.or(self.environment.as_ref()).map(|name| name.to_lowercase());
+        let name = self.environment().to_owned();
+        let is_name = !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || "-_".contains(c));
+        ensure!(is_name, "an environment's name has letters, digits, `-` and `_`, such as qa");
+        let Environment { secrets, skills } = self.environments.remove(&name).unwrap_or_default();
+        self.secrets.extend(secrets);
+        skills
+            .into_iter()
+            .for_each(|(skill, settings)| self.skills.entry(skill).or_default().extend(settings));
+        Ok(())
+    }
+
+    pub(crate) fn environment(&self) -> &str {
+        self.environment.as_deref().unwrap_or(LOCAL)
+    }
+
+    /// What follows a secret's name where its value is stored. No environment gets another's.
+    pub(crate) fn secret_suffix(&self) -> String {
+        if self.environment() == LOCAL { String::new() } else { format!("@{}", self.environment()) }
+    }
+
     pub(crate) fn tool_calls(&self) -> u64 {
         self.limits.tool_calls.unwrap_or(TOOL_CALLS)
     }

@@ -9,6 +9,7 @@ use palisade_policy::Level;
 use palisade_sandbox::{Abilities, Mechanism};
 use serde::Serialize;
 
+use crate::plugin::held::{self, Held};
 use crate::status::Status;
 use crate::wiring::Setting;
 use crate::{choose, config, credentials, draw, folder, policy};
@@ -211,11 +212,13 @@ fn secrets(setting: &Setting) -> Result<String> {
 }
 
 fn plugins(setting: &Setting) -> Result<String> {
-    let ((toolbox, mut problems), shelf) = (setting.tools()?, setting.shelf());
-    for plugin in shelf.list()? {
-        problems.extend(
-            shelf.component(&plugin.digest).err().map(|error| format!("{}: {error}", plugin.manifest.name)),
-        );
+    let (toolbox, mut problems) = setting.tools()?;
+    for kind in palisade_packages::Kind::ALL {
+        for Held { plugin, shelf, .. } in held::all(&setting.home, &setting.rulebook, kind).0 {
+            let name = &plugin.manifest.name;
+            problems
+                .extend(shelf.package(name, &plugin.digest).err().map(|error| format!("{name}: {error}")));
+        }
     }
     anyhow::ensure!(problems.is_empty(), "{}", problems.join("; "));
     Ok(format!("{} tools", toolbox.tools().len()))

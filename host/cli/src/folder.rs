@@ -17,7 +17,8 @@ use crate::{codebuddy, draw};
 
 pub(crate) const CONFIG: &str = ".palisade/config.toml";
 /// These narrow whatever they are set to.
-const NARROWING: [&str; 6] = [
+const NARROWING: [&str; 7] = [
+    "disabled_skills",
     "permissions.ask_commands",
     "permissions.blocked_tools",
     "permissions.denied_commands",
@@ -27,6 +28,7 @@ const NARROWING: [&str; 6] = [
 ];
 
 /// Something else in the project that is not obeyed until it is trusted, as it is now.
+#[derive(Clone)]
 pub(crate) struct Claim {
     /// A few words, such as "the MCP server db".
     pub(crate) name: String,

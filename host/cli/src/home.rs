@@ -13,6 +13,8 @@ pub(crate) struct Home {
     pub(crate) credentials: PathBuf,
     /// The user's MCP servers.
     pub(crate) mcp: PathBuf,
+    /// The user's own skills.
+    pub(crate) skills: PathBuf,
     pub(crate) data: PathBuf,
     pub(crate) cache: PathBuf,
 }
@@ -34,6 +36,7 @@ impl Home {
         Ok(Self {
             config: settings.join("config.toml"),
             credentials: settings.join("credentials.toml"),
+            skills: settings.join("skills"),
             mcp: settings.join("mcp.json"),
             data,
             cache,

@@ -21,6 +21,7 @@ mod repl;
 mod run;
 mod secret;
 mod signals;
+mod skill;
 mod status;
 mod tool;
 mod wiring;
@@ -58,6 +59,7 @@ fn dispatch(Arguments { subcommand, options }: Arguments) -> Result<Status> {
         Some(Subcommand::Policy(action)) => inspect::policy(options, action),
         Some(Subcommand::Audit(action)) => inspect::audit(&Setting::load(options)?, action),
         Some(Subcommand::Plugin(action)) => block_on(plugin::run(&Setting::load(options)?, action)),
+        Some(Subcommand::Skill(action)) => block_on(skill::run(&Setting::load(options)?, action)),
         Some(Subcommand::Mcp(action)) => block_on(mcp::run(&Setting::load(options)?, action)),
         Some(Subcommand::Secret(action)) => secret::run(&Setting::load(options)?, action),
         Some(Subcommand::Trust { revoke }) => folder::run(Setting::load(options)?, revoke),

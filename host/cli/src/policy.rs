@@ -46,15 +46,20 @@ fn admin() -> Result<Policy> {
         return Ok(Policy::default());
     }
     let policy = read(ADMIN.as_ref())?;
-    for path in Path::new(ADMIN).ancestors().take(2) {
-        let metadata = path.metadata()?;
+    check_root_owns(ADMIN.as_ref()).map(|()| policy)
+}
+
+/// A file, and the folder that it is in.
+pub(crate) fn check_root_owns(file: &Path) -> Result<()> {
+    for path in file.ancestors().take(2) {
+        let metadata = path.metadata().with_context(|| format!("cannot use {}", path.display()))?;
         ensure!(
             metadata.uid() == 0 && metadata.mode() & 0o022 == 0,
             "{} must belong to root, and be writable by nobody else",
             path.display()
         );
     }
-    Ok(policy)
+    Ok(())
 }
 
 impl Rulebook {

@@ -22,6 +22,10 @@ pub(crate) async fn run(setting: &Setting, task: Task) -> Result<Status> {
     let parts = setting.parts(model, false)?;
     let session = setting.session(&parts.surroundings.project)?;
     let prompt = prompt(&task).map_err(usage)?;
+    // Piped text is a stranger's, so only the task itself can name a skill.
+    let named = task.task.first().is_some_and(|word| word.starts_with('/'));
+    let expanded = named.then(|| setting.skills.expand(&setting.rulebook, &prompt)).flatten();
+    let prompt = expanded.unwrap_or(Ok(prompt))?;
     if let Some(notice) = wiring::overlap_notice(&parts.surroundings.workspace) {
         writeln!(io::stderr(), "{}", draw::clean(&notice))?;
     }

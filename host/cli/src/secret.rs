@@ -1,6 +1,6 @@
 //! `palisade secret`, and the vault that the config and the stored values make.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::io::{self, Write};
 use std::sync::Arc;
 
@@ -10,6 +10,7 @@ use palisade_secrets::{Definition, MIN_SCRUBBED_BYTES, Secrets};
 use serde_json::{Value, json};
 
 use crate::arguments::SecretAction;
+use crate::config::Config;
 use crate::home::Home;
 use crate::policy::Rulebook;
 use crate::status::{Status, usage};
@@ -19,13 +20,20 @@ use crate::{choose, credentials, draw, input, repl};
 const MAX_BYTES: usize = 1 << 20;
 
 pub(crate) fn vault(
-    definitions: BTreeMap<String, Definition>,
+    config: &mut Config,
     root: std::path::PathBuf,
     home: &Home,
     rulebook: &Arc<Rulebook>,
 ) -> Result<Secrets> {
     let (path, rulebook) = (home.credentials.clone(), Arc::clone(rulebook));
-    let stored = move |name: &str| credentials::value(&path, name).map_err(|error| format!("{error:#}"));
+    let (definitions, suffix) = (std::mem::take(&mut config.secrets), config.secret_suffix());
+    let stored = move |name: &str| {
+        let value =
+            credentials::value(&path, &format!("{name}{suffix}")).map_err(|error| format!("{error:#}"))?;
+        value.ok_or_else(|| {
+            format!("`palisade secret set {name}{}` stores one", suffix.replace('@', " --environment "))
+        })
+    };
     let may_run = move |name: &str| {
         let checked = rulebook.allow(&format!("running the command of the secret {name}"), |policy| {
             (!policy.allow.secret_commands).then_some("allow.secret_commands")
@@ -51,7 +59,8 @@ pub(crate) fn run(setting: &Setting, action: SecretAction) -> Result<Status> {
     match action {
         SecretAction::Set { name, file } => return set(setting, &name, file),
         SecretAction::List { json } => list(setting, json)?,
-        SecretAction::Remove { name } if credentials::remove(&setting.home.credentials, &name)? => {}
+        SecretAction::Remove { name }
+            if credentials::remove(&setting.home.credentials, &key(setting, &name))? => {}
         SecretAction::Remove { name } => {
             return Err(usage(anyhow!(
                 "nothing is stored as {name:?}; `palisade secret list` shows what is"
@@ -59,6 +68,15 @@ pub(crate) fn run(setting: &Setting, action: SecretAction) -> Result<Status> {
         }
     }
     Ok(Status::Done)
+}
+
+/// What a value is stored under. A model's key is the same in every environment.
+pub(crate) fn key(setting: &Setting, name: &str) -> String {
+    if name.contains([':', '@']) {
+        name.trim_end_matches('/').to_owned()
+    } else {
+        name.to_owned() + &setting.config.secret_suffix()
+    }
 }
 
 fn set(setting: &Setting, name: &str, to_file: bool) -> Result<Status> {
@@ -76,9 +94,12 @@ fn set(setting: &Setting, name: &str, to_file: bool) -> Result<Status> {
     if value.is_empty() {
         return Err(usage(anyhow!("the value is empty; type it, or pipe it in")));
     }
-    let mut said = credentials::save(&setting.home.credentials, name.trim_end_matches('/'), value, to_file)?;
+    let mut said = credentials::save(&setting.home.credentials, &key(setting, name), value, to_file)?;
     if definition.is_none() && !name.contains("://") {
-        said += &format!("\nSay where it goes under [secrets.{name}] in {}.", setting.home.config.display());
+        said += &format!(
+            "\nA skill can now ask for it. For requests, say where it goes under [secrets.{name}] in {}.",
+            setting.home.config.display()
+        );
     }
     if value.len() < MIN_SCRUBBED_BYTES {
         said += "\nIt is too short to be taken out of output.";

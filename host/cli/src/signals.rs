@@ -19,6 +19,14 @@ impl Signals {
         Ok(signals)
     }
 
+    /// The next one ends the process, as it would have if none had been listened for.
+    pub(crate) fn end_process(mut self) {
+        tokio::spawn(async move {
+            self.next().await;
+            std::process::exit(crate::status::Status::Interrupted as i32);
+        });
+    }
+
     pub(crate) async fn next(&mut self) {
         std::future::poll_fn(|context| {
             self.0

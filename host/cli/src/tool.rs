@@ -51,7 +51,7 @@ fn list(toolbox: &Toolbox, as_json: bool) -> Result<Status> {
                 "plugin": plugin,
                 "description": manifest.description,
                 "effects": manifest.effects,
-                "schema": manifest.schema,
+                "schema": manifest.schema.parsed(),
             })
         };
         writeln!(out, "{}", Value::from_iter(toolbox.tools().iter().map(describe)))?;

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use anyhow::{Context, Result, anyhow};
 use palisade_agent::{Parts, Session};
 use palisade_model::Model;
-use palisade_packages::Shelf;
+use palisade_packages::{Kind, Shelf};
 use palisade_policy::{Defaults, Level, Policy, Profile, Rules};
 use palisade_runtime::{Commands, Runtime, Surroundings, Toolbox, Workspace};
 use palisade_sandbox::Sandbox;
@@ -20,7 +20,7 @@ use crate::folder::{self, Folder};
 use crate::home::Home;
 use crate::policy::{self, Rulebook};
 use crate::status::usage;
-use crate::{draw, logging, mcp, plugin, secret};
+use crate::{draw, logging, mcp, plugin, secret, skill};
 
 /// All that the user has set.
 pub(crate) struct Setting {
@@ -28,6 +28,7 @@ pub(crate) struct Setting {
     pub(crate) home: Home,
     pub(crate) config: Config,
     pub(crate) folder: Folder,
+    pub(crate) skills: skill::Library,
     pub(crate) rulebook: Arc<Rulebook>,
     pub(crate) secrets: Arc<Secrets>,
 }
@@ -50,8 +51,9 @@ impl Setting {
 
         let root = root()?;
         let project = Project::new(&home.data, &root);
-        let mut folder =
-            Folder::read(&root, &user, &home.config, &project, mcp::claims(&root)).map_err(usage)?;
+        let found = skill::find(&home, &rulebook, &root);
+        let claims = mcp::claims(&root).into_iter().chain(found.claims()).collect();
+        let mut folder = Folder::read(&root, &user, &home.config, &project, claims).map_err(usage)?;
         match rules.objections(folder::forbids_trust) {
             [Some(_), _] => folder.trusted.clear(),
             _ if folder.ignored().is_none() => {}
@@ -62,6 +64,7 @@ impl Setting {
             _ => {}
         }
         let (mut config, mut permissions) = folder.apply(table).map_err(usage)?;
+        config.enter(options.environment.as_ref()).map_err(usage)?;
         permissions.insert(0, ("config.toml".to_owned(), user.permissions));
         for socket in permissions.iter_mut().flat_map(|(_, own)| &mut own.sockets) {
             // They are judged by where they really are, and `/var/run` is a symlink.
@@ -81,9 +84,10 @@ impl Setting {
         }
 
         let rulebook = Arc::new(rulebook);
-        let secrets = secret::vault(std::mem::take(&mut config.secrets), root, &home, &rulebook);
+        let secrets = secret::vault(&mut config, root, &home, &rulebook);
         let secrets = Arc::new(secrets.context("cannot use the config").map_err(usage)?);
-        let setting = Self { config, options, home, folder, rulebook, secrets };
+        let skills = skill::Library::of(found, &folder, &config);
+        let setting = Self { config, options, home, folder, skills, rulebook, secrets };
         let basic = setting.level() == Some(Level::Basic);
         setting.rulebook.enforce("the basic sandbox", |policy| {
             (basic && policy.restrict.sandbox == Some(Level::Full)).then_some("restrict.sandbox")
@@ -115,17 +119,23 @@ impl Setting {
         Ok(Project::new(&self.home.data, &root()?))
     }
 
-    pub(crate) fn shelf(&self) -> Shelf {
-        Shelf::new(&self.home.data)
+    pub(crate) fn shelf(&self, kind: Kind) -> Shelf {
+        Shelf::new(&self.home.data, kind)
     }
 
     /// With why any installed plugin is left out.
     pub(crate) fn tools(&self) -> Result<(Toolbox, Vec<String>)> {
         let toolbox = Toolbox::default();
-        for plugin in palisade_bundle::core()? {
+        let (core, stock) = palisade_bundle::plugins()?;
+        for plugin in core {
             toolbox.add_core(plugin)?;
         }
-        let problems = [plugin::load(self, &toolbox)?, mcp::load(self, &toolbox)].concat();
+        let problems = [
+            plugin::held::load(self, &toolbox)?,
+            self.skills.load(&self.rulebook, &stock, &toolbox),
+            mcp::load(self, &toolbox),
+        ]
+        .concat();
         Ok((toolbox, problems))
     }
 

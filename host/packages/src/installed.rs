@@ -1,25 +1,51 @@
-//! The plugins that a user has installed. One file lists them with their manifests, so starting up
-//! opens no component.
+//! The plugins and skills that a user has installed. One file lists those of a kind with their
+//! manifests, so starting up opens no package.
 
 use std::collections::BTreeSet;
-use std::io;
 use std::path::{Path, PathBuf};
+use std::{fmt, io};
 
 use palisade_policy::Grant;
 use palisade_runtime::{Code, Manifest, Plugin};
-use palisade_store::Digest;
+use palisade_store::{Digest, Document, Result};
 use serde::{Deserialize, Serialize};
 
-use crate::Permission;
+use crate::{Permission, Source, plain};
 
-const VERSION: u32 = 1;
+/// What a package holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    /// A component.
+    Plugin,
+    /// A folder with a `SKILL.md`, as a tar file.
+    Skill,
+}
 
-/// One installed plugin.
+impl Kind {
+    /// Both.
+    pub const ALL: [Self; 2] = [Self::Plugin, Self::Skill];
+
+    /// What its file's name ends with.
+    pub fn extension(self) -> &'static str {
+        if self == Self::Plugin { "wasm" } else { "tar" }
+    }
+}
+
+impl fmt::Display for Kind {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(if *self == Self::Plugin { "plugin" } else { "skill" })
+    }
+}
+
+/// One installed plugin or skill.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Installed {
     /// The absolute path or the address that it came from, and that updates come from.
     pub source: String,
-    /// The hash of its component.
+    /// The commit, or the registry's manifest, that the source led to.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub revision: Option<String>,
+    /// The hash of its package.
     pub digest: Digest,
     /// The minisign signature that came with it, whoever made it.
     pub signature: Option<String>,
@@ -29,109 +55,96 @@ pub struct Installed {
     pub granted: BTreeSet<Permission>,
     /// The only folder of a workspace that it gets.
     pub folder: Option<PathBuf>,
-    /// A copy of the one in its component.
+    /// What its package says of itself.
     pub manifest: Manifest,
 }
 
-#[derive(Serialize, Deserialize)]
-struct Stored<P> {
-    version: u32,
-    plugins: P,
+impl Installed {
+    /// What its permissions come to.
+    pub fn grant(&self) -> Grant {
+        Grant { folder: self.folder.clone(), ..Permission::grant(&self.granted, &self.manifest) }
+    }
+
+    /// As a plugin, with its grant. `component` is called when it is first compiled.
+    pub fn load(self, component: impl Fn() -> io::Result<Vec<u8>> + Send + Sync + 'static) -> Plugin {
+        let (grant, code) = (self.grant(), Code::new(self.digest, plain::dialect(&self.manifest), component));
+        Plugin::new(self.manifest, code).from_source(&Source::origin(&self.source)).granted(grant)
+    }
 }
 
-/// Why the installed plugins cannot be read or changed.
-#[derive(Debug, thiserror::Error)]
-#[allow(missing_docs, reason = "the messages document the cases")]
-pub enum ShelfError {
-    #[error("cannot use {}", .0.display())]
-    File(PathBuf, #[source] io::Error),
-    #[error("{} has version {}, which needs a newer Palisade", .0.display(), .1)]
-    Newer(PathBuf, u32),
-    #[error(transparent)]
-    Store(#[from] palisade_store::Error),
-}
-
-/// Where installed plugins are kept.
+/// Where those of one kind are kept.
 #[derive(Clone)]
-pub struct Shelf(PathBuf);
+pub struct Shelf {
+    kind: Kind,
+    /// Whether its packages go by their names, and not their digests.
+    exported: bool,
+    /// The file that lists them.
+    pub list: Document,
+}
 
 impl Shelf {
     /// The one in this data folder.
-    pub fn new(data: &Path) -> Self {
-        Self(data.join("plugins"))
+    pub fn new(data: &Path, kind: Kind) -> Self {
+        Self {
+            kind,
+            exported: false,
+            list: Document { path: data.join(format!("{kind}s/installed.json")), field: "plugins" },
+        }
     }
 
-    fn component_path(&self, digest: &Digest) -> PathBuf {
-        self.0.join(format!("{digest}.wasm"))
+    /// The one that `export` writes in a folder.
+    pub fn exported(folder: &Path, kind: Kind) -> Self {
+        Self {
+            kind,
+            exported: true,
+            list: Document { path: folder.join(format!("{kind}s.json")), field: "plugins" },
+        }
+    }
+
+    /// Where it keeps a package.
+    pub fn package_path(&self, name: &str, digest: &Digest) -> PathBuf {
+        let stem = if self.exported { name } else { digest.as_str() };
+        self.list.path.with_file_name(format!("{stem}.{}", self.kind.extension()))
     }
 
     /// All of them, by name.
-    pub fn list(&self) -> Result<Vec<Installed>, ShelfError> {
-        let path = self.0.join("installed.json");
-        let text = match std::fs::read_to_string(&path) {
-            Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(Vec::new()),
-            read => read.map_err(|error| ShelfError::File(path.clone(), error))?,
-        };
-        let unreadable = |error: serde_json::Error| ShelfError::File(path.clone(), error.into());
-        match serde_json::from_str::<Stored<&serde_json::value::RawValue>>(
-            text.trim_start_matches('\u{feff}'),
-        )
-        .map_err(unreadable)?
-        {
-            Stored { version, .. } if version > VERSION => Err(ShelfError::Newer(path.clone(), version)),
-            Stored { plugins, .. } => serde_json::from_str(plugins.get()).map_err(unreadable),
-        }
+    pub fn list(&self) -> Result<Vec<Installed>> {
+        self.list.read()
     }
 
     /// The one with this name.
-    pub fn find(&self, name: &str) -> Result<Option<Installed>, ShelfError> {
+    pub fn find(&self, name: &str) -> Result<Option<Installed>> {
         Ok(self.list()?.into_iter().find(|plugin| plugin.manifest.name == name))
     }
 
-    /// A component's bytes, if they are still what was installed.
-    pub fn component(&self, digest: &Digest) -> io::Result<Vec<u8>> {
-        let bytes = std::fs::read(self.component_path(digest))?;
+    /// A package's bytes, if they are still what was installed.
+    pub fn package(&self, name: &str, digest: &Digest) -> io::Result<Vec<u8>> {
+        let bytes = std::fs::read(self.package_path(name, digest))?;
         let whole = Digest::of(&bytes) == *digest;
         whole.then_some(bytes).ok_or_else(|| {
-            io::Error::other("it has changed on disk; `palisade plugin update` fetches it again")
+            io::Error::other(format!(
+                "it has changed on disk; `palisade {} update` fetches it again",
+                self.kind
+            ))
         })
     }
 
-    /// A plugin with its grant. Its component is read when it is first compiled.
-    pub fn load(&self, Installed { source, digest, granted, folder, manifest, .. }: Installed) -> Plugin {
-        let (shelf, grant) = (self.clone(), Grant { folder, ..Permission::grant(&granted, &manifest) });
-        Plugin::new(manifest, Code::new(digest.clone(), None, move || shelf.component(&digest)))
-            .from_source(&source)
-            .granted(grant)
-    }
-
-    /// Puts a plugin in place of the one with this name, with its component if that is new.
-    /// `None` removes it. The list changes last, so a crash leaves it as it was.
-    pub fn set(
-        &self,
-        name: &str,
-        plugin: Option<Installed>,
-        component: Option<&[u8]>,
-    ) -> Result<(), ShelfError> {
-        palisade_store::create_folder(&self.0)?;
-        let failed = |error| ShelfError::File(self.0.clone(), error);
-        let lock = std::fs::File::create(self.0.join("lock")).map_err(failed)?;
-        lock.lock().map_err(failed)?;
-        let mut plugins = self.list()?;
-        let old: Vec<_> = plugins.extract_if(.., |plugin| plugin.manifest.name == name).collect();
-        if let Some(component) = component {
-            palisade_store::replace_file(&self.component_path(&Digest::of(component)), component)?;
+    /// Puts one in place of the one with this name, with its package if that is new. `None` removes
+    /// it. A crash leaves the list whole, and every package that it names.
+    pub fn set(&self, name: &str, plugin: Option<Installed>, package: Option<&[u8]>) -> Result<()> {
+        let mut old = Vec::new();
+        let plugins = self.list.change(|plugins: &mut Vec<Installed>| {
+            old.extend(plugins.extract_if(.., |plugin| plugin.manifest.name == name));
+            plugins.extend(plugin);
+            plugins.sort_by(|one, other| one.manifest.name.cmp(&other.manifest.name));
+            let store =
+                |bytes| palisade_store::replace_file(&self.package_path(name, &Digest::of(bytes)), bytes);
+            package.map_or(Ok(()), store).map_err(io::Error::other)
+        })?;
+        for unused in old.iter().filter(|old| plugins.iter().all(|plugin| plugin.digest != old.digest)) {
+            // It may be gone already, and nothing refers to it.
+            drop(std::fs::remove_file(self.package_path(name, &unused.digest)));
         }
-        plugins.extend(plugin);
-        plugins.sort_by(|one, other| one.manifest.name.cmp(&other.manifest.name));
-        let text = serde_json::to_vec(&Stored { version: VERSION, plugins: &plugins })
-            .map_err(|error| failed(error.into()))?;
-        palisade_store::replace_file(&self.0.join("installed.json"), &text)?;
-        let unused = old.iter().filter(|old| plugins.iter().all(|plugin| plugin.digest != old.digest));
-        unused
-            .map(|old| self.component_path(&old.digest))
-            .filter(|path| path.exists())
-            .try_for_each(std::fs::remove_file)
-            .map_err(failed)
+        Ok(())
     }
 }

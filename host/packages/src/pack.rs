@@ -16,17 +16,20 @@ pub enum Error {
     Manifest(#[from] serde_json::Error),
 }
 
+/// Makes a component of a core module that carries its own WIT.
+pub fn wrap(module: &[u8]) -> Result<Vec<u8>, Error> {
+    let wrapped =
+        ComponentEncoder::default().validate(true).module(module).and_then(|encoder| encoder.encode());
+    wrapped.map_err(|error| Error::NotPlugin(format!("{error:#}")))
+}
+
 /// Takes a component, or wraps a core module that was built with the SDK. Then runs its `describe`
 /// with no grants, and stores the answer in it. What this returns is known to load.
 pub async fn pack(built: &[u8]) -> Result<Vec<u8>, Error> {
     let mut component = match Manifest::of(built) {
         Ok(_) => return Ok(built.to_vec()),
         Err(LoadError::NotPacked) => built.to_vec(),
-        Err(LoadError::NotComponent) => {
-            let wrapped =
-                ComponentEncoder::default().validate(true).module(built).and_then(|encoder| encoder.encode());
-            wrapped.map_err(|error| Error::NotPlugin(format!("{error:#}")))?
-        }
+        Err(LoadError::NotComponent) => wrap(built)?,
         Err(error) => return Err(error.into()),
     };
     let manifest = serde_json::to_vec(&palisade_runtime::describe(&component).await?)?;

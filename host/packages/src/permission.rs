@@ -24,6 +24,10 @@ pub enum Permission {
     Secret(String),
     /// `reveal:NAME`.
     Reveal(String),
+    /// `port:NUMBER`, on this machine.
+    Port(u16),
+    /// `state`.
+    State,
 }
 
 const EFFECTS: [Effect; 4] = [Effect::Read, Effect::Write, Effect::Execute, Effect::External];
@@ -31,7 +35,7 @@ const EFFECTS: [Effect; 4] = [Effect::Read, Effect::Write, Effect::Execute, Effe
 impl Permission {
     /// All that a manifest asks for. An effect that none of its capabilities could have is left out.
     pub fn asked_by(manifest: &Manifest) -> Result<BTreeSet<Self>, LoadError> {
-        let Grant { capabilities, hosts, any_host, read_routes, secrets, disclosable, .. } =
+        let Grant { capabilities, hosts, any_host, read_routes, secrets, disclosable, ports, .. } =
             manifest.requested()?;
         let [files, commands, http] = [Capability::Workspace, Capability::Process, Capability::Http]
             .map(|one| capabilities.contains(&one));
@@ -47,13 +51,21 @@ impl Permission {
             hosts.iter().map(|host| Self::Host(host.to_string())).chain(any_host.then_some(Self::AnyHost));
         let routes = read_routes.into_iter().map(|route| Self::ReadRoute(route.0));
         let secrets = secrets.into_iter().map(Self::Secret).chain(disclosable.into_iter().map(Self::Reveal));
-        Ok(effects.chain(hosts).chain(routes).chain(secrets).collect())
+        let state = capabilities.contains(&Capability::State).then_some(Self::State);
+        Ok(effects
+            .chain(hosts)
+            .chain(routes)
+            .chain(secrets)
+            .chain(ports.into_iter().map(Self::Port))
+            .chain(state)
+            .collect())
     }
 
     /// The grant that these make of a manifest's capabilities.
-    pub(crate) fn grant(granted: &BTreeSet<Self>, manifest: &Manifest) -> Grant {
+    pub fn grant(granted: &BTreeSet<Self>, manifest: &Manifest) -> Grant {
         let mut grant =
             Grant { capabilities: manifest.capabilities(), withheld: EFFECTS.into(), ..Grant::default() };
+        grant.capabilities.remove(&Capability::State);
         for permission in granted.iter().cloned() {
             match permission {
                 Self::Effect(effect) => drop(grant.withheld.remove(&effect)),
@@ -62,6 +74,8 @@ impl Permission {
                 Self::ReadRoute(route) => grant.read_routes.push(palisade_policy::Pattern(route)),
                 Self::Secret(name) => grant.secrets.extend([name]),
                 Self::Reveal(name) => grant.disclosable.extend([name]),
+                Self::Port(port) => grant.ports.extend([port]),
+                Self::State => grant.capabilities.extend([Capability::State]),
             }
         }
         grant
@@ -84,7 +98,7 @@ impl Permission {
         let (files, http) = (has(Capability::Workspace) || has(Capability::Process), has(Capability::Http));
         match self {
             Self::Effect(Effect::Read) => "Read the project's files, but not its secret ones".to_owned(),
-            Self::Effect(Effect::Write) if files && http => {
+            Self::Effect(Effect::Write) if files && http && !crate::plain::is_plain(manifest) => {
                 "Change the project's files, and things at the hosts that it reaches".to_owned()
             }
             Self::Effect(Effect::Write) if http => "Change things at the hosts that it reaches".to_owned(),
@@ -103,6 +117,8 @@ impl Permission {
             }
             Self::Secret(name) => format!("Use your secret `{name}` at its origin, without seeing it"),
             Self::Reveal(name) => format!("Ask you for the value of your secret `{name}`"),
+            Self::Port(port) => format!("Connect to port {port} on this machine"),
+            Self::State => "Keep data of its own between calls, and across your projects".to_owned(),
         }
     }
 }
@@ -116,6 +132,8 @@ impl fmt::Display for Permission {
             Self::ReadRoute(route) => write!(f, "post:{route}"),
             Self::Secret(name) => write!(f, "secret:{name}"),
             Self::Reveal(name) => write!(f, "reveal:{name}"),
+            Self::Port(port) => write!(f, "port:{port}"),
+            Self::State => write!(f, "state"),
         }
     }
 }
@@ -130,8 +148,10 @@ impl FromStr for Permission {
             Some(("post", route)) => Self::ReadRoute(route.to_owned()),
             Some(("secret", name)) => Self::Secret(name.to_owned()),
             Some(("reveal", name)) => Self::Reveal(name.to_owned()),
+            Some(("port", port)) => Self::Port(port.parse().map_err(|_| format!("{port:?} is no port"))?),
+None if text == "state" => Self::State,
             _ => Self::Effect(EFFECTS.into_iter().find(|effect| effect.to_string() == text).ok_or(
-                "the permissions are read, write, execute, external, host:HOST, post:PATH, secret:NAME and reveal:NAME",
+                "the permissions are read, write, execute, external, state, host:HOST, port:NUMBER, post:PATH, secret:NAME and reveal:NAME",
             )?),
         })
     }

@@ -1,8 +1,10 @@
-//! What an admin policy demands of a plugin that is not bundled.
+//! What an admin policy demands of a plugin or skill that is not bundled.
 
 use minisign_verify::{PublicKey, Signature};
 use palisade_policy::Policy;
 use palisade_store::Digest;
+
+use crate::Kind;
 
 /// Fails if a policy has a signer or a digest that could match nothing.
 pub fn check_policy(policy: &Policy) -> Result<(), String> {
@@ -22,7 +24,13 @@ fn signers(policy: &Policy) -> Result<Option<Vec<PublicKey>>, String> {
     policy.restrict.plugin_signers.as_ref().map(|signers| signers.iter().map(key).collect()).transpose()
 }
 
-/// The key under which a policy refuses a plugin, if it does. `component` is called only if the
+/// The switch that keeps users from having their own of this kind, if one does.
+pub fn forbids(policy: &Policy, kind: Kind) -> Option<&'static str> {
+    let skills = (kind == Kind::Skill && !policy.allow.skills).then_some("allow.skills");
+    (!policy.allow.plugins).then_some("allow.plugins").or(skills)
+}
+
+/// The key under which a policy refuses a package, if it does. `component` is called only if the
 /// policy names signers.
 pub fn against(
     policy: &Policy,
@@ -30,9 +38,6 @@ pub fn against(
     signature: Option<&str>,
     component: impl FnOnce() -> Option<Vec<u8>>,
 ) -> Option<&'static str> {
-    if !policy.allow.plugins {
-        return Some("allow.plugins");
-    }
     let is_this =
         |revoked: &String| revoked.trim_start_matches("sha256:").eq_ignore_ascii_case(digest.as_str());
     if policy.restrict.revoked_plugins.iter().any(is_this) {

@@ -105,9 +105,9 @@ pub struct Restrictions {
     pub hooks: Option<Vec<Pattern>>,
     /// The only MCP servers that may be used, by name.
     pub mcp_servers: Option<Vec<Pattern>>,
-    /// Minisign public keys. A plugin that is not bundled must be signed by one of them.
+    /// Minisign public keys. A plugin or skill that is not bundled must be signed by one of them.
     pub plugin_signers: Option<Vec<String>>,
-    /// The SHA-256 digests of plugins that may not be installed or loaded.
+    /// The SHA-256 digests of plugins and skills that may not be installed or loaded.
     pub revoked_plugins: Vec<String>,
     /// The widest profile.
     pub max_profile: Option<Profile>,
@@ -135,8 +135,14 @@ pub struct Switches {
     pub private_hosts: bool,
     /// Commands listening on loopback, as test and dev servers do.
     pub listeners: bool,
-    /// Installing or loading a plugin that is not bundled.
+    /// Installing or loading a plugin or skill that is neither bundled nor in `defaults.plugin_set`.
     pub plugins: bool,
+    /// The same, for skills alone.
+    pub skills: bool,
+    /// Installing from a private source with the user's ssh or credential helper, which run outside the sandbox.
+    pub source_logins: bool,
+    /// Offering to run the system's package manager for a program that a skill needs.
+    pub install_programs: bool,
     /// Commands using secrets through the credential proxy, which listens on loopback.
     pub credential_proxy: bool,
     /// Giving a secret's value to a plugin.
@@ -159,6 +165,9 @@ impl Default for Switches {
             private_hosts: true,
             listeners: true,
             plugins: true,
+            skills: true,
+            source_logins: true,
+            install_programs: true,
             credential_proxy: true,
             reveal_secrets: true,
             secret_commands: true,
@@ -213,6 +222,11 @@ pub struct Defaults {
     pub private_hosts: Vec<HostPattern>,
     /// Hosts where a session that has read untrusted text can change things with no approval.
     pub change_hosts: Vec<HostPattern>,
+    /// A folder from `palisade plugin export`, which only root can change. Every user gets its plugins and
+    /// skills, with the grants in its lock file.
+    pub plugin_set: Option<std::path::PathBuf>,
+    /// Index files for `search`, as paths or addresses.
+    pub plugin_indexes: Vec<String>,
     /// Variables, such as `HTTPS_PROXY`, `SSL_CERT_FILE` and `PIP_INDEX_URL`. Commands get them too,
     /// but for the proxy's and `*_API_KEY`.
     pub environment: BTreeMap<String, String>,

@@ -14,7 +14,7 @@ use palisade_runtime::{Terms, Vault};
 
 pub use definition::Definition;
 use definition::Source;
-pub use source::variable;
+pub use source::{unconfined, variable};
 
 /// A shorter value, such as a local server's dummy key, would be found in all sorts of text.
 pub const MIN_SCRUBBED_BYTES: usize = 8;
@@ -22,8 +22,8 @@ pub const MIN_SCRUBBED_BYTES: usize = 8;
 /// How long a program that has failed is left alone, as each run can put a dialog before the user.
 const RETRY_AFTER: Duration = Duration::from_secs(30);
 
-/// Gives the value that the user has stored under a name.
-pub type Stored = Box<dyn Fn(&str) -> Result<Option<String>, String> + Send + Sync>;
+/// Gives the value that the user has stored under a name, or says how to store one.
+pub type Stored = Box<dyn Fn(&str) -> Result<String, String> + Send + Sync>;
 
 /// Says whether a program may be run for a secret, or why not.
 pub type MayRun = Box<dyn Fn(&str) -> Result<(), String> + Send + Sync>;
@@ -105,16 +105,16 @@ impl Vault for Secrets {
         if let Some(value) = values.get(name) {
             return Ok(value.clone());
         }
-        // So a model's key, which is stored beside these, is never one of them.
-        let definition =
-            self.definitions.get(name).ok_or_else(|| format!("config.toml has no [secrets.{name}]"))?;
+        // So a model's key, which is stored beside these under an address, is never one of them.
+        let plain = Definition::default();
+        plain.check(name).map_err(|cause| format!("the secret `{name}` {cause}"))?;
+        let definition = self.definitions.get(name).unwrap_or(&plain);
         let found = match definition.source() {
             Source::Variable(variable) => {
                 source::variable(variable).ok_or_else(|| format!("{variable} is not set"))
             }
             Source::Command(words) => self.run(name, words),
-            Source::Stored => (self.stored)(name)
-                .and_then(|value| value.ok_or_else(|| format!("`palisade secret set {name}` stores one"))),
+            Source::Stored => (self.stored)(name),
         };
         let value = found.map_err(|cause| format!("the secret `{name}` has no value: {cause}"))?;
         self.note(&value);

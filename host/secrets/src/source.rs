@@ -1,6 +1,5 @@
 //! Values from the environment and from programs.
 
-use std::ffi::OsString;
 use std::io::Read;
 use std::path::Path;
 use std::process::{Command, Stdio};
@@ -23,13 +22,17 @@ fn leads_into(workspace: &Path, path: &Path) -> bool {
     path.is_absolute() && path.ancestors().any(real)
 }
 
-/// The user's variables, less each place in the workspace, such as an activated `.venv` on `PATH`.
-fn environment(workspace: &Path) -> impl Iterator<Item = (OsString, OsString)> {
-    std::env::vars_os().filter_map(|(name, value)| {
+/// A program to run as the user, with no sandbox. It starts in `/`, and its variables lack each place in
+/// the workspace, such as an activated `.venv` on `PATH`.
+pub fn unconfined(program: &str, workspace: &Path) -> Command {
+    let variables = std::env::vars_os().filter_map(|(name, value)| {
         let kept: Vec<_> =
             std::env::split_paths(&value).filter(|part| !leads_into(workspace, part)).collect();
         Some((name, std::env::join_paths(&kept).ok().filter(|_| !kept.is_empty())?))
-    })
+    });
+    let mut command = Command::new(program);
+    command.current_dir("/").env_clear().envs(variables);
+    command
 }
 
 /// It runs as the user, with no sandbox, so it gets nothing from where the agent can write.
@@ -39,14 +42,13 @@ pub(crate) fn command(words: &[String], workspace: &Path) -> Result<String, Stri
         return Err(format!("{word} is in the workspace, where the agent can change it; move it out"));
     }
     let run = || {
-        let mut command = Command::new(program);
-        command
+        let mut command = unconfined(program, workspace);
+        let mut child = command
             .args(arguments)
-            .current_dir("/")
             .stdin(Stdio::null())
             .stdout(Stdio::piped())
-            .stderr(Stdio::null());
-        let mut child = command.env_clear().envs(environment(workspace)).spawn()?;
+            .stderr(Stdio::null())
+            .spawn()?;
         let Some(status) = child.wait_timeout(PATIENCE)? else {
             child.kill().and_then(|()| child.wait())?;
             return Err(std::io::Error::other(format!("it did not end in {PATIENCE:?}")));

@@ -48,9 +48,14 @@ impl Document {
         let _held =
             lock.and_then(|file| file.lock().map(|()| file)).map_err(Error::io("lock", &self.path))?;
         let mut value = self.read()?;
-        let text = change(&mut value).and_then(|()| Ok(serde_json::to_string(&value)?));
-        let text = text.map_err(Error::io("write", &self.path))?;
-        let text = format!("{{\"version\":{VERSION},\"{}\":{text}}}\n", self.field);
-        files::replace_file(&self.path, text.as_bytes()).map(|()| value)
+        change(&mut value).map_err(Error::io("write", &self.path))?;
+        files::replace_file(&self.path, self.text(&value)?.as_bytes()).map(|()| value)
+    }
+
+    /// What the file holds when it has this value.
+    pub fn text(&self, value: &impl Serialize) -> Result<String> {
+        let value =
+            serde_json::to_string(value).map_err(|error| Error::io("write", &self.path)(error.into()))?;
+        Ok(format!("{{\"version\":{VERSION},\"{}\":{value}}}\n", self.field))
     }
 }

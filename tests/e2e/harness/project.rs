@@ -61,6 +61,26 @@ impl Project {
         self.with("../traveller.wasm", component.unwrap())
     }
 
+    /// Puts the one that keeps state at `../keeper.wasm`.
+    pub(crate) fn with_keeper(self) -> Self {
+        self.with(
+            "../keeper.wasm",
+            palisade_bundle::unpack(include_bytes!("../../plugins/built/keeper.wasm.gz")).unwrap(),
+        )
+    }
+
+    /// Runs the binary on these words.
+    pub(crate) fn line(&self, words: &str) -> Ran {
+        Ran::of(self.command(&[]).args(words.split(' ')))
+    }
+
+    /// The same, where it has to succeed. Returns its output.
+    pub(crate) fn done(&self, words: &str) -> String {
+        let ran = self.line(words);
+        assert_eq!(ran.status, 0, "{words}: {ran:?}");
+        ran.stdout
+    }
+
     pub(crate) fn write(&self, path: &str, content: impl AsRef<[u8]>) {
         let path = self.root.join(path);
         std::fs::create_dir_all(path.parent().unwrap()).unwrap();

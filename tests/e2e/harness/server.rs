@@ -22,7 +22,12 @@ impl Answer {
     }
 
     pub(crate) fn file(content: Vec<u8>) -> Self {
-        let mut answer = Self::http(200, &format!("Content-Length: {}", content.len()), "");
+        Self::typed("application/octet-stream", content)
+    }
+
+    pub(crate) fn typed(kind: &str, content: Vec<u8>) -> Self {
+        let mut answer =
+            Self::http(200, &format!("Content-Type: {kind}\r\nContent-Length: {}", content.len()), "");
         answer.bytes.extend(content);
         answer
     }
@@ -73,6 +78,13 @@ impl Server {
 
     /// Answers by its own origin and the request's path.
     pub(crate) fn routed(mut answer: impl FnMut(&str, &str) -> Answer + Send + 'static) -> Self {
+        Self::serving(move |origin, request| {
+            answer(origin, request.head.split(' ').nth(1).unwrap_or_default())
+        })
+    }
+
+    /// Answers by its own origin and the whole request.
+    pub(crate) fn serving(mut answer: impl FnMut(&str, &Request) -> Answer + Send + 'static) -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
         let port = listener.local_addr().unwrap().port();
         let requests = Arc::new(Mutex::new(Vec::new()));
@@ -80,7 +92,7 @@ impl Server {
         std::thread::spawn(move || {
             for mut stream in listener.incoming().flatten() {
                 let request = read_request(&stream);
-                let answer = answer(&origin, request.head.split(' ').nth(1).unwrap_or_default());
+                let answer = answer(&origin, &request);
                 seen.lock().unwrap().push(request);
                 stream.set_nodelay(true).unwrap();
                 // In small pieces, so that events and characters are split.

@@ -1,103 +1,45 @@
 //! Installing and updating: fetch, check, show, ask, and only then store.
 
 use std::collections::BTreeSet;
-use std::fmt::Write;
 
 use anyhow::{Context, Result, anyhow};
-use palisade_packages::{Installed, Permission};
+use palisade_packages::{Installed, Kind, Permission, Source, skill};
 use palisade_policy::Effect;
 use palisade_runtime::Manifest;
-use palisade_store::Digest;
 
-use super::fetch::{self, Fetched};
-use super::{change_grant, print};
-use crate::arguments::Narrowing;
+use super::account::{account, gains, quoted};
+use super::offer::{Candidate, Offer};
+use super::{change_grant, fetch, held, index, print};
+use crate::arguments::{Choice, Narrowing};
+use crate::repl;
 use crate::status::{refusal, usage};
 use crate::wiring::Setting;
-use crate::{draw, repl};
 
-/// A plugin's own text, on one line, so that it cannot pass for ours.
-fn quoted(text: &str) -> String {
-    draw::spelled(&text.split_whitespace().collect::<Vec<_>>().join(" "))
+pub(super) fn parse(source: &str) -> Result<Source> {
+    Source::parse(source).map_err(|cause| usage(anyhow!(cause)))
 }
 
-/// All that there is to know before trusting it. Descriptions and schemas are whole, as the model obeys them.
-pub(super) fn account(plugin: &Installed) -> Result<String> {
-    let Installed { manifest, source, digest, granted, .. } = plugin;
-    let mut text =
-        format!("{} {:.40}: {:.200}\n", manifest.name, quoted(&manifest.version), quoted(&manifest.summary));
-    writeln!(text, "Updates come from {}\nSHA-256 {digest}\n\nTools:", quoted(source))?;
-    for tool in &manifest.tools {
-        writeln!(text, "  {}.{}: {}", manifest.name, tool.name, quoted(&tool.description))?;
-        writeln!(text, "      {}", quoted(&serde_json::json!(tool.schema).to_string()))?;
-    }
-    let listed = &Permission::asked_by(manifest)? | granted;
-    text += if listed.is_empty() {
-        "\nIt asks for nothing: no files, programs, hosts or secrets."
-    } else {
-        "\nIt asks to:"
-    };
-    for permission in &listed {
-        let mark = if granted.contains(permission) { "yes" } else { "no " };
-        write!(
-            text,
-            "\n  {mark} {:22} {}",
-            quoted(&permission.to_string()),
-            quoted(&permission.meaning(manifest))
-        )?;
-    }
-    text.extend(
-        plugin
-            .folder
-            .iter()
-            .map(|folder| format!("\nOf each project, it gets only {}.", quoted(&folder.to_string_lossy()))),
-    );
-    Ok(text)
+pub(super) async fn offer(setting: &Setting, kind: Kind, source: &Source) -> Result<Offer> {
+    Offer::of(kind, fetch::fetch(setting, source).await?).map_err(usage)
 }
 
-/// The same, with what it would gain over the plugin that it replaces.
-pub(super) fn show(setting: &Setting, new: &Installed) -> Result<()> {
-    let mut text = account(new)?;
-    if let Some(old) = setting.shelf().find(&new.manifest.name)? {
-        text += "\nThis replaces the installed one, and its grant.";
-        text.extend(
-            (&new.granted - &old.granted)
-                .iter()
-                .map(|more| format!("\nIt gains {}.", quoted(&more.to_string()))),
-        );
-        text.extend(
-            (old.folder.is_some() && old.folder != new.folder).then_some("\nIt loses its folder limit."),
-        );
-        text.extend((!old.enabled).then_some("\nIt is enabled again."));
-    }
-    print(&format!("{text}\n"))
+pub(super) fn show(setting: &Setting, kind: Kind, new: &Installed) -> Result<()> {
+    let gains = setting.shelf(kind).find(&new.manifest.name)?.map(|old| gains(&old, new));
+    print(&format!("{}{}\n", account(kind, new)?, gains.unwrap_or_default()))
 }
 
-/// The plugin with all that it asks for, if it is whole. The policy is not asked yet.
-pub(super) async fn candidate(setting: &Setting, source: &str) -> Result<(Installed, Vec<u8>)> {
-    let Fetched { source, component, signature } = fetch::fetch(setting, source).await?;
-    let manifest = Manifest::of(&component).map_err(usage)?;
-    if palisade_bundle::index()?.plugins.iter().any(|core| core.manifest.name == manifest.name) {
-        return Err(usage(anyhow!("a bundled plugin is named {} too", manifest.name)));
-    }
-    let (digest, granted) = (Digest::of(&component), Permission::asked_by(&manifest)?);
-    Ok((Installed { source, digest, signature, enabled: true, granted, folder: None, manifest }, component))
-}
-
-/// Against the admin policy, and against a plugin that has its name and another source.
-pub(super) fn check(setting: &Setting, plugin: &Installed, component: &[u8]) -> Result<()> {
+/// Against the admin policy, and against one that has its name and another source.
+pub(super) fn check(setting: &Setting, kind: Kind, Candidate { plugin, package }: &Candidate) -> Result<()> {
     let name = &plugin.manifest.name;
-    if let Some(other) = setting.shelf().find(name)?.filter(|other| other.source != plugin.source) {
+    held::check_own(setting, kind, name)?;
+    let elsewhere = |other: &Installed| Source::origin(&other.source) != Source::origin(&plugin.source);
+    if let Some(other) = setting.shelf(kind).find(name)?.filter(elsewhere) {
         return Err(usage(anyhow!(
-            "{name} is installed from {}; `palisade plugin remove {name}` first",
+            "{name} is installed from {}; `palisade {kind} remove {name}` first",
             other.source
         )));
     }
-    setting.rulebook.enforce(&format!("the plugin {}", plugin.manifest.name), |policy| {
-        palisade_packages::against(policy, &plugin.digest, plugin.signature.as_deref(), || {
-            Some(component.to_vec())
-        })
-    })
+    held::enforce(&setting.rulebook, kind, plugin, false, || Some(package.clone()))
 }
 
 pub(super) fn agree(question: &str, yes: bool) -> Result<()> {
@@ -108,27 +50,113 @@ pub(super) fn agree(question: &str, yes: bool) -> Result<()> {
     }
 }
 
-pub(super) async fn install(setting: &Setting, source: &str, narrowing: Narrowing, yes: bool) -> Result<()> {
-    let (mut plugin, component) = candidate(setting, source).await?;
-    let name = plugin.manifest.name.clone();
-    check(setting, &plugin, &component)?;
+/// One line for each that a source has, and what it has besides.
+pub(super) fn menu(offer: &Offer) -> String {
+    let line = |(index, manifest): (usize, &Manifest)| {
+        format!("{:3} {:24} {:.70}\n", index + 1, manifest.name, quoted(&manifest.summary))
+    };
+    let groups = Some(offer.groups().join(", ")).filter(|groups| !groups.is_empty());
+    let groups = groups
+        .map(|groups| format!("Its plugins, each of which stands for its skills: {}\n", quoted(&groups)));
+    offer.manifests().enumerate().map(line).chain(groups).collect()
+}
 
-    let Narrowing { read_only, hosts, without, folder } = narrowing;
+/// The names of those that the user wants.
+fn pick(offer: &Offer, Choice { only, all }: &Choice) -> Result<BTreeSet<String>> {
+    let names: Vec<String> = offer.manifests().map(|manifest| manifest.name.clone()).collect();
+    let mut words = only.clone();
+    if words.is_empty() && !all && names.len() > 1 {
+        print(&menu(offer))?;
+        let typed = repl::answer("Which? Give names or numbers, or `all`: ")?;
+        let typed = typed.ok_or_else(|| {
+            usage(anyhow!("it has {} skills; choose with --only NAME, or --all", names.len()))
+        })?;
+        words = typed.split([' ', ',']).filter(|word| !word.is_empty()).map(str::to_owned).collect();
+        if words.is_empty() {
+            return Err(refusal(anyhow!("you chose none, so nothing has changed")));
+        }
+    }
+    let meant = |word: &String| match (
+        offer.named(word),
+        word.parse::<usize>().ok().and_then(|number| names.get(number.checked_sub(1)?)),
+    ) {
+        (named, _) if !named.is_empty() => Ok(named),
+        (_, Some(name)) => Ok(vec![name.clone()]),
+        _ if word == "all" => Ok(names.clone()),
+        _ => Err(usage(anyhow!("it has no {word}; it has {}", names.join(", ")))),
+    };
+    let picked = if words.is_empty() {
+        names.clone()
+    } else {
+        words.iter().map(meant).collect::<Result<Vec<_>>>()?.concat()
+    };
+    Ok(picked.into_iter().collect())
+}
+
+fn narrow(plugin: &mut Installed, Narrowing { read_only, hosts, without, folder }: &Narrowing) -> Result<()> {
     if !hosts.is_empty() {
         plugin.granted.retain(|permission| !matches!(permission, Permission::Host(_) | Permission::AnyHost));
         let hosts = hosts
             .iter()
             .map(|host| format!("host:{host}").parse().map_err(|cause: String| usage(anyhow!(cause))));
-        change_grant(&mut plugin, hosts.collect::<Result<_>>()?, true)?;
+        change_grant(plugin, hosts.collect::<Result<_>>()?, true)?;
     }
     plugin.granted.retain(|permission| !read_only || *permission != Permission::Effect(Effect::Write));
-    change_grant(&mut plugin, without, false)?;
     plugin.folder = folder.as_deref().map(super::subfolder).transpose()?.flatten();
+    change_grant(plugin, without.clone(), false)
+}
 
-    show(setting, &plugin)?;
-    agree("Install it? To grant less, say no and see --help.", yes)?;
-    super::store(setting, "installing", plugin, Some(&component))?;
-    print(&format!("{name} is installed. What its tools return counts as untrusted text."))
+pub(super) async fn install(
+    setting: &Setting,
+    kind: Kind,
+    source: &str,
+    mut choice: Choice,
+    narrowing: Narrowing,
+    yes: bool,
+) -> Result<()> {
+    let listed = index::resolve(setting, kind, source).await?;
+    let offer =
+        offer(setting, kind, &parse(listed.as_ref().map_or(source, |listed| &listed.source))?).await?;
+    choice.only.extend(listed.iter().map(|listed| listed.name.clone()));
+    let mut candidates = Vec::new();
+    for name in pick(&offer, &choice)? {
+        let mut candidate = offer.take(&name).map_err(usage)?;
+        if listed
+            .as_ref()
+            .and_then(|listed| listed.digest.as_ref())
+            .is_some_and(|digest| *digest != candidate.plugin.digest)
+        {
+            return Err(usage(anyhow!(
+                "its digest is {}, which is not the one in the index",
+                candidate.plugin.digest
+            )));
+        }
+        check(setting, kind, &candidate)?;
+        narrow(&mut candidate.plugin, &narrowing)?;
+        candidates.push(candidate);
+    }
+
+    candidates.iter().try_for_each(|candidate| show(setting, kind, &candidate.plugin))?;
+    offer
+        .left_out()
+        .iter()
+        .try_for_each(|line| print(&format!("Not carried over: {:.300}", quoted(line))))?;
+    let them = if candidates.len() == 1 { "it" } else { "all of these" };
+    agree(&format!("Install {them}? To grant less, say no and see --help."), yes)?;
+    for Candidate { plugin, package } in candidates {
+        let manifest = plugin.manifest.clone();
+        super::store(setting, kind, "installing", plugin, Some(&package))?;
+        if kind == Kind::Plugin {
+            print(&format!(
+                "{} is installed. What its tools return counts as untrusted text.",
+                manifest.name
+            ))?;
+        } else {
+            print(&format!("{} is installed.", manifest.name))?;
+            crate::skill::advise(setting, &manifest, !yes)?;
+        }
+    }
+    Ok(())
 }
 
 /// Why a new version needs the user's agreement.
@@ -150,38 +178,52 @@ fn news(old: &Manifest, new: &Manifest, more: &BTreeSet<Permission>) -> Vec<Stri
             .filter(|tool| !old.tools.contains(tool))
             .map(|tool| format!("The tool {} is new or has changed.", tool.name)),
     );
+    // The model reads the summary in the catalogue.
+    news.extend((old.summary != new.summary).then(|| "Its description has changed.".to_owned()));
+    news.extend(
+        (skill::declarations(old) != skill::declarations(new))
+            .then(|| "What it declares has changed.".to_owned()),
+    );
     news
 }
 
-pub(super) async fn update(setting: &Setting, old: Installed, yes: bool) -> Result<()> {
+/// `offers` is the source that was fetched last, as many skills can share one.
+pub(super) async fn update(
+    setting: &Setting,
+    kind: Kind,
+    old: Installed,
+    yes: bool,
+    offers: &mut Option<(String, Offer)>,
+) -> Result<()> {
     let name = old.manifest.name.clone();
-    let (new, component) =
-        candidate(setting, &old.source).await.with_context(|| format!("cannot use {}", old.source))?;
-    if new.manifest.name != name {
-        return Err(usage(anyhow!(
-            "{} now holds {}, which is another plugin",
-            old.source,
-            new.manifest.name
-        )));
-    }
+    let (_, offer) = match offers.take().filter(|(source, _)| *source == old.source) {
+        Some(same) => offers.insert(same),
+        None => {
+            let fresh = offer(setting, kind, &parse(&old.source)?).await;
+            offers.insert((old.source.clone(), fresh.with_context(|| format!("cannot use {}", old.source))?))
+        }
+    };
+    let candidate = offer.take(&name).map_err(usage)?;
+    let new = &candidate.plugin;
     if (&new.digest, &new.signature) == (&old.digest, &old.signature)
-        && setting.shelf().component(&old.digest).is_ok()
+        && setting.shelf(kind).package(&name, &old.digest).is_ok()
     {
         return print(&format!("{name} is up to date."));
     }
-    check(setting, &new, &component)?;
+    check(setting, kind, &candidate)?;
 
     // What the user has withheld stays so.
     let more = &new.granted - &Permission::asked_by(&old.manifest)?;
     let granted =
         old.granted.into_iter().filter(|kept| kept.is_within(&new.granted)).chain(more.clone()).collect();
-    let new = Installed { granted, enabled: old.enabled, folder: old.folder, ..new };
+    let new = Installed { granted, enabled: old.enabled, folder: old.folder, ..candidate.plugin };
     let news = news(&old.manifest, &new.manifest, &more);
     if !news.is_empty() {
-        print(&format!("{}\n\n{}", account(&new)?, news.join("\n")))?;
+        print(&format!("{}\n\n{}", account(kind, &new)?, news.join("\n")))?;
         agree("Update it?", yes)?;
     }
-    let version = quoted(&new.manifest.version);
-    super::store(setting, "updating", new, Some(&component))?;
+    let version = Some(quoted(&new.manifest.version)).filter(|version| !version.is_empty());
+    let version = version.unwrap_or(format!("{:.12}", new.digest));
+    super::store(setting, kind, "updating", new, Some(&candidate.package))?;
     print(&format!("{name} is updated to {version:.40}."))
 }

@@ -1,87 +1,51 @@
-//! `palisade plugin`, and loading the plugins that are not bundled.
+//! `palisade plugin`, and the verbs that `palisade skill` shares with it.
 
+pub(crate) mod account;
 mod fetch;
+pub(crate) mod held;
+mod index;
 mod install;
+mod offer;
 mod set;
+mod watched;
 
 use std::io::{self, Write};
 use std::path::{Component, Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow};
-use palisade_packages::{Installed, Permission};
-use palisade_runtime::{MAX_COMPONENT_BYTES, Plugin, Toolbox};
-use palisade_store::Digest;
+use palisade_packages::{Installed, Kind, Permission};
+use palisade_runtime::MAX_COMPONENT_BYTES;
 use serde_json::{Value, json};
 
-use crate::arguments::PluginAction;
+use crate::arguments::{PackageAction, PluginAction};
 use crate::status::{Status, usage};
 use crate::wiring::{self, Setting};
 use crate::{draw, input};
+use account::{account, summary};
+pub(crate) use fetch::lasting;
+use held::Held;
+pub(crate) use watched::Watched;
 
-fn print(text: &str) -> Result<()> {
+pub(crate) fn print(text: &str) -> Result<()> {
     Ok(writeln!(io::stdout(), "{}", draw::clean(text))?)
 }
 
-/// Adds those of `--plugin`, and then the installed ones with other names. Returns why any of the
-/// latter is left out.
-pub(crate) fn load(setting: &Setting, toolbox: &Toolbox) -> Result<Vec<String>> {
-    let mut named = Vec::new();
-    for path in &setting.options.plugins {
-        let unusable =
-            |error: anyhow::Error| usage(error.context(format!("cannot load the plugin {}", path.display())));
-        let fetch::Fetched { component, signature, source } = fetch::local(path).map_err(unusable)?;
-        let digest = Digest::of(&component);
-        setting.rulebook.enforce(&format!("the plugin {}", path.display()), |policy| {
-            palisade_packages::against(policy, &digest, signature.as_deref(), || Some(component.clone()))
-        })?;
-        let added = palisade_runtime::Manifest::of(&component).and_then(|manifest| {
-            named.push(manifest.name.clone());
-            let (grant, code) = (
-                manifest.requested()?,
-                palisade_runtime::Code::new(digest, None, move || Ok(component.clone())),
-            );
-            toolbox.put(Plugin::new(manifest, code).from_source(&source).granted(grant))
-        });
-        added.map_err(|error| unusable(error.into()))?;
-    }
-
-    let shelf = setting.shelf();
-    let installed = match shelf.list() {
-        Ok(installed) => installed,
-        Err(error) => {
-            return Ok(vec![format!("No installed plugin is loaded: {}", palisade_runtime::causes(&error))]);
-        }
-    };
-    let add = |plugin: Installed| {
-        let name = plugin.manifest.name.clone();
-        let allowed = setting.rulebook.enforce(&format!("the plugin {name}"), |policy| {
-            palisade_packages::against(policy, &plugin.digest, plugin.signature.as_deref(), || {
-                shelf.component(&plugin.digest).ok()
-            })
-        });
-        let added = allowed.and_then(|()| Ok(toolbox.put(shelf.load(plugin))?));
-        added.err().map(|error| format!("{name} is not loaded: {error:#}"))
-    };
-    Ok(installed
-        .into_iter()
-        .filter(|plugin| plugin.enabled && !named.contains(&plugin.manifest.name))
-        .filter_map(add)
-        .collect())
+fn installed(setting: &Setting, kind: Kind, name: &str) -> Result<Installed> {
+    let found = setting.shelf(kind).find(name)?;
+    found.map_or_else(|| held::check_own(setting, kind, name).and(Err(not_installed(kind, name))), Ok)
 }
 
-fn installed(setting: &Setting, name: &str) -> Result<Installed> {
-    setting.shelf().find(name)?.ok_or_else(|| {
-        usage(anyhow!("no plugin named {name:?} is installed; `palisade plugin list` shows those that are"))
-    })
+fn not_installed(kind: Kind, name: &str) -> anyhow::Error {
+    usage(anyhow!("no {kind} named {name:?} is installed; `palisade {kind} list` shows those that are"))
 }
 
-/// Records what the plugin can do from now on, and then stores it.
-fn store(setting: &Setting, verb: &str, plugin: Installed, component: Option<&[u8]>) -> Result<()> {
+/// Records what it can do from now on, and then stores it.
+fn store(setting: &Setting, kind: Kind, verb: &str, plugin: Installed, package: Option<&[u8]>) -> Result<()> {
     let (name, granted) = (plugin.manifest.name.clone(), json!(plugin.granted));
     setting
         .rulebook
-        .allow(&format!("{verb} the plugin {name}, {}, with {granted}", plugin.digest), |_| None)?;
-    Ok(setting.shelf().set(&name, Some(plugin), component)?)
+        .allow(&format!("{verb} the {kind} {name}, {}, with {granted}", plugin.digest), |_| None)?;
+    Ok(setting.shelf(kind).set(&name, Some(plugin), package)?)
 }
 
 fn change_grant(plugin: &mut Installed, permissions: Vec<Permission>, granting: bool) -> Result<()> {
@@ -114,31 +78,74 @@ fn subfolder(path: &Path) -> Result<Option<PathBuf>> {
     Ok((!parts.is_empty()).then(|| parts.into_iter().collect()))
 }
 
-fn summary(plugin: &Installed) -> Result<Value> {
-    let Installed { manifest, source, digest, enabled, granted, folder, .. } = plugin;
-    let tools: Vec<_> = manifest.tools.iter().map(|tool| json!({"name": format!("{}.{}", manifest.name, tool.name), "description": tool.description, "effects": tool.effects, "schema": tool.schema})).collect();
-    Ok(json!({
-        "name": manifest.name, "version": manifest.version, "summary": manifest.summary, "source": source, "digest": digest,
-        "enabled": enabled, "asks": Permission::asked_by(manifest)?, "granted": granted, "folder": folder, "tools": tools,
-    }))
-}
-
 fn list(setting: &Setting, as_json: bool) -> Result<()> {
-    let plugins = setting.shelf().list()?;
+    let (plugins, problems) = held::all(&setting.home, &setting.rulebook, Kind::Plugin);
     if as_json {
-        return Ok(writeln!(io::stdout(), "{}", plugins.iter().map(summary).collect::<Result<Value>>()?)?);
+        let row = |held: &Held| {
+            let mut row = summary(Kind::Plugin, &held.plugin)?;
+            row["preinstalled"] = held.preinstalled.into();
+            Ok(row)
+        };
+        writeln!(io::stdout(), "{}", plugins.iter().map(row).collect::<Result<Value>>()?)?;
+    } else if plugins.is_empty() && problems.is_empty() {
+        print("No plugin is installed. `palisade plugin install SOURCE` adds one.")?;
     }
-    if plugins.is_empty() {
-        return print("No plugin is installed. `palisade plugin install FILE` adds one.");
-    }
-    plugins.iter().try_for_each(|Installed { manifest, enabled, granted, folder, .. }| {
-        let folder = folder.iter().map(|folder| format!("(only in {})", folder.display()));
-        let granted: Vec<_> = granted.iter().map(ToString::to_string).chain(folder).collect();
+    for Held { plugin, preinstalled, .. } in plugins.iter().filter(|_| !as_json) {
+        let Installed { manifest, enabled, granted, folder, .. } = plugin;
+        let notes = folder.iter().map(|folder| format!("(only in {})", folder.display()));
+        let notes = notes.chain(preinstalled.then(|| "(preinstalled)".to_owned()));
+        let granted: Vec<_> = granted.iter().map(ToString::to_string).chain(notes).collect();
         let state = if *enabled { granted.join(" ") } else { "(disabled)".to_owned() };
         print(
             format!("{:20} {:10.40} {state}", manifest.name, manifest.version).replace('\n', " ").trim_end(),
-        )
-    })
+        )?;
+    }
+    if problems.is_empty() { Ok(()) } else { Err(anyhow!(problems.join("\n"))) }
+}
+
+async fn inspect(setting: &Setting, kind: Kind, subject: &str, as_json: bool) -> Result<()> {
+    let (held, _) = held::all(&setting.home, &setting.rulebook, kind);
+    let plugin = match held.into_iter().find(|held| held.plugin.manifest.name == subject) {
+        Some(held) => held.plugin,
+        None => {
+            let listed =
+                index::resolve(setting, kind, subject).await.map_err(|_| not_installed(kind, subject))?;
+            let source = install::parse(listed.as_ref().map_or(subject, |listed| &listed.source))?;
+            let offer = install::offer(setting, kind, &source).await?;
+            match listed {
+                Some(listed) => offer.take(&listed.name)?.plugin,
+                None if offer.manifests().count() == 1 => offer.only()?.plugin,
+                None if as_json => {
+                    let rows =
+                        offer.manifests().map(|manifest| summary(kind, &offer.take(&manifest.name)?.plugin));
+                    return Ok(writeln!(io::stdout(), "{}", rows.collect::<Result<Value>>()?)?);
+                }
+                None => return print(install::menu(&offer).trim_end()),
+            }
+        }
+    };
+    if as_json {
+        Ok(writeln!(io::stdout(), "{}", summary(kind, &plugin)?)?)
+    } else {
+        print(&account(kind, &plugin)?)
+    }
+}
+
+async fn update(setting: &Setting, kind: Kind, name: Option<String>, yes: bool) -> Result<Status> {
+    let mut plugins = match name {
+        Some(name) => vec![installed(setting, kind, &name)?],
+        None => setting.shelf(kind).list()?,
+    };
+    plugins.sort_by(|one, other| one.source.cmp(&other.source));
+    let (mut status, mut offers) = (Status::Done, None);
+    for plugin in plugins {
+        let name = plugin.manifest.name.clone();
+        if let Err(error) = install::update(setting, kind, plugin, yes, &mut offers).await {
+            wiring::tell([format!("palisade: {name} is not updated: {error:#}")]);
+            status = Status::of(&error);
+        }
+    }
+    Ok(status)
 }
 
 async fn pack(file: &Path, output: Option<PathBuf>) -> Result<()> {
@@ -151,10 +158,22 @@ async fn pack(file: &Path, output: Option<PathBuf>) -> Result<()> {
 }
 
 pub(crate) async fn run(setting: &Setting, action: PluginAction) -> Result<Status> {
+    match action {
+        PluginAction::Shared(action) => return manage(setting, Kind::Plugin, action).await,
+        PluginAction::Author(action) => return crate::author::run(setting, action).await,
+        PluginAction::List { json } => list(setting, json)?,
+        PluginAction::Pack { file, output } => {
+            pack(&file, output).await.with_context(|| format!("cannot pack {}", file.display()))?
+        }
+    }
+    Ok(Status::Done)
+}
+
+pub(crate) async fn manage(setting: &Setting, kind: Kind, action: PackageAction) -> Result<Status> {
     let change = |name: &str, verb, change: &mut dyn FnMut(&mut Installed) -> Result<()>| {
-        let mut plugin = installed(setting, name)?;
+        let mut plugin = installed(setting, kind, name)?;
         change(&mut plugin)?;
-        store(setting, verb, plugin, None)?;
+        store(setting, kind, verb, plugin, None)?;
         print("Done. It applies from Palisade's next start.")
     };
     let switch = |name: &str, verb, enabled| {
@@ -164,63 +183,36 @@ pub(crate) async fn run(setting: &Setting, action: PluginAction) -> Result<Statu
         })
     };
     match action {
-        PluginAction::Install { source, narrowing, yes } => {
-            install::install(setting, &source, narrowing, yes).await.context("cannot install the plugin")?;
+        PackageAction::Install { source, choice, narrowing, yes } => {
+            let installed = install::install(setting, kind, &source, choice, narrowing, yes).await;
+            installed.with_context(|| format!("cannot install the {kind}"))?;
         }
-        PluginAction::Update { name, yes } => {
-            let plugins = name.map_or_else(
-                || Ok(setting.shelf().list()?),
-                |name| installed(setting, &name).map(|one| vec![one]),
-            )?;
-            let mut status = Status::Done;
-            for plugin in plugins {
-                let name = plugin.manifest.name.clone();
-                if let Err(error) = install::update(setting, plugin, yes).await {
-                    wiring::tell([format!("palisade: {name} is not updated: {error:#}")]);
-                    status = Status::of(&error);
-                }
-            }
-            return Ok(status);
-        }
-        PluginAction::List { json } => list(setting, json)?,
-        PluginAction::Inspect { plugin, json } => {
-            let plugin = match installed(setting, &plugin) {
-                Err(_) if plugin.contains(['/', '.']) || Path::new(&plugin).exists() => {
-                    install::candidate(setting, &plugin).await.context("cannot inspect the plugin")?.0
-                }
-                found => found?,
-            };
-            if json {
-                writeln!(io::stdout(), "{}", summary(&plugin)?)?
-            } else {
-                print(&install::account(&plugin)?)?
-            }
-        }
-        PluginAction::Remove { name } => {
-            setting.shelf().set(&installed(setting, &name)?.manifest.name, None, None)?;
+        PackageAction::Search { words, json } => return index::search(setting, kind, &words, json).await,
+        PackageAction::Update { name, yes } => return update(setting, kind, name, yes).await,
+        PackageAction::Inspect { subject, json } => inspect(setting, kind, &subject, json)
+            .await
+            .with_context(|| format!("cannot inspect the {kind}"))?,
+        PackageAction::Remove { name } => {
+            setting.shelf(kind).set(&installed(setting, kind, &name)?.manifest.name, None, None)?;
             print(&format!("{name} is removed."))?;
         }
-        PluginAction::Enable { name } => switch(&name, "enabling", true)?,
-        PluginAction::Disable { name } => switch(&name, "disabling", false)?,
-        PluginAction::Grant { name, permissions, folder } => change(&name, "granting", &mut |plugin| {
+        PackageAction::Enable { name } => switch(&name, "enabling", true)?,
+        PackageAction::Disable { name } => switch(&name, "disabling", false)?,
+        PackageAction::Grant { name, permissions, folder } => change(&name, "granting", &mut |plugin| {
             if let Some(folder) = &folder {
                 plugin.folder = subfolder(folder)?;
             }
             change_grant(plugin, permissions.clone(), true)
         })?,
-        PluginAction::Revoke { name, permissions } => {
+        PackageAction::Revoke { name, permissions } => {
             change(&name, "narrowing", &mut |plugin| change_grant(plugin, permissions.clone(), false))?
         }
-        PluginAction::Lock { to } => {
+        PackageAction::Lock { to } => {
             set::export(setting, &to, false).context("cannot write the lock file")?
         }
-        PluginAction::Export { to } => set::export(setting, &to, true).context("cannot export the set")?,
-        PluginAction::Import { from, yes } => {
+        PackageAction::Export { to } => set::export(setting, &to, true).context("cannot export the set")?,
+        PackageAction::Import { from, yes } => {
             set::import(setting, &from, yes).await.context("cannot import the set")?
-        }
-        PluginAction::Author(action) => return crate::author::run(setting, action).await,
-        PluginAction::Pack { file, output } => {
-            pack(&file, output).await.with_context(|| format!("cannot pack {}", file.display()))?
         }
     }
     Ok(Status::Done)

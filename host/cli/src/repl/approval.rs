@@ -46,18 +46,22 @@ pub(super) fn ask(need: &Need) -> Result<Option<Answer>> {
     }
 }
 
-/// `None` if there is nobody to ask.
-pub(crate) fn confirm(question: &str) -> Result<Option<bool>> {
+/// A line that the user types, which is empty if they interrupt. `None` if there is nobody to ask.
+pub(crate) fn answer(question: &str) -> Result<Option<String>> {
     if crate::input::is_piped() || !std::io::IsTerminal::is_terminal(&std::io::stdout()) {
         return Ok(None);
     }
     let (before, question) = question.rsplit_once('\n').unwrap_or(("", question));
     say(WARNING, before)?;
     termios::tcflush(std::io::stdin(), QueueSelector::IFlush)?;
-    let typed = terminal::read(&mut terminal::editor()?, &format!("{question} y/N: "), "")?;
-    Ok(Some(
-        matches!(typed, Typed::Line(line) if ["y", "yes"].contains(&line.trim().to_lowercase().as_str())),
-    ))
+    Ok(Some(match terminal::read(&mut terminal::editor()?, question, "")? {
+        Typed::Line(line) => line.trim().to_lowercase(),
+        Typed::Interrupt | Typed::End => String::new(),
+    }))
+}
+
+pub(crate) fn confirm(question: &str) -> Result<Option<bool>> {
+    Ok(answer(&format!("{question} y/N: "))?.map(|word| word == "y" || word == "yes"))
 }
 
 /// Whether the user trusts this folder, whose config asks for these things.

@@ -17,16 +17,18 @@ use rustyline::DefaultEditor;
 use tokio::signal::unix::{SignalKind, signal};
 
 use crate::draw::{self, BOLD, DIM, Screen, WARNING};
+use crate::plugin::Watched;
 use crate::status::{Status, usage};
 use crate::wiring::{self, Setting};
-use crate::{choose, input};
-pub(crate) use approval::{ask_trust, confirm};
+use crate::{choose, input, skill};
+pub(crate) use approval::{answer, ask_trust, confirm};
 pub(crate) use terminal::read_secret;
 use terminal::{Ahead, Typed, Unechoed, say};
 
 const HELP: &str = "\
 /new              Start a new session
 /profile [NAME]   Show the profile, or change it: restricted, standard or trusted
+/SKILL [WORDS]    Use a skill; /skills lists them
 /help             Show this
 /exit, /quit      Leave, as Ctrl-D does; `palisade --continue` comes back
 Ctrl-C            Stop the turn, or clear the line
@@ -39,6 +41,7 @@ struct Repl {
     agent: Handle,
     profile: Profile,
     ahead: Ahead,
+    watched: Vec<Watched>,
 }
 
 pub(crate) async fn run(setting: Setting) -> Result<Status> {
@@ -52,7 +55,7 @@ pub(crate) async fn run(setting: Setting) -> Result<Status> {
             model => model?,
         },
     };
-    let parts = setting.parts(model, true)?;
+    let (watched, parts) = (Watched::all(&setting), setting.parts(model, true)?);
     let surroundings = Arc::clone(&parts.surroundings);
     terminal::restore_on_termination(move || wiring::tell(surroundings.close()))?;
     parts.runtime.warm(&parts.toolbox);
@@ -66,6 +69,7 @@ pub(crate) async fn run(setting: Setting) -> Result<Status> {
         parts,
         profile,
         ahead: Ahead::default(),
+        watched,
         setting,
     };
     let ended = repl.converse().await;
@@ -148,11 +152,37 @@ impl Repl {
                 }
                 Err(known) => say(WARNING, &format!("There is no such profile: {known}."))?,
             },
+            ("/skills", "") => say(Style::new(), &self.setting.skills.commands())?,
+            _ if let Some(prompt) = self.setting.skills.expand(&self.setting.rulebook, line) => {
+                match prompt {
+                    Ok(prompt) => self.prompt(prompt).await?,
+                    Err(error) => say(WARNING, &format!("{error:#}"))?,
+                }
+            }
             // A path, as in "/etc is full", starts a message.
-            (_, "") if word.strip_prefix('/').is_some_and(|name| name.chars().all(char::is_alphabetic)) => {
+            (_, "")
+                if word
+                    .strip_prefix('/')
+                    .is_some_and(|name| name.chars().all(|c| c.is_alphabetic() || c == '-')) =>
+            {
                 say(WARNING, &format!("{line:.60} is not a command. /help lists them."))?;
             }
-            _ => self.ask(Command::Prompt(line.to_owned())).await?,
+            _ => self.prompt(line.to_owned()).await?,
+        }
+        Ok(())
+    }
+
+    async fn prompt(&mut self, text: String) -> Result<()> {
+        for watched in &mut self.watched {
+            if let Err(error) = watched.reload(&self.setting, &self.parts.toolbox) {
+                say(WARNING, &format!("The earlier build stays: {error:#}"))?;
+            }
+        }
+        self.ask(Command::Prompt(text)).await?;
+        for used in self.setting.skills.newly_used() {
+            if let Err(error) = skill::offer_programs(&self.setting, &used.manifest, true) {
+                say(WARNING, &format!("{error:#}"))?;
+            }
         }
         Ok(())
     }

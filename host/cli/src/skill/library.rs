@@ -1,0 +1,196 @@
+//! Which of the skills that were found are used, and with what.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::atomic::Ordering;
+use std::sync::{Arc, Mutex, PoisonError};
+
+use anyhow::{Result, anyhow};
+use palisade_packages::skill::{self, Entry, Files, Skill};
+use palisade_packages::{Kind, Source};
+use palisade_policy::{Grant, Policy};
+use palisade_runtime::Toolbox;
+use palisade_store::Digest;
+use serde::Serialize;
+
+use super::found::{Broken, Findings, Found, Place};
+use crate::config::Config;
+use crate::folder::Folder;
+use crate::plugin::account::quoted;
+use crate::plugin::held::Held;
+use crate::policy::Rulebook;
+
+#[derive(Clone, Copy, PartialEq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub(super) enum State {
+    Ready,
+    Disabled,
+    /// Another has its name.
+    Shadowed,
+    /// It waits for the folder to be trusted.
+    Untrusted,
+}
+
+pub(super) struct Known {
+    pub(super) skill: Arc<Skill>,
+    pub(super) place: Place,
+    pub(super) source: String,
+    pub(super) state: State,
+    pub(super) held: Option<Held>,
+}
+
+pub(crate) struct Library {
+    pub(super) known: Vec<Known>,
+    pub(super) broken: Vec<Broken>,
+    pub(super) notices: Vec<String>,
+    /// The skills whose programs the user has been offered.
+    offered: Mutex<BTreeSet<String>>,
+}
+
+impl Known {
+    fn of(found: Found, folder: &Folder, config: &Config) -> Self {
+        let Found { place, source, mut manifest, files, held, claim, waits } = found;
+        let trusted = claim.filter(|claim| folder.trusts(claim));
+        if place == Place::Project && trusted.is_none() {
+            skill::drop_declarations(&mut manifest);
+        }
+        let asked = manifest.requested().unwrap_or_default();
+        let grant = match (&held, place) {
+            (Some(held), _) => held.plugin.grant(),
+            // Nobody has been shown what it declares, so each host is asked about.
+            (None, Place::Home) => Grant { hosts: Vec::new(), ports: BTreeSet::new(), ..asked },
+            (None, _) => asked,
+        };
+        let state = match () {
+            () if config.disabled_skills.contains(&manifest.name)
+                || held.as_ref().is_some_and(|held| !held.plugin.enabled) =>
+            {
+                State::Disabled
+            }
+            () if waits && trusted.is_none() => State::Untrusted,
+            () => State::Ready,
+        };
+        let identity = trusted.map_or_else(|| Source::origin(&source), |claim| claim.digest.to_string());
+        let settings = config.skills.get(&manifest.name).cloned().unwrap_or_default();
+        let skill = Skill { manifest, source: identity, files, grant, settings, used: false.into() };
+        Self { skill: Arc::new(skill), place, source, state, held }
+    }
+
+    pub(super) fn name(&self) -> &str {
+        &self.skill.manifest.name
+    }
+
+    pub(super) fn enforce(&self, rulebook: &Rulebook) -> Result<()> {
+        let Files::Found { entry, folder } = &self.skill.files else {
+            return self.held.as_ref().map_or(Ok(()), |held| held.enforce(rulebook, Kind::Skill));
+        };
+        let against = |policy: &Policy| {
+            let checks =
+                policy.restrict.plugin_signers.is_some() || !policy.restrict.revoked_plugins.is_empty();
+            let bounds = folder.as_deref().or(entry.0.parent()).filter(|_| checks)?;
+            // What cannot be packed has no signature, and is not what was revoked.
+            let (package, signature) = Entry::pack(entry, bounds).unwrap_or_default();
+            palisade_packages::against(policy, &Digest::of(&package), signature.as_deref(), || Some(package))
+        };
+        let what = format!("the skill {}", self.name());
+        rulebook.enforce(&what, |policy| {
+            palisade_packages::forbids(policy, Kind::Skill).or_else(|| against(policy))
+        })
+    }
+}
+
+impl Library {
+    pub(crate) fn of(
+        Findings { found, broken, mut notices, .. }: Findings,
+        folder: &Folder,
+        config: &Config,
+    ) -> Self {
+        let mut known: Vec<_> = found.into_iter().map(|found| Known::of(found, folder, config)).collect();
+        let mut winners = BTreeMap::new();
+        for index in 0..known.len() {
+            if known[index].state == State::Ready
+                && let Some(earlier) = winners.insert(known[index].name().to_owned(), index)
+            {
+                let [loser, winner] = if known[earlier].place == Place::Preinstalled {
+                    [index, earlier]
+                } else {
+                    [earlier, index]
+                };
+                winners.insert(known[winner].name().to_owned(), winner);
+                known[loser].state = State::Shadowed;
+                let (loser, winner) = (&known[loser], &known[winner]);
+                if loser.place != winner.place {
+                    notices.push(format!(
+                        "The skill {} is the one from {}, and not from {}.",
+                        winner.name(),
+                        winner.source,
+                        loser.source
+                    ));
+                }
+            }
+        }
+        Self { known, broken, notices, offered: Mutex::default() }
+    }
+
+    pub(super) fn ready(&self) -> impl Iterator<Item = &Known> {
+        self.known.iter().filter(|known| known.state == State::Ready)
+    }
+
+    /// Adds their tools. Returns what to tell the user.
+    pub(crate) fn load(
+        &self,
+        rulebook: &Rulebook,
+        stock: &palisade_bundle::Stock,
+        toolbox: &Toolbox,
+    ) -> Vec<String> {
+        let add = |known: &Known| {
+            let added = known.enforce(rulebook).and_then(|()| Ok(toolbox.put(known.skill.plugin(stock))?));
+            added.err().map(|error| format!("The skill {} is not loaded: {error:#}", known.name()))
+        };
+        // A bundled one is a command with no files, so with no others the model needs no catalogue.
+        let refused = self.ready().filter(|known| known.place != Place::Bundled).filter_map(add);
+        let broken = self
+            .broken
+            .iter()
+            .map(|Broken { source, cause, .. }| format!("The skill {source} is not loaded: {cause}"));
+        refused.chain(broken).chain(self.notices.iter().cloned()).collect()
+    }
+
+    fn invocable(&self) -> impl Iterator<Item = &Known> {
+        self.ready().filter(|known| !known.skill.manifest.attributes.contains_key("no-command"))
+    }
+
+    /// A line for each that is a `/command`.
+    pub(crate) fn commands(&self) -> String {
+        let line = |known: &Known| {
+            let manifest = &known.skill.manifest;
+            let usage = format!(
+                "/{} {:.40}",
+                manifest.name,
+                manifest.attributes.get("argument-hint").map_or("", String::as_str)
+            );
+            format!("{:32} {:.80}", quoted(&usage), quoted(&manifest.summary))
+        };
+        self.invocable().map(line).collect::<BTreeSet<_>>().into_iter().collect::<Vec<_>>().join("\n")
+    }
+
+    /// The message that a line stands for, if it is a skill's `/command`.
+    pub(crate) fn expand(&self, rulebook: &Rulebook, line: &str) -> Option<Result<String>> {
+        let (word, arguments) = line.split_once(char::is_whitespace).unwrap_or((line, ""));
+        let name = word.strip_prefix('/')?.to_lowercase();
+        let known = self.invocable().find(|known| known.name() == name)?;
+        Some(known.enforce(rulebook).and_then(|()| {
+            let text = known.skill.instructions(Some(arguments.trim()));
+            let text = text.map_err(|cause| anyhow!("cannot use the skill {name}: {cause}"))?;
+            Ok(format!("Follow the skill {name}:\n\n{text}"))
+        }))
+    }
+
+    /// Those that have been used, each the first time that this is asked.
+    pub(crate) fn newly_used(&self) -> Vec<Arc<Skill>> {
+        let mut offered = self.offered.lock().unwrap_or_else(PoisonError::into_inner);
+        let used = self.ready().filter(|known| known.skill.used.load(Ordering::Relaxed));
+        used.filter(|known| offered.insert(known.name().to_owned()))
+            .map(|known| Arc::clone(&known.skill))
+            .collect()
+    }
+}

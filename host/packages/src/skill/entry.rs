@@ -1,0 +1,93 @@
+//! A skill on disk: a folder with a `SKILL.md`, or a loose Markdown file.
+
+use std::io::{self, Error, Read};
+use std::path::{Path, PathBuf};
+
+use palisade_runtime::Manifest;
+
+use crate::{SIGNATURE_FILE, Tree};
+
+const MAX_BYTES: usize = 1 << 20;
+
+/// The path of a skill's Markdown file.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Entry(pub PathBuf);
+
+pub(super) fn text_of(bytes: &[u8]) -> String {
+    encoding_rs::UTF_8.decode(bytes).0.replace("\r\n", "\n")
+}
+
+pub(super) fn read(path: &Path) -> io::Result<Vec<u8>> {
+    // A pipe would never end.
+    let (found, mut bytes) = (path.metadata()?, Vec::new());
+    if !found.is_file() || found.len() > MAX_BYTES as u64 {
+        return Err(Error::other(format!("it must be a plain file of up to {} MiB", MAX_BYTES >> 20)));
+    }
+    bytes.reserve(found.len() as usize + 1);
+    std::fs::File::open(path)?.take(MAX_BYTES as u64).read_to_end(&mut bytes).map(|_| bytes)
+}
+
+impl Entry {
+    /// Its folder. A loose file has none.
+    pub fn folder(&self) -> Option<&Path> {
+        self.0
+            .parent()
+            .filter(|_| self.0.file_name().is_some_and(|name| name.eq_ignore_ascii_case("SKILL.md")))
+    }
+
+    /// What it is called if it has no `name`.
+    pub fn fallback_name(&self) -> String {
+        let named = self.folder().map_or(self.0.file_stem(), Path::file_name);
+        let named = named.unwrap_or_default().to_string_lossy().to_lowercase();
+        crate::slug(named.strip_suffix("skill").filter(|_| self.folder().is_none()).unwrap_or(&named))
+    }
+
+    /// The file's text.
+    pub fn text(&self) -> io::Result<String> {
+        read(&self.0).map(|bytes| text_of(&bytes))
+    }
+
+    /// What it says of itself.
+    pub fn manifest(&self) -> io::Result<Manifest> {
+        super::manifest(&self.text()?, &self.fallback_name()).map_err(Error::other)
+    }
+
+    /// Where its folder and its file really are. A link must lead to a Markdown file, and so to no secret.
+    pub fn resolve(&self) -> io::Result<(Option<PathBuf>, PathBuf)> {
+        let folder = self.folder().map(Path::canonicalize).transpose()?;
+        let file = match folder.as_ref().zip(self.0.file_name()).filter(|_| !self.0.is_symlink()) {
+            Some((folder, name)) => folder.join(name),
+            None => self.0.canonicalize()?,
+        };
+        match file.extension().is_some_and(|kind| kind.eq_ignore_ascii_case("md")) {
+            true => Ok((folder, file)),
+            false => {
+                Err(Error::other(format!("it is a link to {}, which is no Markdown file", file.display())))
+            }
+        }
+    }
+
+    /// Fails unless it is inside this canonical folder, wherever its links lead.
+    pub fn check_inside(&self, bounds: &Path) -> io::Result<()> {
+        let (folder, file) = self.resolve()?;
+        match folder.iter().chain([&file]).all(|path| path.starts_with(bounds)) {
+            true => Ok(()),
+            false => Err(Error::other("it is a link that leads out of the package")),
+        }
+    }
+
+    /// Its package, and the signature that it has beside it. No link may lead out of `bounds`.
+    pub fn pack(&self, bounds: &Path) -> io::Result<(Vec<u8>, Option<String>)> {
+        self.check_inside(bounds)?;
+        let mut tree = self.folder().map_or(Ok(Tree::default()), |folder| Tree::of_folder(folder, bounds))?;
+        tree.files.retain(|name, _| !name.eq_ignore_ascii_case("SKILL.md"));
+        tree.add("SKILL.md".as_ref(), 0, &read(&self.0)?[..])?;
+        let signature = self
+            .folder()
+            .map_or(self.0.with_added_extension("minisig"), |folder| folder.join(SIGNATURE_FILE));
+        // It is stored and exported, so it must be no link to some other file.
+        let signature =
+            signature.symlink_metadata().is_ok_and(|found| found.is_file()).then(|| read(&signature));
+        Ok((tree.to_tar()?, signature.transpose()?.map(|bytes| text_of(&bytes))))
+    }
+}

@@ -1,0 +1,12 @@
+//! Skills in the Agent Skills format.
+
+mod declared;
+mod entry;
+mod front;
+mod served;
+mod survey;
+
+pub use declared::{declarations, drop_declarations, manifest, pairs};
+pub use entry::Entry;
+pub use served::{Files, Skill, is_on_path};
+pub use survey::{Survey, entries, survey};
