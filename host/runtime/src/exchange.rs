@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 
 use http::header::{self, HeaderMap, HeaderValue};
 use palisade_policy::{Action, Host, Sent};
-use palisade_sandbox::{MAX_BODY_BYTES, Refusal, Route};
+use palisade_sandbox::{Judge, MAX_BODY_BYTES, Refusal, Route};
 use reqwest::{Client, Url};
 
 use crate::bindings::{Error, ErrorKind};
@@ -124,10 +124,10 @@ pub(crate) fn host_of(url: &Url) -> Result<Host, Error> {
 
 impl Gate {
     /// Has the host and its addresses judged, and gives a client that goes only there.
-    pub(crate) async fn client(&self, url: &Url, host: Host) -> Result<Client, Error> {
+    pub(crate) async fn client(&self, url: &Url, host: Host, judge: &impl Judge) -> Result<Client, Error> {
         let (surroundings, secure) = (Arc::clone(&self.scope()?.surroundings), url.scheme() == "https");
         let route =
-            surroundings.upstream.route(&host, secure, self).await.map_err(|Refusal(status, reason)| {
+            surroundings.upstream.route(&host, secure, judge).await.map_err(|Refusal(status, reason)| {
                 Error::new(if status == 403 { ErrorKind::Denied } else { ErrorKind::Failed }, reason)
             })?;
         let client = tokio::task::spawn_blocking(move || surroundings.traffic.client(secure, host, route));
@@ -171,7 +171,7 @@ impl Gate {
         .await?;
 
         let Sent { host, secrets, .. } = sent;
-        let client = self.client(url, host.clone()).await?;
+        let client = self.client(url, host.clone(), self).await?;
         withhold(request.headers_mut());
         *request.uri_mut() =
             url.as_str().parse().map_err(|error| invalid(format!("{error} in the address.")))?;

@@ -214,6 +214,11 @@ impl Gate {
         }
     }
 
+    /// Answers a question that the user has settled already, in their config.
+    pub(crate) fn approve(&self, need: Need) {
+        self.state().answers.insert(need, Answer::Once);
+    }
+
     /// The command that the user has put in place of the one in this action, and so has approved.
     pub(crate) fn take_edit(&self) -> Option<String> {
         let answers = &mut self.state().answers;

@@ -39,7 +39,7 @@ pub use outcome::{Outcome, ToolResult, causes};
 pub use plugin::{Code, LoadError, MAX_COMPONENT_BYTES, Plugin};
 pub use runtime::Runtime;
 pub use scope::Scope;
-pub use service::{Loan, Network, Service};
+pub use service::{Lease, Loan, Service};
 pub use surroundings::{Commands, Rulebook, Surroundings};
 pub use toolbox::{Offer, Resolved, Tool, Toolbox};
 pub use vault::{Terms, Vault};

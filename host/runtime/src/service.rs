@@ -1,14 +1,16 @@
 //! Tools that native code serves, such as an MCP server's. They pass the same gate as a component's.
 
 use std::pin::Pin;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::Duration;
 
-use palisade_policy::{Action, Profile};
-use palisade_sandbox::{Process, Streams};
+use palisade_policy::{Action, Host, Need, Reach, Switches};
+use palisade_sandbox::{Judge, Process, Refusal, Streams};
 use reqwest::{Client, Url};
 use serde_json::Value;
 
 use crate::call::Call;
+use crate::exchange::{Request, Response, host_of};
 use crate::gate::Gate;
 use crate::{Note, ToolResult};
 
@@ -27,9 +29,14 @@ pub trait Service: Send + Sync {
 pub struct Loan<'a>(pub(crate) &'a mut Call);
 
 impl Loan<'_> {
-    /// The session's ceiling.
-    pub fn profile(&self) -> Profile {
-        self.0.gate.authority.profile
+    /// Whether the admin policy leaves a switch on.
+    pub fn allows(&self, switch: impl Fn(&Switches) -> bool) -> bool {
+        self.0.scope.surroundings.rules().is_ok_and(|rules| rules.allow(switch))
+    }
+
+    /// A secret's value, if the user agrees.
+    pub async fn disclose(&mut self, secret: &str) -> Result<String, ToolResult> {
+        Ok(self.0.disclose(secret.to_owned()).await?)
     }
 
     /// Asks the policy, and the user if it says so, and records the answer.
@@ -39,6 +46,7 @@ impl Loan<'_> {
 
     /// Shows text while the call runs.
     pub fn progress(&mut self, text: &str) {
+        self.0.scrubber.add(self.0.scope.surroundings.vault.known());
         (self.0.invocation.observer)(Note::Output(self.0.scrubber.whole(text)));
     }
 
@@ -63,20 +71,89 @@ impl Loan<'_> {
         Ok(child.process)
     }
 
-    /// The network, with this call's authority, for as long as the session lasts.
-    pub fn network(&self) -> Network {
-        Network(Arc::clone(&self.0.gate))
+    /// This call's authority, for what outlasts it.
+    pub fn lease(&self) -> Lease {
+        Lease(Arc::clone(&self.0.gate))
     }
 }
 
-/// Gives clients for hosts that the policy allows.
+/// One call's authority, for as long as its session lasts. The program that it started has the same.
 #[derive(Clone)]
-pub struct Network(Arc<Gate>);
+pub struct Lease(Arc<Gate>);
 
-impl Network {
-    /// One for this address's host alone, which follows no redirect. It must be sent nowhere else.
-    pub async fn client(&self, url: &Url) -> Result<Client, ToolResult> {
-        let host = crate::exchange::host_of(url)?;
-        Ok(self.0.client(url, host).await?)
+impl Lease {
+    /// Whether its session goes on, with the profile that it had.
+    pub fn is_current(&self) -> bool {
+        self.0.scope().is_ok_and(|scope| scope.profile() == self.0.authority.profile)
+    }
+
+    /// How long the user has taken over its questions.
+    pub fn waited(&self) -> Duration {
+        self.0.waited()
+    }
+
+    /// What its program has been refused since this was last asked.
+    pub fn refusals(&self) -> Vec<String> {
+        std::mem::take(&mut self.0.state().refusals)
+    }
+
+    /// A client for this address's host alone, which follows no redirect and must be sent nowhere else.
+    /// The user has chosen the host, so it needs no approval unless its addresses have a reach outside
+    /// `near`. Every rule that can refuse it holds. Also returns the reaches that they have.
+    pub async fn client(&self, url: &Url, near: &[Reach]) -> Result<(Client, Vec<Reach>), ToolResult> {
+        let judge = Chosen { gate: Arc::clone(&self.0), near: near.to_vec(), found: Mutex::default() };
+        let client = self.0.client(url, host_of(url)?, &judge).await?;
+        Ok((client, judge.found.into_inner().unwrap_or_else(PoisonError::into_inner)))
+    }
+}
+
+/// The gate, for a host that the user has chosen.
+struct Chosen {
+    gate: Arc<Gate>,
+    near: Vec<Reach>,
+    found: Mutex<Vec<Reach>>,
+}
+
+/// Whether choosing a host approves an address of it. One approval covers private and link-local
+/// addresses alike, so the second kind, where clouds keep their credentials, is refused here.
+fn approves(near: &[Reach], host: &Host, reach: Reach) -> Result<bool, String> {
+    match reach {
+        Reach::LinkLocal => Err(format!("{host} has a link-local address, which no service may use")),
+        _ => Ok(near.contains(&reach)),
+    }
+}
+
+impl Judge for Chosen {
+    async fn name(&self, host: &Host) -> Result<(), String> {
+        self.gate.approve(Need::NewHost(host.clone()));
+        self.gate.name(host).await
+    }
+
+    async fn address(&self, host: &Host, reach: Reach) -> Result<(), String> {
+        if let (true, Some(need)) =
+            (approves(&self.near, host, reach)?, Action::Resolved { host, reach }.need())
+        {
+            self.gate.approve(need);
+        }
+        self.found.lock().unwrap_or_else(PoisonError::into_inner).push(reach);
+        self.gate.address(host, reach).await
+    }
+
+    async fn forward(&self, secret: &str, path: &str, request: Request) -> Result<Response, Refusal> {
+        self.gate.forward(secret, path, request).await
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn choosing_a_host_approves_only_the_reaches_that_are_named_and_never_a_link_local_one() {
+        let host = Host::parse("a.test:443", None).unwrap();
+        let near = [Reach::Private, Reach::LinkLocal];
+        let approved = [Reach::Private, Reach::Loopback, Reach::LinkLocal]
+            .map(|reach| approves(&near, &host, reach).ok());
+        assert_eq!(approved, [Some(true), Some(false), None]);
     }
 }

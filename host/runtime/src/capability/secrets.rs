@@ -9,7 +9,7 @@ use crate::bindings::{Answer, Error, ErrorKind};
 use crate::call::Call;
 
 impl Call {
-    pub(super) async fn disclose(&mut self, name: String) -> Result<String, Error> {
+    pub(crate) async fn disclose(&mut self, name: String) -> Result<String, Error> {
         self.gate.permit(Action::Disclose { secret: &name, plugin: self.plugin_name() }).await?;
         let surroundings = Arc::clone(&self.scope.surroundings);
         let value = tokio::task::spawn_blocking(move || surroundings.vault.value(&name)).await;
