@@ -75,6 +75,10 @@ impl Runtime {
         }
         let mut store = new_store(&self.engine, call, |call| &mut call.memory);
         let ended = cancel.run_until_cancelled(self.run(&mut store, &tool, arguments)).await;
+        if ended.is_none() && matches!(tool.plugin.body, Body::Served(_)) {
+            // Its server is being told, and a headless run is about to exit.
+            tokio::time::sleep(std::time::Duration::from_millis(200)).await;
+        }
         let mut call = store.into_data();
         call.log_output();
         if !tool.plugin.bundled {
