@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use anyhow::{Context, Result, anyhow};
-use palisade_runtime::{Invocation, Note, Outcome, Resolved, Scope, Tool, ToolResult, Toolbox};
+use palisade_runtime::{Invocation, Note, Observer, Outcome, Resolved, Scope, Tool, ToolResult, Toolbox};
 use palisade_store::SessionId;
 use serde_json::{Map, Value, json};
 use tokio_util::sync::CancellationToken;
@@ -66,7 +66,13 @@ fn list(toolbox: &Toolbox, as_json: bool) -> Result<Status> {
     Ok(Status::Done)
 }
 
-async fn call(setting: &Setting, tool: Arc<Tool>, arguments: Value) -> Result<Status> {
+/// One call, in a session of its own that a signal stops.
+pub(crate) async fn invoke(
+    setting: &Setting,
+    tool: Arc<Tool>,
+    arguments: Value,
+    observer: Arc<Observer>,
+) -> Result<ToolResult> {
     let (profile, surroundings) = (setting.profile(None)?, setting.surroundings()?);
     let scope = Arc::new(Scope::new(
         Arc::clone(&surroundings),
@@ -81,7 +87,13 @@ async fn call(setting: &Setting, tool: Arc<Tool>, arguments: Value) -> Result<St
         signals.next().await;
         stop.cancel();
     });
+    let invocation = Invocation { tool, arguments, turn: 1, id: "direct".to_owned(), observer };
+    let result = setting.runtime()?.call(&scope, invocation, &cancel).await;
+    wiring::tell(surroundings.close());
+    Ok(result)
+}
 
+async fn call(setting: &Setting, tool: Arc<Tool>, arguments: Value) -> Result<Status> {
     // A person watches the output as it comes. A script gets just the result.
     let (watched, streamed) = (io::stdout().is_terminal(), Arc::new(AtomicBool::new(false)));
     let flag = Arc::clone(&streamed);
@@ -92,9 +104,7 @@ async fn call(setting: &Setting, tool: Arc<Tool>, arguments: Value) -> Result<St
             let _ = write!(io::stdout(), "{}", draw::clean(&text)).and_then(|()| io::stdout().flush());
         }
     });
-    let invocation = Invocation { tool, arguments, turn: 1, id: "direct".to_owned(), observer };
-    let result = setting.runtime()?.call(&scope, invocation, &cancel).await;
-    wiring::tell(surroundings.close());
+    let result = invoke(setting, tool, arguments, observer).await?;
     print(&result, streamed.load(Ordering::Relaxed))
 }
 
