@@ -1,27 +1,189 @@
-//! `palisade mcp`, and loading the servers' tools.
+//! `palisade mcp`.
 
-use std::path::Path;
+mod add;
+mod files;
+mod roster;
+mod show;
 
-use anyhow::Result;
-use palisade_runtime::Toolbox;
+use std::io::{self, IsTerminal};
+use std::process::{Command, Stdio};
+use std::sync::Arc;
 
-use crate::folder::Claim;
-use crate::status::Status;
-use crate::wiring::Setting;
+use anyhow::{Context, Result, anyhow};
+use palisade_mcp::{Chore, Server, Transport};
+use palisade_runtime::{Outcome, Toolbox};
+use reqwest::Url;
+
+use self::files::AllSwitches;
+use self::roster::{Member, Roster, State};
+pub(crate) use self::roster::{claims, load};
+use crate::status::{Status, refusal, usage};
+use crate::wiring::{self, Setting};
+use crate::{credentials, tool};
 
 #[derive(clap::Subcommand)]
-pub(crate) enum Action {}
-
-pub(crate) async fn run(_: &Setting, action: Action) -> Result<Status> {
-    match action {}
+pub(crate) enum Action {
+    /// Add a server to your own mcp.json. This runs nothing
+    Add(Box<add::Addition>),
+    /// List your servers and this project's. This runs nothing
+    List {
+        /// Print them as JSON
+        #[arg(long)]
+        json: bool,
+    },
+    /// Start or contact a server, and show its tools
+    Inspect {
+        name: String,
+        /// Print them as JSON
+        #[arg(long)]
+        json: bool,
+    },
+    /// Take a server out of your own mcp.json, with its login
+    Remove { name: String },
+    /// Turn a server on, or these tools of it
+    Enable { name: String, tools: Vec<String> },
+    /// Turn a server off, or these tools of it
+    Disable { name: String, tools: Vec<String> },
+    /// Log in to a remote server, in a browser
+    Login {
+        name: String,
+        /// Keep the login in credentials.toml, even if there is a keychain
+        #[arg(long)]
+        file: bool,
+    },
+    /// Forget the login to a server
+    Logout { name: String },
 }
 
-/// Returns what to tell the user.
-pub(crate) fn load(_: &Setting, _: &Toolbox) -> Vec<String> {
-    Vec::new()
+pub(crate) async fn run(setting: &Setting, action: Action) -> Result<Status> {
+    let (roster, toolbox) = (Roster::read(setting)?, Toolbox::default());
+    match action {
+        Action::Add(addition) => addition.run(setting, &roster)?,
+        Action::List { json } => show::list(setting, &roster, json)?,
+        Action::Remove { name } => remove(setting, &roster, &name)?,
+        Action::Enable { name, tools } => switch(setting, roster.find(&name)?, tools, true)?,
+        Action::Disable { name, tools } => switch(setting, roster.find(&name)?, tools, false)?,
+        Action::Inspect { name, json } => {
+            let member = trusted(roster.find(&name)?)?;
+            let server = member.server(setting, &toolbox, false);
+            match attend(setting, &server, Chore::Inspect).await? {
+                Ok(_) => show::inspect(member, &server, json)?,
+                Err(status) => return Ok(status),
+            }
+        }
+        Action::Login { name, file } => {
+            let member = trusted(roster.find(&name)?)?;
+            if let Transport::Stdio(_) = member.definition.transport {
+                return Err(usage(anyhow!(
+                    "only a remote server has a login; `grants.secrets` gives a program a key"
+                )));
+            }
+            match attend(setting, &member.server(setting, &toolbox, file), Chore::Login(Box::new(browse)))
+                .await?
+            {
+                Ok(kept) => show::say(format!("Logged in to {name}. {kept}").trim_end())?,
+                Err(status) => return Ok(status),
+            }
+        }
+        Action::Logout { name } => match log_out(setting, trusted(roster.find(&name)?)?)? {
+            true => {
+                show::say(&format!("The login to {name} is forgotten here. Only the service can revoke it."))?
+            }
+            false => show::say(&format!("There is no login to {name}."))?,
+        },
+    }
+    Ok(Status::Done)
 }
 
-/// The project's servers.
-pub(crate) fn claims(_: &Path) -> Vec<Claim> {
-    Vec::new()
+fn trusted(member: &Member) -> Result<&Member> {
+    match member.state {
+        State::Untrusted => Err(refusal(anyhow!(
+            "{} is this project's, and is not trusted as it is now; `palisade trust` changes that",
+            member.definition.name
+        ))),
+        State::Enabled | State::Disabled | State::Shadowed => Ok(member),
+    }
+}
+
+/// Has a server do something as a tool call, so that the policy and the audit log see it.
+async fn attend(setting: &Setting, server: &Arc<Server>, chore: Chore) -> Result<Result<String, Status>> {
+    let toolbox = Toolbox::default();
+    toolbox.put(server.chore(chore))?;
+    let tool = toolbox.tools().pop().context("the server has no tool for that")?;
+    let result = tool::invoke(setting, tool, serde_json::json!({}), Arc::new(|_| ())).await?;
+    if result.outcome == Outcome::Ok {
+        return Ok(Ok(result.text));
+    }
+    wiring::tell([result.text]);
+    Ok(Err(result.outcome.into()))
+}
+
+fn browse(url: &Url) {
+    // With no stdout, the wait for the browser runs out and says so.
+    drop(show::say(&format!("To log in, open this in a browser on this machine:\n\n  {url}\n")));
+    let has_screen = ["DISPLAY", "WAYLAND_DISPLAY"].iter().any(|name| std::env::var_os(name).is_some());
+    let opener = if cfg!(target_os = "macos") { Some("open") } else { has_screen.then_some("xdg-open") };
+    if let Some(opener) = opener.filter(|_| io::stdout().is_terminal()) {
+        let mut command = Command::new(opener);
+        // A relative folder on PATH must not find the project's own program.
+        command
+            .arg(url.as_str())
+            .current_dir("/")
+            .stdin(Stdio::null())
+            .stdout(Stdio::null())
+            .stderr(Stdio::null());
+        if let Err(error) = command.spawn() {
+            tracing::info!("no browser was opened: {error}");
+        }
+    }
+}
+
+fn log_out(setting: &Setting, member: &Member) -> Result<bool> {
+    let Transport::Remote(remote) = &member.definition.transport else { return Ok(false) };
+    let name = member.server(setting, &Toolbox::default(), false).login_name(remote).map_err(usage)?;
+    credentials::remove(&setting.home.credentials, &name)
+}
+
+fn remove(setting: &Setting, roster: &Roster, name: &str) -> Result<()> {
+    let path = &setting.home.mcp;
+    if let Some(member) = roster.members.iter().find(|member| member.path == *path && member.is(name)) {
+        if let Err(error) = log_out(setting, member) {
+            wiring::tell([format!("Any login to it stays in `palisade secret list`: {error:#}")]);
+        }
+        member.server(setting, &Toolbox::default(), false).forget()?;
+        files::switches(&setting.home).change(|all: &mut AllSwitches| {
+            all.get_mut(files::USER).and_then(|own| own.remove(&member.definition.name));
+            Ok(())
+        })?;
+        files::edit(path, &member.key, None)?;
+    } else if roster.faulty.iter().any(|faulty| faulty.path == *path && faulty.key.as_deref() == Some(name)) {
+        files::edit(path, name, None)?;
+    } else {
+        let file = roster.find(name)?.path.display();
+        return Err(usage(anyhow!(
+            "{name} is this project's; `palisade mcp disable` turns it off for you, or edit {file}"
+        )));
+    }
+    show::say(&format!("Removed {name}."))
+}
+
+fn switch(setting: &Setting, member: &Member, tools: Vec<String>, on: bool) -> Result<()> {
+    let (name, server) = (&member.definition.name, member.server(setting, &Toolbox::default(), false));
+    let tools: Vec<_> =
+        tools.iter().map(|tool| tool.strip_prefix(&format!("mcp.{name}.")).unwrap_or(tool)).collect();
+    if let Some(tool) = tools.iter().find(|tool| !server.may_have(tool)) {
+        return Err(usage(anyhow!(
+            "{name} has no tool named {tool:?}; `palisade mcp inspect {name}` lists them"
+        )));
+    }
+    files::switches(&setting.home).change(|all: &mut AllSwitches| {
+        let own = all.entry(member.origin.source.clone()).or_default().entry(name.clone()).or_default();
+        own.enabled = if tools.is_empty() { Some(on) } else { own.enabled };
+        own.tools.extend(tools.iter().map(|&tool| (tool.to_owned(), on)));
+        Ok(())
+    })?;
+    let what = if tools.is_empty() { name.clone() } else { format!("{} of {name}", tools.join(", ")) };
+    let untrusted =
+        if on && member.state == State::Untrusted { " It still needs `palisade trust`." } else { "" };
+    show::say(&format!("Turned {} {what}, from the next start.{untrusted}", if on { "on" } else { "off" }))
 }

@@ -1,0 +1,109 @@
+//! Expands `${VAR}` and `${VAR:-default}`, and VS Code's `${env:VAR}`.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use crate::{Invalid, Keeper};
+
+/// Whether a variable's or a header's name says that its value is a secret.
+pub fn names_a_secret(name: &str) -> bool {
+    const SIGNS: [&str; 8] = ["AUTH", "COOKIE", "CREDENTIAL", "KEY", "PASSW", "SECRET", "TOKEN", "_DSN"];
+    let name = name.to_ascii_uppercase();
+    let is_path = ["_DIR", "_FILE", "_PATH"].iter().any(|ending| name.ends_with(ending));
+    !is_path && (name.ends_with("_PAT") || SIGNS.iter().any(|sign| name.contains(sign)))
+}
+
+/// What one server's variables stand for: its own, and then the user's.
+pub(crate) struct Variables<'a> {
+    pub(crate) own: BTreeMap<String, String>,
+    keeper: &'a dyn Keeper,
+}
+
+impl<'a> Variables<'a> {
+    pub(crate) fn new(folder: &Path, keeper: &'a dyn Keeper) -> Self {
+        let own =
+            [("workspaceFolder", folder.to_owned()), ("userHome", std::env::home_dir().unwrap_or_default())];
+        Self { own: own.map(|(name, path)| (name.to_owned(), path.display().to_string())).into(), keeper }
+    }
+
+    pub(crate) fn expand(&self, text: &str) -> Result<String, Invalid> {
+        expand(text, |name| {
+            let inherited = || std::env::var(name).ok().inspect(|value| self.guard(name, value));
+            self.own.get(name).cloned().or_else(inherited)
+        })
+    }
+
+    /// The value of the variable or the header with this name.
+    pub(crate) fn setting(&self, name: &str, text: &str) -> Result<String, Invalid> {
+        self.expand(text).inspect(|value| self.guard(name, value))
+    }
+
+    fn guard(&self, name: &str, value: &str) {
+        if names_a_secret(name) {
+            self.keeper.conceal(value.strip_prefix("Bearer ").unwrap_or(value));
+        } else if let Some(password) = url::Url::parse(value).ok().as_ref().and_then(url::Url::password) {
+            self.keeper.conceal(password);
+        }
+    }
+}
+
+/// A value is never expanded in its turn. Text that names no variable, such as a shell's `${1}`, stays.
+pub(crate) fn expand(text: &str, mut value: impl FnMut(&str) -> Option<String>) -> Result<String, Invalid> {
+    let (mut expanded, mut rest) = (String::new(), text);
+    while let Some((before, after)) = rest.split_once("${")
+        && let Some((inside, after)) = after.split_once('}')
+    {
+        expanded += before;
+        rest = after;
+        let (name, default) = inside.split_once(":-").map_or((inside, None), |(name, or)| (name, Some(or)));
+        let name = name.strip_prefix("env:").unwrap_or(name);
+        if name.starts_with("input:") {
+            return Err(Invalid(format!(
+                "nothing asks for ${{{name}}}; use a variable, or `grants.secrets`"
+            )));
+        }
+        let is_name = name.starts_with(|c: char| !c.is_ascii_digit())
+            && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
+        expanded += &match (is_name.then(|| value(name)), default) {
+            (None, _) => format!("${{{inside}}}"),
+            (Some(Some(found)), None) => found,
+            (Some(found), Some(default)) => found.filter(|found| !found.is_empty()).unwrap_or(default.into()),
+            (Some(None), None) => return Err(Invalid(format!("the variable {name} is not set"))),
+        };
+    }
+    Ok(expanded + rest)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn lookup(name: &str) -> Option<String> {
+        [("A", "${B}"), ("EMPTY", "")]
+            .iter()
+            .find(|(own, _)| *own == name)
+            .map(|(_, value)| (*value).to_owned())
+    }
+
+    #[test]
+    fn any_run_of_pieces_expands_to_the_run_of_their_expansions() {
+        let pieces = [
+            ("${A}", "${B}"),
+            ("${env:A}", "${B}"),
+            ("${EMPTY}", ""),
+            ("${EMPTY:-é}", "é"),
+            ("${UNSET:-a:-b}", "a:-b"),
+            ("${1}", "${1}"),
+            ("${}", "${}"),
+            ("$A", "$A"),
+            ("}", "}"),
+        ];
+        let mut random = fastrand::Rng::with_seed(5);
+        for _ in 0..500 {
+            let (text, expected): (String, String) =
+                (0..random.usize(..6)).map(|_| pieces[random.usize(..pieces.len())]).unzip();
+            assert_eq!(expand(&format!("{text}${{"), lookup), Ok(format!("{expected}${{")));
+        }
+        assert_eq!(expand("${UNSET}", lookup), Err(Invalid("the variable UNSET is not set".to_owned())));
+    }
+}
