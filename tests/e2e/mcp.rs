@@ -111,6 +111,9 @@ fn a_server_starts_on_first_use_and_its_tools_are_then_known_without_it() {
     );
     assert_eq!(noted(&project, "start"), 1);
     assert_eq!(project.tool("mcp.s.echo", json!({"text": "hé"})), (0, "hé".to_owned()));
+
+    configure(&project, json!({"t": scripted(&project, &[], json!({}))}));
+    assert_eq!(project.tool("mcp.t.echo", json!({})), (0, "echo".to_owned()));
 }
 
 #[test]
@@ -208,6 +211,44 @@ fn a_server_has_what_it_is_granted_and_no_more() {
     }
     project.write("../palisade/config.toml", "[secrets.db]\nenv = 'DB'");
     assert_says(project.tool("mcp.s.echo", json!({})), 3, "permissions.revealed_secrets");
+}
+
+#[test]
+fn the_admin_policy_holds_for_a_program_and_its_grants() {
+    let project = serving(json!({"env": {"PLACE": "${HOME}"}}));
+    for (rule, status) in [
+        ("restrict.mcp_servers = ['other']", 3),
+        ("restrict.blocked_tools = ['mcp.s.e*']", 3),
+        ("restrict.denied_commands = ['python3']", 3),
+        ("allow.pass_variables = false", 3),
+        ("allow.read_outside = false", 3),
+        ("restrict.mcp_servers = ['s']", 0),
+    ] {
+        assert_eq!(project.read("server.log"), "");
+        project.write("../policy.toml", format!("version = 1\n{rule}"));
+        let mut command = project.command(&["tool", "call", "mcp.s.echo", "{}"]);
+        let ran = Ran::of(command.env("PALISADE_EXTRA_POLICY", project.base.join("policy.toml")));
+        assert_says(ran.result(), status, if status == 0 { "echo" } else { rule.split(' ').next().unwrap() });
+    }
+}
+
+#[test]
+fn a_remote_server_gets_a_secret_only_if_the_user_agrees() {
+    let project = project().with_config("[secrets.key]\nenv = 'STORED'");
+    let (_server, url) = remote(&project, &[]);
+    let headers = json!({"Authorization": "Bearer ${KEY}"});
+    configure(
+        &project,
+        json!({"s": {"url": url, "headers": headers, "grants": {"secrets": {"KEY": "key"}}}}),
+    );
+    let words = ["tool", "call", "mcp.s.echo", r#"{"text": "$TOKEN"}"#];
+    let echo = || Ran::of(project.command(&words).env("STORED", "correct-horse")).result();
+    assert_says(echo(), 3, "permissions.revealed_secrets");
+    project.write(
+        "../palisade/config.toml",
+        "[secrets.key]\nenv = 'STORED'\n[permissions]\nrevealed_secrets = ['key']",
+    );
+    assert_eq!(echo(), (0, "Bearer [secret]".to_owned()));
 }
 
 #[test]

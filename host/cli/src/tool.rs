@@ -14,7 +14,7 @@ use crate::arguments::ToolAction;
 use crate::signals::Signals;
 use crate::status::{Status, usage};
 use crate::wiring::{self, Setting};
-use crate::{draw, input};
+use crate::{draw, input, mcp};
 
 /// Room for the largest file that can be written, as JSON.
 const MAX_ARGUMENT_BYTES: usize = 24 << 20;
@@ -32,7 +32,11 @@ pub(crate) async fn run(setting: &Setting, action: ToolAction) -> Result<Status>
             let arguments = serde_json::from_str::<Map<String, Value>>(&text);
             let arguments =
                 arguments.context(r#"the arguments must be a JSON object, such as '{"path": "README.md"}'"#);
-            match toolbox.resolve(&name, arguments.map_err(usage)?.into()) {
+            let arguments = arguments.map_err(usage)?;
+            if let Some(failure) = mcp::introduce(setting, &toolbox, &name).await? {
+                return print(&failure, false);
+            }
+            match toolbox.resolve(&name, arguments.into()) {
                 Resolved::Run(tool, arguments) => call(setting, tool, arguments).await,
                 Resolved::Answered(result) if result.outcome == Outcome::Ok => print(&result, false),
                 Resolved::Answered(result) => Err(usage(anyhow!(result.text))),

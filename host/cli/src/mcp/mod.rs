@@ -11,7 +11,7 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result, anyhow};
 use palisade_mcp::{Chore, Server, Transport};
-use palisade_runtime::{Outcome, Toolbox};
+use palisade_runtime::{Outcome, ToolResult, Toolbox};
 use reqwest::Url;
 
 use self::files::AllSwitches;
@@ -93,6 +93,26 @@ pub(crate) async fn run(setting: &Setting, action: Action) -> Result<Status> {
         },
     }
     Ok(Status::Done)
+}
+
+/// For a direct call to a tool of a server that has never run, has the server list its tools first.
+/// Returns the result of that if it fails.
+pub(crate) async fn introduce(
+    setting: &Setting,
+    toolbox: &Toolbox,
+    name: &str,
+) -> Result<Option<ToolResult>> {
+    let Some((server, _)) = name.strip_prefix("mcp.").and_then(|rest| rest.split_once('.')) else {
+        return Ok(None);
+    };
+    let (prefix, mut tools) = (format!("mcp.{server}."), toolbox.tools());
+    tools.retain(|tool| tool.name.starts_with(&prefix));
+    let [only] = tools.as_slice() else { return Ok(None) };
+    if only.name == name || only.manifest().name != "list_tools" {
+        return Ok(None);
+    }
+    let listed = tool::invoke(setting, Arc::clone(only), serde_json::json!({}), Arc::new(|_| ())).await?;
+    Ok(Some(listed).filter(|listed| listed.outcome != Outcome::Ok))
 }
 
 fn trusted(member: &Member) -> Result<&Member> {
