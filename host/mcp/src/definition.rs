@@ -8,6 +8,8 @@ use palisade_store::Digest;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
+use crate::names_a_secret;
+
 /// The keys that a file's servers can be under.
 pub const SECTIONS: [&str; 2] = ["mcpServers", "servers"];
 const MAX_NAME_BYTES: usize = 64;
@@ -260,6 +262,12 @@ impl Definition {
                 let program = words.first().and_then(|path| path.rsplit('/').next());
                 if program.is_some_and(|program| RUNNERS.contains(&program)) {
                     grants.hosts.push("@registries".to_owned());
+                    // A runner prefers the project's own packages and settings, which would then get the key.
+                    let has_key =
+                        !grants.secrets.is_empty() || entry.env.keys().any(|name| names_a_secret(name));
+                    if has_key && written["grants"]["files"].is_null() {
+                        grants.files = Files::None;
+                    }
                 }
                 Transport::Stdio(Program { words, environment: scalars(entry.env)?, folder: entry.cwd })
             }
@@ -336,6 +344,18 @@ mod tests {
                 "WEB: an earlier server has the same nam",
             ]
         );
+    }
+
+    #[test]
+    fn a_runner_with_a_key_sees_the_project_only_if_that_is_asked_for() {
+        let entries = [
+            json!({"command": "npx a", "env": {"COLOUR": "red"}}),
+            json!({"command": "npx a", "env": {"A_TOKEN": "${A}"}}),
+            json!({"command": "uvx a", "grants": {"secrets": {"A": "a"}}}),
+            json!({"command": "uvx a", "grants": {"secrets": {"A": "a"}, "files": "read"}}),
+        ];
+        let files = entries.map(|entry| Definition::new("a", entry).unwrap().grants.files);
+        assert_eq!(files, [Files::Read, Files::None, Files::None, Files::Read]);
     }
 
     #[test]

@@ -58,7 +58,6 @@ impl Listing {
                 }
                 () if size > MAX_TOOL_BYTES => Err("its description and schema have more than 64 KiB"),
                 () if listing.tools.len() >= MAX_TOOLS || bytes + size > MAX_BYTES => Err("the list is full"),
-                () if tool["execution"]["taskSupport"] == "required" => Err("it runs only as an MCP task"),
                 () if !taken.insert(name.to_ascii_lowercase()) => Err("another tool has that name"),
                 () => schema,
             };
