@@ -133,6 +133,7 @@ fn resources_and_prompts_are_reached_through_fixed_tools_in_either_generation_of
         let mut results = model.results();
         assert!(results.remove(2).contains("There is no such thing"));
         assert_eq!(results, ["note:0\nnote:1\nnote:2", "The first note.", "greet (who)", "user: Hello 7"]);
+        assert_eq!(noted(&project, "subscriptions/listen"), modes.len());
     }
 }
 
@@ -338,6 +339,15 @@ fn a_server_hears_of_a_cancellation_and_stops_when_the_profile_narrows_and_at_ex
     assert!(project.has("new.txt"));
     terminal.terminate();
     assert!(eventually(|| running(&project) == 0));
+}
+
+#[test]
+fn an_interrupted_run_shows_progress_and_tells_the_server_before_it_exits() {
+    let (project, model) = (serving(json!({})), Server::new([call("mcp.s.hang", json!({}))]));
+    let mut run = Running::start(&mut project.agent(&model, &["run", "--json", "task"]));
+    assert_eq!(run.until("tool_output")["text"], "1\n");
+    assert_eq!(run.stop(rustix::process::Signal::INT).status, 130);
+    assert_eq!(noted(&project, "notifications/cancelled"), 1);
 }
 
 #[test]

@@ -76,7 +76,7 @@ pub struct Remote {
     /// With none, each is tried.
     pub protocol: Option<Protocol>,
     pub(crate) headers: BTreeMap<String, String>,
-    pub(crate) oauth: OAuth,
+    pub(crate) oauth: Box<OAuth>,
 }
 
 /// The two ways to speak MCP over HTTP.
@@ -163,7 +163,7 @@ struct Entry {
     #[serde(alias = "serverUrl", alias = "httpUrl")]
     url: Option<String>,
     headers: BTreeMap<String, Value>,
-    oauth: OAuth,
+    oauth: Box<OAuth>,
     grants: Grants,
     disabled: bool,
     enabled: Option<bool>,
@@ -175,8 +175,11 @@ struct Entry {
     accept_defaults: bool,
 }
 
-/// Each server in a file, by its key there.
-pub fn parse(text: &str) -> Result<Vec<(String, Result<Definition, Invalid>)>, Invalid> {
+/// A server's key in its file, and what is there.
+pub type Keyed = (String, Result<Definition, Invalid>);
+
+/// Each server in a file.
+pub fn parse(text: &str) -> Result<Vec<Keyed>, Invalid> {
     let top: Option<Map<String, Value>> =
         jsonc_parser::parse_to_serde_value(text.trim_start_matches('\u{feff}'), &Default::default())
             .map_err(invalid)?;
@@ -322,7 +325,7 @@ mod tests {
 
     #[test]
     fn a_file_is_read_as_people_write_it_and_a_bad_entry_fails_alone() {
-        let outline = |(key, found): (String, Result<Definition, Invalid>)| match found {
+        let outline = |(key, found): Keyed| match found {
             Ok(Definition { name, transport: Transport::Stdio(program), grants, disabled, .. }) => {
                 format!("{name} {:?} {:?} {disabled}", program.words, grants.hosts)
             }

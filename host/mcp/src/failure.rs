@@ -20,6 +20,9 @@ pub(crate) enum Failure {
     /// The server cannot have acted on it.
     #[error("{0}")]
     Unsent(String),
+    /// Its program ended before it said anything, and would again.
+    #[error("{0}\n[In the sandbox it has only its `grants`; `palisade mcp list --json` shows them.]")]
+    Unstartable(String),
     /// The server may have acted on it.
     #[error("{0}")]
     Lost(String),
@@ -44,9 +47,12 @@ impl Failure {
             Self::Refused(outcome, _) => *outcome,
             Self::TimedOut(_) => Outcome::TimedOut,
             Self::TooLarge(_) => Outcome::Limit,
-            Self::Unsent(_) | Self::Lost(_) | Self::Busy(_) | Self::Declined(_) | Self::Unauthorized(_) => {
-                Outcome::Failed
-            }
+            Self::Unsent(_)
+            | Self::Unstartable(_)
+            | Self::Lost(_)
+            | Self::Busy(_)
+            | Self::Declined(_)
+            | Self::Unauthorized(_) => Outcome::Failed,
         }
     }
 

@@ -24,7 +24,7 @@ mod variables;
 use std::path::PathBuf;
 
 pub use definition::{
-    Definition, Files, Grants, Invalid, Program, Protocol, Remote, SECTIONS, Transport, parse,
+    Definition, Files, Grants, Invalid, Keyed, Program, Protocol, Remote, SECTIONS, Transport, parse,
 };
 pub use listing::{Listed, Listing};
 pub use offer::Chore;

@@ -137,7 +137,7 @@ impl<'a> Route<'a> {
         if self.remote.has_own_authorization() {
             return Err(Failure::failed("it does not accept the `Authorization` in its `headers`"));
         }
-        let (variables, mut settings) = (self.variables(loan).await?, self.remote.oauth.clone());
+        let (variables, mut settings) = (self.variables(loan).await?, (*self.remote.oauth).clone());
         let id_token = settings.identity_provider.as_mut().map(|provider| &mut provider.id_token);
         for secret in settings.client_secret.iter_mut().chain(&mut settings.private_key).chain(id_token) {
             *secret = variables.setting("SECRET", secret)?;

@@ -138,8 +138,9 @@ impl Server {
             };
             let unsent = matches!(failure, Failure::Unsent(_) | Failure::Busy(429));
             // Whoever has waited out one timeout is not kept for three more.
-            match pauses.next().filter(|_| (unsent || repeatable) && !matches!(failure, Failure::TimedOut(_)))
-            {
+            match pauses.next().filter(|_| {
+                (unsent || repeatable) && !matches!(failure, Failure::TimedOut(_) | Failure::Unstartable(_))
+            }) {
                 Some(pause) => tokio::time::sleep(pause).await,
                 None => {
                     self.breaker().failed(Instant::now(), failure.to_string());

@@ -109,7 +109,10 @@ impl Server {
         let greeting = handler.greet(AsyncRwTransport::new_client(output, input), lifecycle);
         match patiently(self.definition.timeout, &lease, greeting).await {
             Ok(client) => Ok((client, running)),
-            Err(failure) => Err(running.explain(failure, &lease).await),
+            Err(failure) => Err(match running.explain(failure, &lease).await {
+                Failure::Lost(cause) => Failure::Unstartable(cause),
+                other => other,
+            }),
         }
     }
 

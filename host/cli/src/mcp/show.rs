@@ -57,6 +57,7 @@ fn describe(member: &Member, server: &Server) -> Value {
     json!({
         "name": member.definition.name,
         "state": member.state,
+        "source": if member.origin.source == super::files::USER { "user" } else { "project" },
         "file": member.path.to_string_lossy(),
         "transport": transport,
         "target": target,
@@ -86,9 +87,12 @@ pub(super) fn list(setting: &Setting, roster: &Roster, as_json: bool) -> Result<
         let tools = row["tools"]
             .as_array()
             .map_or("not run yet".to_owned(), |tools| format!("{} tools", tools.len()));
-        let [name, state, transport, target] =
-            ["name", "state", "transport", "target"].map(|key| text(&row[key]));
-        say(&format!("{name:width$}  {state:9}  {tools:11}  {transport:5}  {}", target.replace('\n', " ")))?;
+        let [name, source, state, transport, target] =
+            ["name", "source", "state", "transport", "target"].map(|key| text(&row[key]));
+        say(&format!(
+            "{name:width$}  {source:7}  {state:9}  {tools:11}  {transport:5}  {}",
+            target.replace('\n', " ")
+        ))?;
     }
     if roster.members.is_empty() && roster.faulty.is_empty() {
         say("There are no MCP servers. `palisade mcp add` adds one.")?;
