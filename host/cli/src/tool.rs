@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use anyhow::{Context, Result, anyhow};
-use palisade_runtime::{Invocation, Note, Outcome, Resolved, Scope, Tool, ToolResult, Toolbox};
+use palisade_runtime::{Invocation, Note, Observer, Outcome, Resolved, Scope, Tool, ToolResult, Toolbox};
 use palisade_store::SessionId;
 use serde_json::{Map, Value, json};
 use tokio_util::sync::CancellationToken;
@@ -14,7 +14,7 @@ use crate::arguments::ToolAction;
 use crate::signals::Signals;
 use crate::status::{Status, usage};
 use crate::wiring::{self, Setting};
-use crate::{draw, input};
+use crate::{draw, input, mcp};
 
 /// Room for the largest file that can be written, as JSON.
 const MAX_ARGUMENT_BYTES: usize = 24 << 20;
@@ -32,7 +32,11 @@ pub(crate) async fn run(setting: &Setting, action: ToolAction) -> Result<Status>
             let arguments = serde_json::from_str::<Map<String, Value>>(&text);
             let arguments =
                 arguments.context(r#"the arguments must be a JSON object, such as '{"path": "README.md"}'"#);
-            match toolbox.resolve(&name, arguments.map_err(usage)?.into()) {
+            let arguments = arguments.map_err(usage)?;
+            if let Some(failure) = mcp::introduce(setting, &toolbox, &name).await? {
+                return print(&failure, false);
+            }
+            match toolbox.resolve(&name, arguments.into()) {
                 Resolved::Run(tool, arguments) => call(setting, tool, arguments).await,
                 Resolved::Answered(result) if result.outcome == Outcome::Ok => print(&result, false),
                 Resolved::Answered(result) => Err(usage(anyhow!(result.text))),
@@ -66,7 +70,13 @@ fn list(toolbox: &Toolbox, as_json: bool) -> Result<Status> {
     Ok(Status::Done)
 }
 
-async fn call(setting: &Setting, tool: Arc<Tool>, arguments: Value) -> Result<Status> {
+/// One call, in a session of its own that a signal stops.
+pub(crate) async fn invoke(
+    setting: &Setting,
+    tool: Arc<Tool>,
+    arguments: Value,
+    observer: Arc<Observer>,
+) -> Result<ToolResult> {
     let (profile, surroundings) = (setting.profile(None)?, setting.surroundings()?);
     let scope = Arc::new(Scope::new(
         Arc::clone(&surroundings),
@@ -81,7 +91,13 @@ async fn call(setting: &Setting, tool: Arc<Tool>, arguments: Value) -> Result<St
         signals.next().await;
         stop.cancel();
     });
+    let invocation = Invocation { tool, arguments, turn: 1, id: "direct".to_owned(), observer };
+    let result = setting.runtime()?.call(&scope, invocation, &cancel).await;
+    wiring::tell(surroundings.close());
+    Ok(result)
+}
 
+async fn call(setting: &Setting, tool: Arc<Tool>, arguments: Value) -> Result<Status> {
     // A person watches the output as it comes. A script gets just the result.
     let (watched, streamed) = (io::stdout().is_terminal(), Arc::new(AtomicBool::new(false)));
     let flag = Arc::clone(&streamed);
@@ -92,9 +108,7 @@ async fn call(setting: &Setting, tool: Arc<Tool>, arguments: Value) -> Result<St
             let _ = write!(io::stdout(), "{}", draw::clean(&text)).and_then(|()| io::stdout().flush());
         }
     });
-    let invocation = Invocation { tool, arguments, turn: 1, id: "direct".to_owned(), observer };
-    let result = setting.runtime()?.call(&scope, invocation, &cancel).await;
-    wiring::tell(surroundings.close());
+    let result = invoke(setting, tool, arguments, observer).await?;
     print(&result, streamed.load(Ordering::Relaxed))
 }
 
