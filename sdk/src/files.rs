@@ -1,6 +1,9 @@
 //! Reading and changing files in the workspace.
 
+#[cfg(target_arch = "wasm32")]
 pub use crate::bindings::palisade::workspace::files::{File, write};
+#[cfg(not(target_arch = "wasm32"))]
+pub use crate::testing::files::{File, write};
 use crate::{Error, ErrorKind, Result};
 
 /// The largest file that the host reads whole, journals or replaces.

@@ -28,7 +28,10 @@
 
 mod error;
 pub mod files;
+mod response;
 mod schema;
+#[cfg(not(target_arch = "wasm32"))]
+pub mod testing;
 pub mod text;
 mod tool;
 
@@ -45,15 +48,18 @@ pub mod bindings {
     });
 }
 
+#[cfg(target_arch = "wasm32")]
+pub use bindings::palisade::{
+    http::client as http, plugin::report, process::processes as process, secrets::secrets, state::state,
+    workspace::tree,
+};
+#[cfg(not(target_arch = "wasm32"))]
+pub use testing::{http, process, report, secrets, state, tree};
+
 pub use bindings::exports::palisade::plugin::about::Effects;
-pub use bindings::palisade::http::client as http;
+pub use bindings::palisade::plugin::assets;
 pub use bindings::palisade::plugin::types::{Error, ErrorKind, Part};
-pub use bindings::palisade::plugin::{assets, report};
-pub use bindings::palisade::process::processes as process;
-pub use bindings::palisade::secrets::secrets;
-pub use bindings::palisade::state::state;
-pub use bindings::palisade::workspace::tree;
 pub use error::Result;
 pub use palisade_sdk_macros::tool;
 pub use tool::{IntoParts, Tool, call, describe};
-pub use {schemars, serde};
+pub use {schemars, serde, serde_json};

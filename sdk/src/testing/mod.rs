@@ -1,0 +1,130 @@
+//! A fake host, so that plain `cargo test` can call a plugin's tools.
+//!
+//! In a native build, `files`, `tree`, `http`, `secrets`, `state`, `process` and `report` are fakes
+//! with the signatures of the real ones. They refuse what the plugin or the tool has not declared.
+//!
+//! ```
+//! use palisade_sdk::testing::{Host, json};
+//! use palisade_sdk::{ErrorKind, Result, files, plugin, tool};
+//!
+//! /// Empty a file.
+//! #[tool(read)]
+//! fn clear(path: String) -> Result<String> {
+//!     files::write(&path, b"").map(|()| "Emptied.".to_owned())
+//! }
+//!
+//! plugin!(name: "tidy", tools: [clear], capabilities: [workspace]);
+//!
+//! # fn main() {
+//! let mut host = Host::of::<Plugin>().file("a.txt", "text");
+//! let refusal = host.call("clear", json!({"path": "a.txt"})).unwrap_err();
+//! assert_eq!(refusal.kind, ErrorKind::Denied);
+//! assert_eq!(host.read("a.txt").as_deref(), Some("text"));
+//! # }
+//! ```
+
+pub mod files;
+pub mod http;
+pub mod process;
+pub mod report;
+pub mod secrets;
+pub mod state;
+pub mod tree;
+mod world;
+
+pub use serde_json::json;
+
+use crate::bindings::exports::palisade::plugin::{about, tools};
+use crate::{Effects, Part, Result};
+pub use http::{Reply, Sent};
+use world::World;
+
+/// One session of a plugin that has been granted all that it asks for.
+pub struct Host {
+    tools: Vec<about::Tool>,
+    run: fn(String, String) -> Result<Vec<Part>>,
+    world: World,
+}
+
+impl Host {
+    /// For the `Plugin` that `plugin!` defines. The workspace starts empty.
+    pub fn of<P: about::Guest + tools::Guest>() -> Self {
+        let about::Description { tools, requests, .. } = P::describe();
+        Self { tools, run: P::call, world: World { requests, ..World::default() } }
+    }
+
+    /// Puts a file in the workspace.
+    #[must_use]
+    pub fn file(mut self, path: &str, content: impl Into<Vec<u8>>) -> Self {
+        self.world.files.insert(path.to_owned(), content.into());
+        self
+    }
+
+    /// Scripts the answer to a request. Several for one request are given in order, and the last
+    /// one repeats.
+    #[must_use]
+    pub fn http(mut self, method: &str, url: &str, reply: Reply) -> Self {
+        self.world.replies.entry((method.to_uppercase(), url.to_owned())).or_default().push_back(reply);
+        self
+    }
+
+    /// Defines a secret, as the user's config would.
+    #[must_use]
+    pub fn secret(mut self, name: &str, origin: &str, value: &str) -> Self {
+        self.world.secrets.insert(name.to_owned(), (origin.to_owned(), value.to_owned()));
+        self
+    }
+
+    /// Scripts a program, with its arguments. It prints this and exits at once.
+    #[must_use]
+    pub fn program(mut self, words: &[&str], code: i32, stdout: &str, stderr: &str) -> Self {
+        let script = process::Script { code, stdout: stdout.into(), stderr: stderr.into() };
+        self.world.programs.insert(words.iter().map(ToString::to_string).collect(), script);
+        self
+    }
+
+    /// Calls a tool, and returns its text.
+    pub fn call(&mut self, tool: &str, arguments: serde_json::Value) -> Result<String> {
+        let parts = self.parts(tool, arguments)?;
+        Ok(Vec::from_iter(parts.iter().map(|part| String::from_utf8_lossy(&part.data))).join("\n"))
+    }
+
+    /// Calls a tool, and returns its result as it is.
+    pub fn parts(&mut self, tool: &str, arguments: serde_json::Value) -> Result<Vec<Part>> {
+        let declared = self.tools.iter().find(|declared| declared.name == tool);
+        self.world.effects = Some(declared.map_or(Effects::empty(), |declared| declared.effects));
+        self.world.lend(|| (self.run)(tool.to_owned(), arguments.to_string()))
+    }
+
+    /// Ends the session and starts another. Files and lasting state stay.
+    pub fn restart(&mut self) {
+        self.world.state.remove(&state::Span::Session);
+        self.world.shown.clear();
+        self.world.kept.clear();
+    }
+
+    /// A file's text, as it is now.
+    pub fn read(&self, path: &str) -> Option<String> {
+        self.world.files.get(path).map(|content| crate::text::decode(content))
+    }
+
+    /// The requests that were allowed, in order.
+    pub fn sent(&self) -> &[Sent] {
+        &self.world.sent
+    }
+
+    /// The programs that were started, in order, each with the input that it was given.
+    pub fn started(&self) -> &[(Vec<String>, Vec<u8>)] {
+        &self.world.started
+    }
+
+    /// All that the user was shown while calls ran.
+    pub fn progress(&self) -> &str {
+        &self.world.progress
+    }
+
+    /// The lines that were logged.
+    pub fn log(&self) -> &[String] {
+        &self.world.log
+    }
+}

@@ -1,0 +1,35 @@
+//! The fake of `palisade:state/state`: keys in memory.
+#![allow(missing_docs, reason = "the WIT documents each function")]
+
+use std::collections::BTreeMap;
+
+use super::world::permitted;
+pub use crate::bindings::palisade::state::state::Span;
+use crate::{Effects, Error, ErrorKind, Result};
+
+const MAX_BYTES: usize = 1 << 20;
+
+fn within<T>(span: Span, work: impl FnOnce(&mut BTreeMap<String, String>) -> Result<T>) -> Result<T> {
+    permitted("state", Effects::empty(), |world| work(world.state.entry(span).or_default()))
+}
+
+pub fn get(span: Span, key: &str) -> Result<Option<String>> {
+    within(span, |keys| Ok(keys.get(key).cloned()))
+}
+
+pub fn set(span: Span, key: &str, value: Option<&str>) -> Result<()> {
+    within(span, |keys| {
+        let mut after = keys.clone();
+        after.remove(key);
+        after.extend(value.map(|value| (key.to_owned(), value.to_owned())));
+        if after.iter().map(|(key, value)| key.len() + value.len()).sum::<usize>() > MAX_BYTES {
+            return Err(Error::new(ErrorKind::Limit, "A span holds at most 1 MiB of keys and values."));
+        }
+        *keys = after;
+        Ok(())
+    })
+}
+
+pub fn keys(span: Span) -> Result<Vec<String>> {
+    within(span, |keys| Ok(keys.keys().cloned().collect()))
+}
