@@ -76,7 +76,11 @@ class Tool {
   schema() {
     const all = [...this.parameters];
     const properties = Object.fromEntries(all.map(([name, { schema }]) => [name, schema]));
-    return { type: "object", properties, required: all.filter(([, it]) => !it.optional).map(([name]) => name) };
+    return {
+      type: "object",
+      properties,
+      required: all.filter(([, it]) => !it.optional).map(([name]) => name),
+    };
   }
 
   /** @param {Record<string, unknown>} values */
@@ -84,7 +88,8 @@ class Tool {
     for (const [name, value] of Object.entries(values)) {
       const schema = this.parameters.get(name)?.schema;
       if (!schema) return `unknown field \`${name}\``;
-      if (!fits(value, schema)) return `\`${name}\` must fit ${JSON.stringify({ ...schema, description: undefined })}`;
+      if (!fits(value, schema))
+        return `\`${name}\` must fit ${JSON.stringify({ ...schema, description: undefined })}`;
     }
     const missing = this.schema().required.find((name) => !Object.hasOwn(values, name));
     return missing && `missing field \`${missing}\``;
@@ -107,7 +112,8 @@ let interfaces = {};
 
 /** The raw bindings of a WIT interface, such as `processes`. @param {string} name */
 export function bindings(name) {
-  if (!interfaces[name]) throw new ToolError("denied", `\`${name}\` needs Palisade, and its capability in plugin.toml.`);
+  if (!interfaces[name])
+    throw new ToolError("denied", `\`${name}\` needs Palisade, and its capability in plugin.toml.`);
   return interfaces[name];
 }
 
@@ -151,7 +157,8 @@ function joined(parts) {
 export function readBytes(path) {
   return ask((hold) => {
     const file = hold(bindings("files").File.open(path));
-    if (file.size() > MAX_FILE_BYTES) throw new ToolError("limit", `${path} has more than ${MAX_FILE_BYTES} bytes.`);
+    if (file.size() > MAX_FILE_BYTES)
+      throw new ToolError("limit", `${path} has more than ${MAX_FILE_BYTES} bytes.`);
     return file.read(BigInt(0), MAX_FILE_BYTES);
   });
 }
@@ -213,7 +220,12 @@ export function request(method, url, { headers = {}, body = "" } = {}) {
     while (parts.at(-1).length > 0);
     const content = joined(parts);
     const text = () => new TextDecoder().decode(content);
-    return { status: response.status(), headers: Object.fromEntries(response.headers()), body: content, text };
+    return {
+      status: response.status(),
+      headers: Object.fromEntries(response.headers()),
+      body: content,
+      text,
+    };
   });
 }
 
@@ -227,12 +239,16 @@ export function run(program, ...words) {
     command.mergeOutput();
     const child = hold(command.spawn());
     const parts = [];
-    for (let cursor = BigInt(0); ; ) {
+    for (let cursor = BigInt(0); ;) {
       const { skipped, data, next, exit } = child.read("stdout", cursor, 1000);
       if (skipped) parts.push(bytes(`\n[${skipped} bytes are left out.]\n`));
       parts.push(data);
       cursor = next;
-      if (exit) return { status: exit.tag === "code" ? exit.val : -exit.val, output: new TextDecoder().decode(joined(parts)) };
+      if (exit)
+        return {
+          status: exit.tag === "code" ? exit.val : -exit.val,
+          output: new TextDecoder().decode(joined(parts)),
+        };
     }
   });
 }
@@ -264,7 +280,9 @@ export const log = (message) => bindings("report").log(message);
  */
 export function serve(manifest, exported, imported) {
   interfaces = imported;
-  const all = new Map(Object.entries(exported).flatMap(([name, it]) => (it instanceof Tool ? [[name, it]] : [])));
+  const all = new Map(
+    Object.entries(exported).flatMap(([name, it]) => (it instanceof Tool ? [[name, it]] : [])),
+  );
 
   function describe() {
     const tools = [...all].map(([name, it]) => ({
@@ -283,7 +301,9 @@ export function serve(manifest, exported, imported) {
       const found = all.get(name);
       if (!found) throw new ToolError("not-found", `There is no tool named ${name}.`);
       // Models write null for an argument that they leave out.
-      const values = Object.fromEntries(Object.entries(JSON.parse(text)).filter(([, value]) => value !== null));
+      const values = Object.fromEntries(
+        Object.entries(JSON.parse(text)).filter(([, value]) => value !== null),
+      );
       const problem = found.problem(values);
       if (problem) throw new ToolError("invalid", `Wrong arguments for ${name}: ${problem}.`);
       const result = await found.run(values);
@@ -291,7 +311,8 @@ export function serve(manifest, exported, imported) {
       return [{ mediaType: "application/json", data: bytes(JSON.stringify(result ?? null)) }];
     } catch (thrown) {
       const error = fromHost(thrown);
-      const { kind, message, code } = error instanceof ToolError ? error : new ToolError("failed", String(error));
+      const { kind, message, code } =
+        error instanceof ToolError ? error : new ToolError("failed", String(error));
       // The bindings return a `payload` as the error. Anything else traps, with no cause.
       throw Object.assign(new Error(message), { payload: { kind, message, code } });
     }

@@ -113,7 +113,9 @@ def _check(value: Any, schema: _Schema, name: str) -> None:
     for item in value if isinstance(value, list) else ():
         _check(item, schema["items"], f"{name}[]")
     for key, item in value.items() if isinstance(value, dict) else ():
-        wanted = schema.get("properties", {}).get(key, schema.get("additionalProperties"))
+        wanted = schema.get("properties", {}).get(
+            key, schema.get("additionalProperties")
+        )
         if wanted is None:
             raise ValueError(f"unknown field `{key}`")
         _check(item, wanted, key)
@@ -135,7 +137,9 @@ def _ask(function: Callable[..., Any], *arguments: object) -> Any:
         return function(*arguments)
     except interface("results").Err as refusal:
         error = refusal.value
-    raise ToolError(error.kind.name.lower().replace("_", "-"), error.message, error.code)
+    raise ToolError(
+        error.kind.name.lower().replace("_", "-"), error.message, error.code
+    )
 
 
 def _bytes(content: str | bytes) -> bytes:
@@ -301,7 +305,10 @@ def serve(manifest: str, interfaces: list[str]) -> tuple[type, type]:
     for name in [*interfaces, "types"]:
         _interfaces[name] = importlib.import_module(f"wit_world.imports.{name}")
     _interfaces["results"] = importlib.import_module("componentize_py_types")
-    about, shared = importlib.import_module("wit_world.exports.about"), interface("types")
+    about, shared = (
+        importlib.import_module("wit_world.exports.about"),
+        interface("types"),
+    )
     own = json.loads(manifest)
 
     def flags(effects: tuple[Effect, ...]) -> enum.Flag:
@@ -313,11 +320,15 @@ def serve(manifest: str, interfaces: list[str]) -> tuple[type, type]:
     class About:
         def describe(self) -> object:
             tools = [
-                about.Tool(name, it.description, json.dumps(it.schema), flags(it.effects), [])
+                about.Tool(
+                    name, it.description, json.dumps(it.schema), flags(it.effects), []
+                )
                 for name, it in _tools.items()
             ]
             requests = [
-                about.Request(it["capability"], [tuple(pair) for pair in it["attributes"]])
+                about.Request(
+                    it["capability"], [tuple(pair) for pair in it["attributes"]]
+                )
                 for it in own["requests"]
             ]
             return about.Description(
@@ -334,6 +345,8 @@ def serve(manifest: str, interfaces: list[str]) -> tuple[type, type]:
             except Exception as error:  # noqa: BLE001 - or else the call traps, with no cause
                 failure = _explain(error)
             kind = shared.ErrorKind[failure.kind.upper().replace("-", "_")]
-            raise interface("results").Err(shared.Error(kind, str(failure), failure.code))
+            raise interface("results").Err(
+                shared.Error(kind, str(failure), failure.code)
+            )
 
     return About, Tools

@@ -16,5 +16,7 @@ export const todos = tool(
 
 /** @param {string} text @param {string} marker */
 export function marked(text, marker) {
-  return text.split("\n").flatMap((line, index) => (line.includes(marker) ? [`${index + 1}: ${line.trim()}`] : []));
+  return text
+    .split("\n")
+    .flatMap((line, index) => (line.includes(marker) ? [`${index + 1}: ${line.trim()}`] : []));
 }

@@ -53,13 +53,12 @@ pub(super) async fn run(setting: &Setting, packed: Vec<u8>, cases: Vec<Case>) ->
     let (runtime, profile) = (setting.runtime()?, setting.profile(None)?);
     let surroundings = surroundings(setting, base.path())?;
     let workspace = surroundings.workspace.root();
-    let scope = Arc::new(Scope::new(
-        Arc::clone(&surroundings),
-        SessionId::fresh(),
-        profile,
-        None,
-        Default::default(),
-    ));
+    // A scope for each call, or else the first result would count as untrusted text, and later
+    // requests would need a user's approval.
+    let session = SessionId::fresh();
+    let scope = || {
+        Arc::new(Scope::new(Arc::clone(&surroundings), session.clone(), profile, None, Default::default()))
+    };
     let (cancel, mut signals) = (CancellationToken::new(), Signals::all()?);
     let stop = cancel.clone();
     tokio::spawn(async move {
@@ -77,7 +76,7 @@ pub(super) async fn run(setting: &Setting, packed: Vec<u8>, cases: Vec<Case>) ->
                 Resolved::Run(tool, arguments) => {
                     let invocation =
                         Invocation { tool, arguments, turn, id: "case".to_owned(), observer: Arc::new(drop) };
-                    let result = runtime.call(&scope, invocation, &cancel).await;
+                    let result = runtime.call(&scope(), invocation, &cancel).await;
                     if result.outcome == Outcome::Interrupted && cancel.is_cancelled() {
                         return Ok(Status::Interrupted);
                     }
