@@ -40,11 +40,17 @@ export const script = tool(
   },
 );
 
-export const send = tool({ description: "Post to the service.", effects: ["external", "write"] }, async () => {
-  await new Promise((resume) => setTimeout(resume, 1));
-  const got = palisade.request("POST", palisade.origin("service"), { headers: { "x-own": "1" }, body: "é" });
-  return `${got.status} ${got.headers["x-answer"]} ${got.text()}`;
-});
+export const send = tool(
+  { description: "Post to the service.", effects: ["external", "write"] },
+  async () => {
+    await new Promise((resume) => setTimeout(resume, 1));
+    const got = palisade.request("POST", palisade.origin("service"), {
+      headers: { "x-own": "1" },
+      body: "é",
+    });
+    return `${got.status} ${got.headers["x-answer"]} ${got.text()}`;
+  },
+);
 
 export const fail = tool({ description: "Go wrong.", parameters: { how: integer() } }, ({ how }) => {
   if (how === 1) throw new palisade.ToolError("limit", "Too many.");

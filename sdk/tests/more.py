@@ -12,7 +12,9 @@ def survey(paths: list[str], glob: str | None = None) -> object:
         palisade.write(f"copy/{path}", palisade.read_text(path))
     palisade.progress("copied")
     palisade.log("copied")
-    return f"{' '.join(palisade.walk('copy', glob))} {palisade.search('é', 'copy')[0][1]}"
+    return (
+        f"{' '.join(palisade.walk('copy', glob))} {palisade.search('é', 'copy')[0][1]}"
+    )
 
 
 @palisade.tool()
