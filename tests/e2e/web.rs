@@ -194,11 +194,7 @@ fn a_value_is_revealed_to_a_plugin_only_with_consent_and_to_the_model_never() {
     command.env("SERVICE_TOKEN", TOKEN);
     let mut terminal = Terminal::start(command);
     terminal.enter(&format!("log in with {TOKEN}"));
-    terminal
-        .see("Allow revealing the secret `database` to the plugin traveller?")
-        .at("no:")
-        .press("y\r")
-        .see("Done.");
+    terminal.see("Allow revealing the secret `database` to traveller?").at("no:").press("y\r").see("Done.");
     assert_eq!(
         server.results(),
         ["Denied by policy: this plugin has not been granted the secret `service` for that", "[secret] 10"]

@@ -3,6 +3,7 @@
 use std::io;
 
 use tokio::signal::unix::{Signal, SignalKind, signal};
+use tokio_util::sync::CancellationToken;
 
 pub(crate) struct Signals(Vec<Signal>);
 
@@ -25,6 +26,17 @@ impl Signals {
             self.next().await;
             std::process::exit(crate::status::Status::Interrupted as i32);
         });
+    }
+
+    /// A token that the next one cancels.
+    pub(crate) fn cancelling(mut self) -> CancellationToken {
+        let cancel = CancellationToken::new();
+        let guard = cancel.clone().drop_guard();
+        tokio::spawn(async move {
+            self.next().await;
+            drop(guard);
+        });
+        cancel
     }
 
     pub(crate) async fn next(&mut self) {

@@ -8,7 +8,6 @@ use anyhow::{Context, Result, anyhow};
 use palisade_runtime::{Invocation, Note, Observer, Outcome, Resolved, Scope, Tool, ToolResult, Toolbox};
 use palisade_store::SessionId;
 use serde_json::{Map, Value, json};
-use tokio_util::sync::CancellationToken;
 
 use crate::arguments::ToolAction;
 use crate::signals::Signals;
@@ -85,12 +84,7 @@ pub(crate) async fn invoke(
         None,
         Default::default(),
     ));
-    let (cancel, mut signals) = (CancellationToken::new(), Signals::all()?);
-    let stop = cancel.clone();
-    tokio::spawn(async move {
-        signals.next().await;
-        stop.cancel();
-    });
+    let cancel = Signals::all()?.cancelling();
     let invocation = Invocation { tool, arguments, turn: 1, id: "direct".to_owned(), observer };
     let result = setting.runtime()?.call(&scope, invocation, &cancel).await;
     wiring::tell(surroundings.close());

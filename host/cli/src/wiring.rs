@@ -155,25 +155,33 @@ impl Setting {
     }
 
     pub(crate) fn surroundings(&self) -> Result<Arc<Surroundings>> {
+        let surroundings = self.surroundings_at(".".as_ref(), &self.home.data, &self.home.cache)?;
+        tell(self.folder.notices.iter().cloned().chain(self.folder.ignored()).chain(surroundings.recover()));
+        Ok(surroundings)
+    }
+
+    pub(crate) fn surroundings_at(
+        &self,
+        root: &Path,
+        data: &Path,
+        cache: &Path,
+    ) -> Result<Arc<Surroundings>> {
         let mut reserved = self.home.reserved();
         reserved.extend(self.rulebook.extra_path().map(Path::to_owned));
-        let workspace = Workspace::open(".".as_ref(), &reserved)
-            .context("cannot work in the current folder")
-            .map_err(usage)?;
-        let project = Project::new(&self.home.data, workspace.root());
+        let workspace =
+            Workspace::open(root, &reserved).context("cannot work in the current folder").map_err(usage)?;
+        let project = Project::new(data, workspace.root());
         let commands = Commands {
             sandbox: self.sandbox(),
             level: self.level(),
             readable: self.config.sandbox.read.iter().filter_map(|path| path.canonicalize().ok()).collect(),
             variables: self.config.sandbox.env.clone(),
-            caches: self.home.cache.join("packages").join(project.name()),
+            caches: cache.join("packages").join(project.name()),
         };
         let book = Arc::clone(&self.rulebook);
         let rulebook = Box::new(move || book.rules().map_err(|error| format!("nothing runs, as {error:#}")));
         let (audit, vault) = (Audit::new(&self.home.data), Arc::clone(&self.secrets));
-        let surroundings = Surroundings::new(workspace, project, audit, commands, rulebook, vault)?;
-        tell(self.folder.notices.iter().cloned().chain(self.folder.ignored()).chain(surroundings.recover()));
-        Ok(Arc::new(surroundings))
+        Ok(Arc::new(Surroundings::new(workspace, project, audit, commands, rulebook, vault)?))
     }
 
     pub(crate) fn parts(&self, model: Model, attended: bool) -> Result<Arc<Parts>> {

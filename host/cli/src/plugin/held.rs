@@ -94,11 +94,23 @@ pub(crate) fn load(setting: &Setting, toolbox: &Toolbox) -> Result<Vec<String>> 
 pub(super) fn candidate(setting: &Setting, path: &Path) -> Result<Candidate> {
     let found = fetch::local(path).and_then(|fetched| Offer::of(Kind::Plugin, fetched)?.only());
     let found = found.with_context(|| format!("cannot load the plugin {}", path.display())).map_err(usage)?;
+    admit(setting, found)
+}
+
+/// The same, for one that has just been built.
+pub(crate) fn built(setting: &Setting, bytes: Vec<u8>) -> Result<Candidate> {
+    let content = fetch::Content::File { name: "built".into(), bytes, signature: None };
+    let found =
+        Offer::of(Kind::Plugin, fetch::Fetched { source: "a test".to_owned(), revision: None, content });
+    admit(setting, found.and_then(|offer| offer.only()).context("cannot load the plugin").map_err(usage)?)
+}
+
+fn admit(setting: &Setting, found: Candidate) -> Result<Candidate> {
     check_own(setting, Kind::Plugin, &found.plugin.manifest.name)?;
     enforce(&setting.rulebook, Kind::Plugin, &found.plugin, false, || Some(found.package.clone()))
         .map(|()| found)
 }
 
-pub(super) fn put(toolbox: &Toolbox, Candidate { plugin, package }: Candidate) -> Result<()> {
+pub(crate) fn put(toolbox: &Toolbox, Candidate { plugin, package }: Candidate) -> Result<()> {
     Ok(toolbox.put(plugin.load(move || Ok(package.clone())))?)
 }
