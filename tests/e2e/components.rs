@@ -73,7 +73,8 @@ fn state_lasts_for_its_span_and_passes_to_no_other_plugin() {
     let project = Project::new().with_keeper().with("other/f", "");
     project.write("../keepex.wasm", altered(&project, "../keeper.wasm", "keeper", "keepex"));
     project.write("../copy/keeper.wasm", std::fs::read(project.base.join("keeper.wasm")).unwrap());
-    ["keeper", "keepex"].map(|name| project.done(&format!("plugin install -y ../{name}.wasm")));
+    project.done("plugin install -y ../keeper.wasm");
+project.done("plugin install -y ../keepex.wasm");
     let put = |key, text, times| ("keeper.put", json!({"key": key, "text": text, "times": times}));
     let script = [
         put("../keepex", Some("v"), 1),

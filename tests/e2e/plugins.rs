@@ -144,7 +144,7 @@ fn a_tool_is_compiled_on_its_first_call_and_again_only_if_the_cache_is_damaged()
     let compiles = || {
         let ran = Ran::of(&mut project.command(&["tool", "call", "list", "-v"]));
         assert_eq!(ran.stdout, "f\n");
-        ran.stderr.contains("compiled list")
+        ran.stderr.contains("the cache said")
     };
     Ran::of(&mut project.command(&["tool", "list"]));
     assert_eq!(project.stored("code").len(), 0);
