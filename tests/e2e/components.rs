@@ -74,7 +74,7 @@ fn state_lasts_for_its_span_and_passes_to_no_other_plugin() {
     project.write("../keepex.wasm", altered(&project, "../keeper.wasm", "keeper", "keepex"));
     project.write("../copy/keeper.wasm", std::fs::read(project.base.join("keeper.wasm")).unwrap());
     project.done("plugin install -y ../keeper.wasm");
-project.done("plugin install -y ../keepex.wasm");
+    project.done("plugin install -y ../keepex.wasm");
     let put = |key, text, times| ("keeper.put", json!({"key": key, "text": text, "times": times}));
     let script = [
         put("../keepex", Some("v"), 1),
@@ -133,15 +133,17 @@ fn a_plugin_for_a_later_wit_says_that_it_needs_a_newer_host() {
 fn the_repl_reloads_a_plugin_that_is_built_again_and_asks_if_it_wants_more() {
     let project = Project::new().with_keeper().with_unruly();
     project.write("dev/a.wasm", std::fs::read(project.base.join("keeper.wasm")).unwrap());
-    let turn = || [call("keeper.put", json!({"key": "k"})), say("Over.")];
+    let turn = || [call("keeper.put", json!({})), say("Over.")];
     let server = Server::new([turn(), turn(), turn(), turn()].into_iter().flatten());
     let mut terminal = Terminal::start(project.agent(&server, &["--plugin", "dev"]));
     terminal.enter("one").see("Over.").at("\n>");
-    project.write("dev/a.wasm", altered(&project, "../keeper.wasm", "kept", "KEPT"));
+    project.write("dev/a.wasm", altered(&project, "../keeper.wasm", "Wrong arguments", "Other arguments"));
     terminal.enter("two").see("keeper is reloaded").at("\n>");
     project.write("dev/a.wasm", "half");
     terminal.enter("three").see("The earlier build stays").at("\n>");
     project.write("dev/a.wasm", std::fs::read(project.base.join("unruly.wasm")).unwrap());
     terminal.enter("four").see("asks for more").at("y/N:").press("n\r").see("you said no").at("\n>");
-    assert_eq!(server.results(), ["kept", "KEPT", "KEPT", "KEPT"]);
+    let words =
+        Vec::from_iter(server.results().iter().map(|text| text.split(' ').nth(1).unwrap().to_owned()));
+    assert_eq!(words, ["Wrong", "Other", "Other", "Other"]);
 }

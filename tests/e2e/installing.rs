@@ -133,7 +133,8 @@ fn an_update_keeps_what_was_withheld_and_asks_again_for_more_or_for_new_words() 
     plugin(&project, "install -y ../traveller.wasm --read-only");
     assert_eq!(plugin(&project, "update").result(), (0, "traveller is up to date.".into()));
     for (old, new, news) in [
-        ("A test plugin", "A best plugin", ""),
+        ("Wrong arguments", "Other arguments", ""),
+        ("A test plugin", "A best plugin", "Its description has changed."),
         ("Make any request", "Make all request", "The tool send is new or has changed."),
         ("*.granted.test", "*.greater.test", "It now asks for host:*.greater.test."),
     ] {

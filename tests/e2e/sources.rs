@@ -355,7 +355,7 @@ fn indexes_are_searched_and_a_name_in_one_is_installed_at_its_digest() {
         [vec!["keeper"], vec!["notes"], vec![]]
     );
     project.done("plugin install -y keeper");
-project.done("skill install -y notes");
+    project.done("skill install -y notes");
     configure("gone.toml");
     let partly = project.line("skill search notes");
     assert!(

@@ -18,6 +18,9 @@ use crate::{MAX_TREE_BYTES, Shelf, Tree};
 
 const MAX_NAMED: usize = 30;
 const MAX_WALKED: usize = 1000;
+/// The pip of the Python that scripts get. pyenv's own would fail, as it then writes in pyenv's folder.
+const PIP: &str = "#!/bin/sh\nexec python3 -c 'import runpy, sys; sys.path = [p for p in sys.path if p]; \
+    runpy.run_module(\"pip\", run_name=\"__main__\", alter_sys=True)' \"$@\"\n";
 
 /// Where a skill's files are.
 pub enum Files {
@@ -140,17 +143,27 @@ impl Skill {
             .map(|(name, usual)| (name, self.settings.get(name).map_or(usual, String::as_str)))
     }
 
-    /// A canonical folder that commands can read its files in.
-    fn folder(&self, scratch: &Path, modules: &Path) -> Result<Option<PathBuf>, String> {
-        let Some(tree) = self.tree()? else {
-            return Ok(if let Files::Found { folder, .. } = &self.files { folder.clone() } else { None });
-        };
-        let (folder, link) = (scratch.join(&self.manifest.name), scratch.join("node_modules"));
-        if !link.is_symlink() {
+    /// Fills `scratch` the first time. Returns the canonical folder that commands read its files in.
+    fn lay_out(&self, scratch: &Path, modules: &Path) -> Result<Option<PathBuf>, String> {
+        let (mut own, link) = (Tree::default(), scratch.join("node_modules"));
+        let installed = self.tree()?.map(|tree| (tree, scratch.join("skill").join(&self.manifest.name)));
+        let mut fill = || {
+            ["bin/pip", "bin/pip3"]
+                .iter()
+                .try_for_each(|name| own.add(name.as_ref(), 0o755, PIP.as_bytes()))?;
+            own.unpack(scratch)?;
+            installed.iter().try_for_each(|(tree, folder)| tree.unpack(folder))?;
             // For Node's `import`, which looks above the script and knows no NODE_PATH.
-            tree.unpack(&folder).and_then(|()| std::os::unix::fs::symlink(modules, link)).map_err(explain)?;
+            std::os::unix::fs::symlink(modules, &link)
+        };
+        if !link.is_symlink() {
+            fill().map_err(explain)?;
         }
-        Ok(Some(folder))
+        Ok(if let Files::Found { folder, .. } = &self.files {
+            folder.clone()
+        } else {
+            installed.map(|(_, folder)| folder)
+        })
     }
 }
 
@@ -183,14 +196,17 @@ impl Outfit for Skill {
         self.used.store(true, Ordering::Relaxed);
         let (python, node, modules) =
             (private.join("python"), private.join("node"), private.join("node/lib/node_modules"));
-        let folder = self.folder(scratch, &modules)?;
-        // Last, so that nothing installed there stands in for one of the system's programs.
-        let mut path = std::env::var_os("PATH").unwrap_or_default();
+        let folder = self.lay_out(scratch, &modules)?;
+        // Those last, so that nothing installed there stands in for one of the system's programs.
+        let mut path = scratch.join("bin").into_os_string();
+        path.extend([":".into(), std::env::var_os("PATH").unwrap_or_default()]);
         path.push(format!(":{}/bin:{}/bin", python.display(), node.display()));
         let mut variables = vec![
             ("PATH", path),
             ("PIP_TARGET", python.clone().into()),
             ("PIP_ROOT_USER_ACTION", "ignore".into()),
+            ("PIP_DISABLE_PIP_VERSION_CHECK", "1".into()),
+            ("npm_config_update_notifier", "false".into()),
             ("PYTHONPATH", python.into()),
             ("PYTHONDONTWRITEBYTECODE", "1".into()),
             ("npm_config_prefix", node.into()),
@@ -207,7 +223,7 @@ impl Outfit for Skill {
         let secrets =
             pairs(&self.manifest, "secrets").map(|(variable, name)| (variable.to_owned(), name.to_owned()));
         Ok(Provided {
-            readable: folder.into_iter().chain(scratch.exists().then(|| scratch.to_owned())).collect(),
+            readable: folder.into_iter().chain([scratch.to_owned()]).collect(),
             variables: variables.into_iter().map(|(name, value)| (name.to_owned(), value)).collect(),
             secrets: secrets.filter(|(_, name)| self.grant.disclosable.contains(name)).collect(),
         })
