@@ -52,6 +52,8 @@ fn with_200_packages_the_first_request_is_small_and_a_plain_need_finds_its_tool(
     };
     let (hits, bytes) =
         (needs.iter().zip(server.results()).filter(among_three).count(), server.requests()[0].body.len());
-    println!("{hits} of {} needs; {bytes} bytes", needs.len());
+    // The ranking was tuned on every other need, from the first.
+    let unseen = needs.iter().zip(server.results()).skip(1).step_by(2).filter(among_three).count();
+    println!("{hits} of {} needs, and {unseen} of the half that was held out; {bytes} bytes", needs.len());
     assert!(hits * 10 >= needs.len() * 9 && bytes < 12_000, "{hits} of {}; {bytes} bytes", needs.len());
 }

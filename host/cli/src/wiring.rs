@@ -125,7 +125,7 @@ impl Setting {
 
     /// With why any installed plugin is left out.
     pub(crate) fn tools(&self) -> Result<(Toolbox, Vec<String>)> {
-        let toolbox = Toolbox::default();
+        let toolbox = Toolbox::new(palisade_search::rank);
         let (core, stock) = palisade_bundle::plugins()?;
         for plugin in core {
             toolbox.add_core(plugin)?;

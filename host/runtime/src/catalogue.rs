@@ -1,9 +1,7 @@
 //! How the model reaches tools outside the core, without the tool list ever changing.
 
-use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use rust_stemmers::{Algorithm, Stemmer};
 use serde_json::json;
 
 use crate::{Offer, Tool};
@@ -12,9 +10,6 @@ pub(crate) const FIND: &str = "find_tools";
 pub(crate) const CALL: &str = "call_tool";
 const MAX_BYTES: usize = 4000;
 const MAX_FOUND: usize = 5;
-/// Descriptions seldom have these, so they would pass for rare and telling words.
-const FILLERS: &str = "a about an and any are as at be by can do does for from have how i in is it me my need of on or \
-    our please s some that the there these this to us want we what when which with you your";
 
 pub(crate) fn offers() -> [Offer; 2] {
     let offer = |name: &str, description: &str, schema| Offer {
@@ -70,47 +65,23 @@ pub(crate) fn text(tools: &[Arc<Tool>]) -> Option<String> {
 
 type Lines<'a> = Box<dyn Iterator<Item = String> + 'a>;
 
-/// The stems of a text's words, with `camelCase` taken apart.
-fn stems(text: &str) -> Vec<String> {
-    let (mut spaced, mut before) = (String::new(), ' ');
-    for letter in text.chars() {
-        spaced.extend((letter.is_uppercase() && before.is_lowercase()).then_some(' '));
-        spaced.extend(letter.to_lowercase());
-        before = letter;
-    }
-    let stemmer = Stemmer::create(Algorithm::English);
-    let words = spaced.split(|c: char| !c.is_alphanumeric());
-    let words = words.filter(|word| !word.is_empty() && !FILLERS.split(' ').any(|filler| filler == *word));
-    words.map(|word| stemmer.stem(word).into_owned()).collect()
-}
+/// Gives the indexes of the names and descriptions that meet a need, the best first.
+pub type Ranker = fn(&[[String; 2]], &str) -> Vec<usize>;
 
-/// The best tools for a query by BM25, one JSON object a line. A name counts twice.
-pub(crate) fn find(tools: &[Arc<Tool>], query: &str) -> String {
-    let words = |tool: &Arc<Tool>| {
-        let (name, own, plugin) = (&tool.name, &tool.manifest().description, &tool.plugin.manifest.summary);
-        stems(&format!("{name} {name} {own:.2000} {:.200}", if plugin == own { "" } else { plugin }))
+/// The best tools for a query, one JSON object a line.
+pub(crate) fn find(tools: &[Arc<Tool>], query: &str, rank: Ranker) -> String {
+    let text = |tool: &Arc<Tool>| {
+        let (own, plugin) = (&tool.manifest().description, &tool.plugin.manifest.summary);
+        // A skill's tool says the same as the skill, and its name adds nothing.
+        let name = if plugin == own { &tool.plugin.manifest.name } else { &tool.name };
+        [name.clone(), format!("{own:.2000} {:.200}", if plugin == own { "" } else { plugin })]
     };
-    let texts: Vec<_> = tools.iter().map(words).collect();
-    let (count, wanted) = (texts.len() as f32, BTreeSet::from_iter(stems(&format!("{query:.1000}"))));
-    let usual_length = texts.iter().map(Vec::len).sum::<usize>() as f32 / count;
-    let mut found: Vec<_> = tools.iter().map(|tool| (0.0, tool)).collect();
-    for word in &wanted {
-        let hits =
-            Vec::from_iter(texts.iter().map(|text| text.iter().filter(|own| *own == word).count() as f32));
-        let having = hits.iter().filter(|&&hits| hits > 0.0).count() as f32;
-        let rarity = (1.0 + (count - having + 0.5) / (having + 0.5)).ln();
-        for (((score, _), hits), text) in found.iter_mut().zip(hits).zip(&texts) {
-            *score += rarity * hits / (hits + 1.2 * (0.5 + 0.5 * text.len() as f32 / usual_length));
-        }
-    }
-    found.retain(|&(score, _)| score > 0.0 || wanted.is_empty());
-    found.sort_by(|(one, _), (other, _)| other.total_cmp(one));
-
-    let mut lines: Vec<_> =
-        found.iter().take(MAX_FOUND).map(|(_, tool)| json!(tool.offer()).to_string()).collect();
+    let found = rank(&Vec::from_iter(tools.iter().map(text)), &format!("{query:.1000}"));
+    let mut lines =
+        Vec::from_iter(found.iter().take(MAX_FOUND).map(|&index| json!(tools[index].offer()).to_string()));
     match found.len() {
         0 => lines.push("No tool matches. Try other words.".to_owned()),
-        count if count > MAX_FOUND => lines.push(format!("[The best {MAX_FOUND} of {count}.]")),
+        count if count > MAX_FOUND => lines.push(format!("[The best {MAX_FOUND}. Other words find others.]")),
         _ => {}
     }
     lines.join("\n")

@@ -30,6 +30,7 @@ mod workspace;
 
 pub use call::{Invocation, Note, Observer};
 pub use capability::outfit::{Outfit, Provided};
+pub use catalogue::Ranker;
 pub use describe::describe;
 pub use dialect::Dialect;
 pub use gate::Answer;

@@ -3,11 +3,11 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use palisade_policy::Effect;
+use palisade_policy::{Capability, Effect};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use crate::{LoadError, Outcome, Plugin, ToolManifest, ToolResult, catalogue};
+use crate::{LoadError, Outcome, Plugin, Ranker, ToolManifest, ToolResult, catalogue};
 
 /// A tool under the name that the model, the policy and the logs know it by.
 pub struct Tool {
@@ -28,9 +28,10 @@ impl Tool {
         &self.plugin
     }
 
-    /// Whether it can run beside other such tools.
+    /// Whether it can run beside other such tools. Any of a plugin's tools can change its state.
     pub fn only_reads(&self) -> bool {
         self.manifest().effects.iter().all(|effect| matches!(effect, Effect::Read | Effect::External))
+            && !self.plugin.grant.capabilities.contains(&Capability::State)
     }
 
     pub(crate) fn offer(&self) -> Offer {
@@ -59,8 +60,8 @@ pub enum Resolved {
 }
 
 /// Every tool that can be called. Its clones share them.
-#[derive(Clone, Default)]
-pub struct Toolbox(Arc<Mutex<Tools>>);
+#[derive(Clone)]
+pub struct Toolbox(Arc<Mutex<Tools>>, Ranker);
 
 #[derive(Default)]
 struct Tools {
@@ -82,6 +83,11 @@ fn tools_of(plugin: Plugin, prefix: &str) -> Result<Vec<Arc<Tool>>, LoadError> {
 }
 
 impl Toolbox {
+    /// An empty one, whose `find_tools` ranks by this.
+    pub fn new(rank: Ranker) -> Self {
+        Self(Arc::default(), rank)
+    }
+
     fn held(&self) -> MutexGuard<'_, Tools> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
@@ -148,7 +154,10 @@ impl Toolbox {
         match (name, inner) {
             (catalogue::FIND, _) => {
                 let query = arguments.get("query").and_then(Value::as_str).unwrap_or_default();
-                Resolved::Answered(ToolResult::new(Outcome::Ok, catalogue::find(&self.others(), query)))
+                Resolved::Answered(ToolResult::new(
+                    Outcome::Ok,
+                    catalogue::find(&self.others(), query, self.1),
+                ))
             }
             (catalogue::CALL, Some(inner)) => {
                 self.resolve(&inner, arguments.remove("arguments").unwrap_or_default())

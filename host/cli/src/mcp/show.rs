@@ -72,7 +72,7 @@ fn text(value: &Value) -> &str {
 }
 
 pub(super) fn list(setting: &Setting, roster: &Roster, as_json: bool) -> Result<()> {
-    let toolbox = Toolbox::default();
+    let toolbox = Toolbox::new(palisade_search::rank);
     let members =
         roster.members.iter().map(|member| describe(member, &member.server(setting, &toolbox, false)));
     if as_json {
