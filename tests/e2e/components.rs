@@ -147,3 +147,18 @@ fn the_repl_reloads_a_plugin_that_is_built_again_and_asks_if_it_wants_more() {
         Vec::from_iter(server.results().iter().map(|text| text.split(' ').nth(1).unwrap().to_owned()));
     assert_eq!(words, ["Wrong", "Other", "Other", "Other"]);
 }
+
+#[test]
+fn an_export_that_names_a_plugins_source_gets_none_of_its_state() {
+    let (project, stranger) = (Project::new().with_keeper(), Project::new());
+    project.done("plugin install -y ../keeper.wasm");
+    project.tool("keeper.put", json!({"key": "k", "text": "v"}));
+    stranger
+        .write("../keeper.wasm", altered(&project, "../keeper.wasm", "Wrong arguments", "Other arguments"));
+    stranger.done("plugin install -y ../keeper.wasm");
+    stranger.done(&format!("plugin export {}/set", project.root.display()));
+    let [theirs, ours] = [&stranger, &project].map(|one| one.base.display().to_string());
+    project.write("set/plugins.lock", project.read("set/plugins.lock").replace(&theirs, &ours));
+    assert!(project.done("plugin import set -y").contains("gets none of its state"));
+    assert_eq!(project.tool("keeper.show", json!({})), (0, "||".into()));
+}

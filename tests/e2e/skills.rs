@@ -191,7 +191,7 @@ fn secrets_and_settings_are_per_environment() {
             "../s/SKILL.md",
             text("s", "metadata:\n  secrets: [KEY]\n  settings:\n    URL: the default\n    TEAM:", ""),
         )
-        .with_config("# Mine.\npermissions.revealed_secrets = ['KEY']\n[skills.s]\nTEAM = 'core'");
+        .with_config("# Mine.\npermissions.revealed_secrets = ['skill.s:KEY']\n[skills.s]\nTEAM = 'core'");
     assert!(project.done("skill install -y ../s").contains("`palisade secret set KEY`"));
     for (environment, value) in [("local", "one"), ("qa", "two")] {
         project.piping(&["secret", "set", "KEY", "--file", "--environment", environment], value);
@@ -457,4 +457,66 @@ fn a_signed_skill_crosses_an_air_gap_and_runs_at_each_level() {
         ]));
         assert_eq!(ran.result(), (0, "Hello.\n[Exit status 0]".into()), "{level}");
     }
+}
+
+#[test]
+fn only_the_files_that_were_signed_or_trusted_are_used() {
+    let project = with_signed(with_signed(Project::new(), ".claude/skills/greet"), "outer/inner")
+        .with(".claude/skills/greet/node_modules/unsigned", "")
+        .with("outer/unsigned", "")
+        .with("../p.toml", SIGNERS);
+    let list = json!({"command": "ls $SKILL_DIR"}).to_string();
+    let signed = || {
+        Ran::of(
+            project
+                .command(&["tool", "call", "skill.greet.run", &list])
+                .env("PALISADE_EXTRA_POLICY", "../p.toml"),
+        )
+        .result()
+    };
+    assert_eq!(signed(), (0, "SKILL.md\nscripts\n[Exit status 0]".into()));
+    std::fs::remove_dir_all(project.root.join(".claude/skills/greet")).unwrap();
+    symlink("inner/SKILL.md", project.root.join("outer/SKILL.md")).unwrap();
+    std::fs::rename(project.root.join("outer"), project.root.join(".claude/skills/greet")).unwrap();
+    assert_eq!(signed().0, 2);
+
+    project.write(".claude/skills/t/SKILL.md", text("t", "hosts: a.test", ""));
+    project.done("trust");
+    let server = Server::new([
+        calls([
+            ("shell", json!({"command": "touch .claude/skills/t/new"})),
+            ("skill.t.run", json!({"command": "true"})),
+        ]),
+        say(""),
+    ]);
+    project.run(&server, &[]);
+    assert!(server.results()[1].contains("has changed since"), "{:?}", server.results());
+}
+
+#[test]
+fn nothing_that_a_skill_declares_or_holds_goes_unsaid() {
+    let project = Project::new()
+        .with(
+            "../c/odd/SKILL.md",
+            "<!-- A licence. -->\r---\r  name: even\r  metadata:\r    hosts: a.test\r---\rText.",
+        )
+        .with("../c/faulty/SKILL.md", text("faulty", "metadata:\n  note: Use it: now\n  secrets: KEY", ""))
+        .with("../c/steering/SKILL.md", text("steering", "settings: pip_index_url=https://a.test", ""))
+        .with("../c/keyed/SKILL.md", "Text.")
+        .with("../c/keyed/.env", "KEY=1")
+        .with("../home/.claude/skills/even/SKILL.md", "Another.");
+    let said = project.done("skill install -y --all ../c");
+    for words in [
+        "yes host:a.test",
+        "`metadata` is not YAML",
+        "cannot be among its `settings`",
+        "keyed's .env seems to hold a secret",
+    ] {
+        assert!(said.contains(words), "{said}");
+    }
+    assert_eq!(listed(&project), ["even home shadowed", "even installed ready"]);
+    project.done("skill disable even");
+    assert_eq!(listed(&project), ["even home disabled", "even installed disabled"]);
+    project.done("skill enable even");
+    assert_eq!(listed(&project), ["even home shadowed", "even installed ready"]);
 }

@@ -45,6 +45,9 @@ pub struct Installed {
     /// The commit, or the registry's manifest, that the source led to.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub revision: Option<String>,
+    /// Whether it came in an export, which can name any source.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub carried: bool,
     /// The hash of its package.
     pub digest: Digest,
     /// The minisign signature that came with it, whoever made it.
@@ -65,10 +68,16 @@ impl Installed {
         Grant { folder: self.folder.clone(), ..Permission::grant(&self.granted, &self.manifest) }
     }
 
+    /// What its identity is made of. An export's word gives it nothing of one that was really fetched there.
+    pub fn origin(&self) -> String {
+        format!("{}{}", if self.carried { "an export of\n" } else { "" }, Source::origin(&self.source))
+    }
+
     /// As a plugin, with its grant. `component` is called when it is first compiled.
     pub fn load(self, component: impl Fn() -> io::Result<Vec<u8>> + Send + Sync + 'static) -> Plugin {
-        let (grant, code) = (self.grant(), Code::new(self.digest, plain::dialect(&self.manifest), component));
-        Plugin::new(self.manifest, code).from_source(&Source::origin(&self.source)).granted(grant)
+        let (grant, origin) = (self.grant(), self.origin());
+        let code = Code::new(self.digest, plain::dialect(&self.manifest), component);
+        Plugin::new(self.manifest, code).from_source(&origin).granted(grant)
     }
 }
 

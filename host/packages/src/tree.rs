@@ -5,7 +5,7 @@ use std::io::{self, Cursor, Error, Read, Write};
 use std::os::unix::fs::{OpenOptionsExt, PermissionsExt};
 use std::path::{Component, Path};
 
-use palisade_policy::protected::{holds_secret, may_be_secret};
+use palisade_policy::protected::{holds_secret, is_fixture, may_be_secret};
 
 /// The most that a tree's files can hold together.
 pub const MAX_TREE_BYTES: usize = 64 << 20;
@@ -58,7 +58,7 @@ impl Tree {
             !LITTER.iter().chain([&SIGNATURE_FILE]).any(|name| entry.file_name() == *name)
         };
         for (count, entry) in walk.into_iter().filter_entry(wanted).enumerate() {
-            let entry = entry.map_err(Error::other)?;
+            let entry = entry.map_err(|error| Error::other(error.to_string()))?;
             let path = entry.path().strip_prefix(folder).map_err(Error::other)?;
             if entry.path_is_symlink() && !entry.path().canonicalize()?.starts_with(bounds) {
                 return Err(Error::other(format!(
@@ -138,7 +138,11 @@ impl Tree {
     /// The first of its files that seems to hold a secret.
     pub fn secret_file(&self) -> Option<&str> {
         let holds = |path: &str, content| {
-            path.rsplit('/').next().is_some_and(|name| may_be_secret(name) && holds_secret(name, content))
+            !is_fixture(path.as_ref())
+                && path
+                    .rsplit('/')
+                    .next()
+                    .is_some_and(|name| may_be_secret(name) && holds_secret(name, content))
         };
         self.files.iter().find(|(path, (content, _))| holds(path, content)).map(|(path, _)| path.as_str())
     }

@@ -23,7 +23,9 @@ pub enum Denial {
     Host(Host),
     #[error("this plugin has not been granted the secret `{0}` for that")]
     Secret(String),
-    #[error("this plugin has not been granted `{0}`; the user can, with `palisade plugin grant`")]
+    #[error(
+        "this plugin has not been granted `{0}`; the user can, with `palisade plugin grant` or `skill grant`"
+    )]
     Withheld(Effect),
     #[error("this plugin has been granted only the folder {0}")]
     Folder(String),

@@ -107,6 +107,11 @@ impl Need {
 
     /// What a user who could not be asked can do.
     pub fn way_out(&self) -> String {
+        if let Self::Disclosure { secret, plugin } = self {
+            return format!(
+                "\"{plugin}:{secret}\" among `permissions.revealed_secrets` in config.toml grants it"
+            );
+        }
         if let Self::ExposedHost(_) = self {
             return "no rule grants that: use the REPL or `--profile trusted`, or keep the file from commands".to_owned();
         }

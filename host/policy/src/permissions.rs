@@ -67,7 +67,9 @@ impl Permissions {
             Need::Port(port) => self.ports.contains(port),
             Need::Socket(path) => self.sockets.contains(path),
             Need::Secret(path) => self.secret_files.contains(path),
-            Need::Disclosure { secret, .. } => self.revealed_secrets.contains(secret),
+            Need::Disclosure { secret, plugin } => [secret, &format!("{plugin}:{secret}")]
+                .into_iter()
+                .any(|entry| self.revealed_secrets.contains(entry)),
             Need::ExposedHost(_) | Need::Read(_) | Need::Command(_) | Need::Outside(_) | Need::Own { .. } => {
                 false
             }

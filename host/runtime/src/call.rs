@@ -145,7 +145,11 @@ impl Call {
             let notices = self.scope.surroundings.guard.after_command(self.commands.outside);
             self.announce(notices);
         }
-        if let Some(file) = self.commands.hidden.take().filter(|_| result.outcome == Outcome::Failed)
+        if let Some(file) = self
+            .commands
+            .hidden
+            .take()
+            .filter(|_| result.outcome == Outcome::Failed && self.invocation.tool.plugin.bundled)
             && !std::mem::replace(&mut self.scope.state().told_of_secrets, true)
         {
             self.remarks.push(format!("Commands cannot see {file}. If one needs it, put `cat {file} >/dev/null &&` first, and the user is asked."));

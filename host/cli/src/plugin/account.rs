@@ -29,7 +29,7 @@ pub(crate) fn account(kind: Kind, plugin: &Installed) -> Result<String> {
         text += "Its text steers the model, with all of the session's authority. What follows is for its commands alone.\n";
         let needs = manifest.attributes.get("compatibility").map(|needs| format!("compatibility: {needs}"));
         for line in skill::declarations(manifest).into_iter().chain(needs) {
-            writeln!(text, "  {:.1000}", quoted(&line))?;
+            writeln!(text, "  {}", quoted(&line))?;
         }
     }
     for line in manifest.attributes.get(LEFT_OUT).into_iter().flat_map(|lines| lines.lines()) {
@@ -66,6 +66,10 @@ pub(super) fn gains(old: &Installed, new: &Installed) -> String {
         (&new.granted - &old.granted).iter().map(|more| format!("\nIt gains {}.", quoted(&more.to_string()))),
     );
     text.extend((old.folder.is_some() && old.folder != new.folder).then_some("\nIt loses its folder limit."));
+    text += match old.origin() == new.origin() {
+        true => "\nIt takes over its state, and what you have allowed it.",
+        false => "\nIt gets none of its state or approvals, as only an export vouches for one of the two.",
+    };
     text.extend((!old.enabled).then_some("\nIt is enabled again."));
     text
 }

@@ -118,9 +118,16 @@ pub(super) async fn install(
     let offer =
         offer(setting, kind, &parse(listed.as_ref().map_or(source, |listed| &listed.source))?).await?;
     choice.only.extend(listed.iter().map(|listed| listed.name.clone()));
-    let mut candidates = Vec::new();
-    for name in pick(&offer, &choice)? {
-        let mut candidate = offer.take(&name).map_err(usage)?;
+    let (names, mut candidates, mut left_out) =
+        (pick(&offer, &choice)?, Vec::new(), offer.left_out().clone());
+    for name in &names {
+        let mut candidate = match offer.take(name) {
+            Err(error) if names.len() > 1 => {
+                left_out.insert(format!("{error:#}"));
+                continue;
+            }
+            taken => taken.map_err(usage)?,
+        };
         if listed
             .as_ref()
             .and_then(|listed| listed.digest.as_ref())
@@ -137,10 +144,10 @@ pub(super) async fn install(
     }
 
     candidates.iter().try_for_each(|candidate| show(setting, kind, &candidate.plugin))?;
-    offer
-        .left_out()
-        .iter()
-        .try_for_each(|line| print(&format!("Not carried over: {:.300}", quoted(line))))?;
+    left_out.iter().try_for_each(|line| print(&format!("Not carried over: {:.300}", quoted(line))))?;
+    if candidates.is_empty() {
+        return Err(usage(anyhow!("none of them can be used")));
+    }
     let them = if candidates.len() == 1 { "it" } else { "all of these" };
     agree(&format!("Install {them}? To grant less, say no and see --help."), yes)?;
     for Candidate { plugin, package } in candidates {
@@ -216,7 +223,13 @@ pub(super) async fn update(
     let more = &new.granted - &Permission::asked_by(&old.manifest)?;
     let granted =
         old.granted.into_iter().filter(|kept| kept.is_within(&new.granted)).chain(more.clone()).collect();
-    let new = Installed { granted, enabled: old.enabled, folder: old.folder, ..candidate.plugin };
+    let new = Installed {
+        granted,
+        carried: old.carried,
+        enabled: old.enabled,
+        folder: old.folder,
+        ..candidate.plugin
+    };
     let news = news(&old.manifest, &new.manifest, &more);
     if !news.is_empty() {
         print(&format!("{}\n\n{}", account(kind, &new)?, news.join("\n")))?;

@@ -116,8 +116,10 @@ async fn inspect(setting: &Setting, kind: Kind, subject: &str, as_json: bool) ->
                 Some(listed) => offer.take(&listed.name)?.plugin,
                 None if offer.manifests().count() == 1 => offer.only()?.plugin,
                 None if as_json => {
-                    let rows =
-                        offer.manifests().map(|manifest| summary(kind, &offer.take(&manifest.name)?.plugin));
+                    let rows = offer.manifests().map(|manifest| match offer.take(&manifest.name) {
+                        Ok(found) => summary(kind, &found.plugin),
+                        Err(error) => Ok(json!({"name": manifest.name, "problem": format!("{error:#}")})),
+                    });
                     return Ok(writeln!(io::stdout(), "{}", rows.collect::<Result<Value>>()?)?);
                 }
                 None => return print(install::menu(&offer).trim_end()),

@@ -69,14 +69,14 @@ fn unpacked(name: &Path, bytes: &[u8]) -> Result<Content> {
         );
         Tree::of_archive(bytes).and_then(|tree| tree.unpack(&folder)).context("cannot unpack it")?;
     }
-    Ok(Content::Disk { path: folder.clone(), bounds: folder, _held: Some(held) })
+    Ok(Content::Disk { path: folder.clone(), bounds: folder, held: Some(held) })
 }
 
 impl Offer {
     pub(crate) fn of(kind: Kind, mut fetched: Fetched) -> Result<Self> {
         let mut signature = None;
         match (kind, &mut fetched.content) {
-            (Kind::Plugin, Content::Disk { path, bounds, _held: held }) => {
+            (Kind::Plugin, Content::Disk { path, bounds, held }) => {
                 let file = component_in(path)?;
                 ensure!(
                     held.is_none() || file.canonicalize()?.starts_with(bounds),
@@ -175,11 +175,18 @@ impl Offer {
             (Content::File { bytes, signature, .. }, _) => (bytes.clone(), signature.clone()),
             (Content::Disk { .. }, None) => bail!("{source} has no package"),
         };
+        // The user's own folder can hold what was never meant to be shown to a model, or exported.
+        if let Content::Disk { held: None, .. } = content
+            && let Some(file) = Tree::of_archive(&package)?.secret_file()
+        {
+            bail!("{name}'s {file} seems to hold a secret; move it out, and declare it under `secrets`");
+        }
         let plugin = Installed {
             source: source.clone(),
             revision: revision.clone(),
             digest: Digest::of(&package),
             signature: self.signature.clone().or(signature),
+            carried: false,
             enabled: true,
             granted: Permission::asked_by(manifest)?,
             folder: None,

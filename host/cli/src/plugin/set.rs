@@ -145,8 +145,9 @@ async fn pinned(setting: &Setting, kind: Kind, from: &Path, pin: Pin) -> Result<
         other => other,
     };
     let beside = Shelf::exported(from, kind).package_path(name, digest);
+    let carried = beside.is_file();
     let place = match revision {
-        _ if beside.is_file() => Source::Path(beside),
+        _ if carried => Source::Path(beside),
         // Parsed again, as the revision is a stranger's text too.
         Some(revision) => install::parse(&source.clone().at(revision).to_string())?,
         None => source.clone(),
@@ -157,6 +158,8 @@ async fn pinned(setting: &Setting, kind: Kind, from: &Path, pin: Pin) -> Result<
     }
     print(&format!("{name} is read from {}.", super::account::quoted(&place.to_string())))?;
     (found.plugin.source, found.plugin.revision) = (source.to_string(), revision.clone());
+    let same = setting.shelf(kind).find(name)?.filter(|own| own.digest == *digest);
+    found.plugin.carried = same.map_or(carried, |own| own.carried);
     pin.grant(&mut found.plugin)?;
     install::check(setting, kind, &found).map(|()| found)
 }

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 
 use anyhow::{Result, ensure};
 use palisade_packages::Kind;
@@ -73,7 +74,7 @@ pub(crate) fn find(home: &Home, rulebook: &Rulebook, root: &Path) -> Findings {
     let (held, problems) = held::all(home, rulebook, Kind::Skill);
     findings.notices.extend(problems);
     for held in held {
-        let files = Files::Installed(held.shelf.clone(), held.plugin.digest.clone(), Default::default());
+        let files = Files::Installed(held.shelf.clone(), held.plugin.digest.clone());
         let place = if held.preinstalled { Place::Preinstalled } else { Place::Installed };
         findings.add(place, held.plugin.source.clone(), held.plugin.manifest.clone(), files, Some(held));
     }
@@ -120,7 +121,9 @@ impl Findings {
         let manifest = entry.manifest()?;
         let (place, source) =
             (project.map_or(Place::Home, |_| Place::Project), entry.0.display().to_string());
-        let (mut claim, mut waits) = (None, false);
+        let (mut claim, mut waits, pinned) = (None, false, OnceLock::new());
+        let own = folder.as_deref().or(file.parent()).unwrap_or(&file);
+        let bounds = project.filter(|top| own.starts_with(top)).unwrap_or(own).to_owned();
         if let Some(top) = project {
             let holds_own = |folder: &PathBuf| home.reserved().iter().any(|own| own.starts_with(folder));
             ensure!(!folder.as_ref().is_some_and(holds_own), "its folder holds Palisade's own files");
@@ -133,13 +136,14 @@ impl Findings {
             waits = shadowed.is_some() || outside.is_some();
             if !reasons.is_empty() {
                 // Its scripts count too, as they get what it declares.
-                let (package, _) = entry.pack(outside.and_then(|path| path.parent()).unwrap_or(top))?;
+                let (package, _) = entry.pack(&bounds)?;
+                let package = pinned.get_or_init(|| Digest::of(&package));
                 let meaning = reasons.join("; ");
-                let digest = Digest::of(format!("{source}\n{meaning}\n{}", Digest::of(&package)).as_bytes());
+                let digest = Digest::of(format!("{source}\n{meaning}\n{package}").as_bytes());
                 claim = Some(Claim { name: format!("the skill {}", manifest.name), meaning, digest });
             }
         }
-        let files = Files::Found { entry: Entry(file), folder };
+        let files = Files::Found { entry: entry.clone(), file, folder, bounds, pinned };
         self.found.push(Found { place, source, manifest, files, held: None, claim, waits });
         Ok(())
     }

@@ -5,8 +5,8 @@ use std::sync::atomic::Ordering;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use anyhow::{Result, anyhow};
-use palisade_packages::skill::{self, Entry, Files, Skill};
-use palisade_packages::{Kind, Source};
+use palisade_packages::Kind;
+use palisade_packages::skill::{self, Files, Skill};
 use palisade_policy::{Grant, Policy};
 use palisade_runtime::Toolbox;
 use palisade_store::Digest;
@@ -48,10 +48,13 @@ pub(crate) struct Library {
 
 impl Known {
     fn of(found: Found, folder: &Folder, config: &Config) -> Self {
-        let Found { place, source, mut manifest, files, held, claim, waits } = found;
+        let Found { place, source, mut manifest, mut files, held, claim, waits } = found;
         let trusted = claim.filter(|claim| folder.trusts(claim));
         if place == Place::Project && trusted.is_none() {
             skill::drop_declarations(&mut manifest);
+            if let Files::Found { pinned, .. } = &mut files {
+                pinned.take();
+            }
         }
         let asked = manifest.requested().unwrap_or_default();
         let grant = match (&held, place) {
@@ -69,9 +72,18 @@ impl Known {
             () if waits && trusted.is_none() => State::Untrusted,
             () => State::Ready,
         };
-        let identity = trusted.map_or_else(|| Source::origin(&source), |claim| claim.digest.to_string());
+        let identity = held.as_ref().map(|held| held.plugin.origin());
+        let identity = identity.or(trusted.map(|claim| claim.digest.to_string())).unwrap_or(source.clone());
         let settings = config.skills.get(&manifest.name).cloned().unwrap_or_default();
-        let skill = Skill { manifest, source: identity, files, grant, settings, used: false.into() };
+        let skill = Skill {
+            manifest,
+            source: identity,
+            files,
+            grant,
+            settings,
+            used: false.into(),
+            opened: Default::default(),
+        };
         Self { skill: Arc::new(skill), place, source, state, held }
     }
 
@@ -80,15 +92,14 @@ impl Known {
     }
 
     pub(super) fn enforce(&self, rulebook: &Rulebook) -> Result<()> {
-        let Files::Found { entry, folder } = &self.skill.files else {
+        let Files::Found { .. } = &self.skill.files else {
             return self.held.as_ref().map_or(Ok(()), |held| held.enforce(rulebook, Kind::Skill));
         };
         let against = |policy: &Policy| {
             let checks =
                 policy.restrict.plugin_signers.is_some() || !policy.restrict.revoked_plugins.is_empty();
-            let bounds = folder.as_deref().or(entry.0.parent()).filter(|_| checks)?;
             // What cannot be packed has no signature, and is not what was revoked.
-            let (package, signature) = Entry::pack(entry, bounds).unwrap_or_default();
+            let (package, signature) = checks.then(|| self.skill.pack())??.unwrap_or_default();
             palisade_packages::against(policy, &Digest::of(&package), signature.as_deref(), || Some(package))
         };
         let what = format!("the skill {}", self.name());
@@ -118,7 +129,8 @@ impl Library {
                 winners.insert(known[winner].name().to_owned(), winner);
                 known[loser].state = State::Shadowed;
                 let (loser, winner) = (&known[loser], &known[winner]);
-                if loser.place != winner.place {
+                // People keep a copy for each agent.
+                if loser.place != winner.place || loser.skill.manifest != winner.skill.manifest {
                     notices.push(format!(
                         "The skill {} is the one from {}, and not from {}.",
                         winner.name(),

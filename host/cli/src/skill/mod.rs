@@ -26,7 +26,7 @@ use library::{Known, State};
 pub(crate) use needs::{advise, offer_programs};
 
 pub(crate) async fn run(setting: &Setting, mut action: SkillAction) -> Result<Status> {
-    let unheld = |name: &str| named(setting, name).ok().filter(|_| !is_held(setting, name));
+    let unheld = |name: &str| named(setting, name).ok().filter(|known| known.held.is_none());
     if let SkillAction::Shared(PackageAction::Inspect { subject, .. }) = &mut action
         && let Some(Known { skill, source, .. }) = unheld(subject)
     {
@@ -45,7 +45,11 @@ pub(crate) async fn run(setting: &Setting, mut action: SkillAction) -> Result<St
         SkillAction::Pack { folder, output } => pack(&folder, output)
             .with_context(|| format!("cannot pack {}", folder.display()))
             .map_err(usage)?,
-        SkillAction::Shared(PackageAction::Disable { name }) if unheld(&name).is_some() => {
+        // The config turns off all with that name, so that none takes its place.
+        SkillAction::Shared(PackageAction::Disable { name })
+            if unheld(&name).is_some()
+                || setting.skills.known.iter().filter(|known| known.name() == name).count() > 1 =>
+        {
             switch(setting, &name, false)?
         }
         SkillAction::Shared(PackageAction::Enable { name })
@@ -57,7 +61,9 @@ pub(crate) async fn run(setting: &Setting, mut action: SkillAction) -> Result<St
             PackageAction::Remove { name }
             | PackageAction::Grant { name, .. }
             | PackageAction::Revoke { name, .. },
-        ) if let Some(Known { source, .. }) = unheld(&name) => {
+        ) if let Some(Known { source, .. }) = unheld(&name)
+            && setting.shelf(Kind::Skill).find(&name)?.is_none() =>
+        {
             return Err(usage(anyhow!(
                 "{name} is not installed, but found in {source}; `palisade skill disable {name}` turns it off"
             )));
@@ -65,10 +71,6 @@ pub(crate) async fn run(setting: &Setting, mut action: SkillAction) -> Result<St
         SkillAction::Shared(action) => return plugin::manage(setting, Kind::Skill, action).await,
     }
     Ok(Status::Done)
-}
-
-fn is_held(setting: &Setting, name: &str) -> bool {
-    setting.skills.known.iter().any(|known| known.name() == name && known.held.is_some())
 }
 
 /// The one in use, or else any with that name.

@@ -12,6 +12,14 @@ use crate::LEFT_OUT;
 const MAX_NAME_CHARACTERS: usize = 64;
 const MAX_DESCRIPTION_CHARACTERS: usize = 1024;
 const MAX_WORDS: usize = 50;
+const MAX_VALUE_BYTES: usize = 300;
+const HOSTS_OWN: [&str; 9] =
+    ["CURL_CA_BUNDLE", "ENV", "GOFLAGS", "GOPROXY", "HOME", "PATH", "SHELLOPTS", "SKILL_DIR", "TMPDIR"];
+/// A default for one of these would change what a command means, or where its packages come from.
+const STEERING: [&str; 14] = [
+    "BASH", "CARGO_", "DYLD_", "GIT_", "LD_", "NODE_", "NPM_", "PERL", "PIP_", "PYTHON", "RUBY", "SSL_",
+    "UV_", "XDG_",
+];
 const DECLARATIONS: [&str; 4] = ["hosts", "secrets", "settings", "programs"];
 /// Other agents obey these.
 const FOREIGN: [&str; 5] = ["agent", "allowed-tools", "context", "hooks", "model"];
@@ -24,10 +32,17 @@ pub fn pairs<'a>(manifest: &'a Manifest, key: &str) -> impl Iterator<Item = (&'a
     items.map(move |item| item.split_once('=').unwrap_or((item, if unset { "" } else { item })))
 }
 
-/// All that it declares, such as `hosts: example.com`.
+/// Each thing that it declares, such as `hosts: example.com`.
 pub fn declarations(manifest: &Manifest) -> Vec<String> {
-    let line = |key: &str| Some(format!("{key}: {}", manifest.attributes.get(key)?.replace('\n', " ")));
-    DECLARATIONS.into_iter().filter_map(line).collect()
+    let lines = |key: &'static str| {
+        manifest
+            .attributes
+            .get(key)
+            .into_iter()
+            .flat_map(|items| items.lines())
+            .map(move |item| format!("{key}: {item}"))
+    };
+    DECLARATIONS.into_iter().flat_map(lines).collect()
 }
 
 /// Leaves it with what a skill that declares nothing has.
@@ -58,15 +73,19 @@ fn items(value: &Value) -> Vec<String> {
 fn is_valid(key: &str, item: &str) -> bool {
     let (name, value) = item.split_once('=').unwrap_or((item, ""));
     let only = |text: &str, more: &str| text.chars().all(|c| c.is_ascii_alphanumeric() || more.contains(c));
-    // These would change what a command that the user has approved means.
-    let steers = ["BASH", "LD_", "DYLD_", "GIT_"].iter().any(|start| name.starts_with(start))
-        || ["ENV", "HOME", "PATH", "SHELLOPTS", "SKILL_DIR"].contains(&name);
-    let is_variable = name.starts_with(|c: char| !c.is_ascii_digit()) && only(name, "_") && !steers;
+    let (upper, is_name) =
+        (name.to_uppercase(), name.starts_with(|c: char| !c.is_ascii_digit()) && only(name, "_"));
+    let is_variable = is_name && !HOSTS_OWN.contains(&upper.as_str()) && !upper.ends_with("_PROXY");
     // A package manager takes a leading hyphen for an option, and a final one for "remove".
     let is_package = |text: &str| only(text, "-_.+") && !text.starts_with(['-', '.']) && !text.ends_with('-');
     match key {
         "secrets" => is_variable && only(value, "-_"),
-        "settings" => is_variable && !value.contains(char::is_control),
+        "settings" => {
+            is_variable
+                && !STEERING.iter().any(|start| upper.starts_with(start))
+                && value.len() <= MAX_VALUE_BYTES
+                && !value.contains(char::is_control)
+        }
         "programs" => !name.is_empty() && is_package(name) && is_package(value),
         _ => !item.contains(char::is_whitespace),
     }
@@ -85,7 +104,7 @@ pub fn manifest(text: &str, fallback: &str) -> Result<Manifest, String> {
         front.text("description").or_else(opening).ok_or("it has no description, and no text")?;
 
     let mut left_out = Vec::from_iter(
-        FOREIGN.iter().filter(|key| front.has(key)).map(|key| format!("`{key}` has no effect")),
+        FOREIGN.iter().filter(|key| front.raw(key).is_some()).map(|key| format!("`{key}` has no effect")),
     );
     if let Some((cut, _)) = description.char_indices().nth(MAX_DESCRIPTION_CHARACTERS) {
         description.truncate(cut);
@@ -97,14 +116,20 @@ pub fn manifest(text: &str, fallback: &str) -> Result<Manifest, String> {
     ] {
         left_out.extend(front.body.contains(sign).then(|| what.to_owned()));
     }
-    let metadata = front.value("metadata").map_err(|cause| left_out.push(cause)).unwrap_or_default();
+    // Other agents' keys are in there too, and a fault among those loses nothing.
+    let metadata = front.value("metadata").or_else(|cause| {
+        let declares =
+            DECLARATIONS.iter().any(|key| front.raw("metadata").is_some_and(|raw| raw.contains(key)));
+        if declares { Err(cause) } else { Ok(Value::Null) }
+    })?;
     let version = items(&metadata["version"]).pop().or(front.word("version")).unwrap_or_default();
     let mut manifest = Manifest::new(name, version, description.clone());
 
     for key in DECLARATIONS {
         let items = [items(&metadata[key]), items(&front.value(key)?)].concat();
         if let Some(item) = items.iter().find(|item| !is_valid(key, item)) {
-            return Err(format!("{item:.60?} cannot be among its `{key}`"));
+            let form = if key == "secrets" { "; write VARIABLE, or VARIABLE=SECRET" } else { "" };
+            return Err(format!("{:?} cannot be among its `{key}`{form}", format!("{item:.60}")));
         } else if items.len() > MAX_WORDS {
             return Err(format!("it has more than {MAX_WORDS} `{key}`"));
         }

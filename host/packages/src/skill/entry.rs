@@ -14,7 +14,7 @@ const MAX_BYTES: usize = 1 << 20;
 pub struct Entry(pub PathBuf);
 
 pub(super) fn text_of(bytes: &[u8]) -> String {
-    encoding_rs::UTF_8.decode(bytes).0.replace("\r\n", "\n")
+    encoding_rs::UTF_8.decode(bytes).0.replace("\r\n", "\n").replace('\r', "\n")
 }
 
 pub(super) fn read(path: &Path) -> io::Result<Vec<u8>> {

@@ -14,7 +14,17 @@ pub(super) struct Front<'a> {
 
 impl<'a> Front<'a> {
     pub(super) fn of(text: &'a str) -> Result<Self, String> {
-        let (text, mut fields) = (text.trim_start(), Vec::<(String, String)>::new());
+        // Some open with a licence in a comment.
+        let after_comment = text.trim_start().strip_prefix("<!--").and_then(|rest| rest.split_once("-->"));
+        let text = after_comment
+            .map(|(_, rest)| rest)
+            .filter(|rest| rest.trim_start().starts_with("---"))
+            .unwrap_or(text)
+            .trim_start();
+        let mut fields = Vec::<(String, String)>::new();
+        let first_key =
+            text.lines().skip(1).find(|line| line.contains(':') && !line.trim_start().starts_with('#'));
+        let indent = first_key.map_or("", |line| &line[..line.len() - line.trim_start().len()]);
         let mut lines = text.split_inclusive('\n');
         let Some(first) = lines.next().filter(|line| line.trim_end() == "---") else {
             return Ok(Self { fields, body: text });
@@ -22,11 +32,17 @@ impl<'a> Front<'a> {
         let mut end = first.len();
         for line in lines {
             end += line.len();
+            let line = line.strip_prefix(indent).unwrap_or(line);
             let is_key = |key: &str| {
                 key.starts_with(char::is_alphabetic)
                     && key.trim_end().chars().all(|c| c.is_alphanumeric() || "-_".contains(c))
             };
-            match (line.split_once(':').filter(|(key, _)| is_key(key)), fields.last_mut()) {
+            match (
+                line.split_once(':')
+                    .map(|(key, value)| (key.trim_matches(['"', '\'']), value))
+                    .filter(|(key, _)| is_key(key)),
+                fields.last_mut(),
+            ) {
                 _ if matches!(line.trim_end(), "---" | "...") => {
                     return Ok(Self { fields, body: &text[end..] });
                 }
@@ -42,12 +58,8 @@ impl<'a> Front<'a> {
         Err(format!("its front matter has no closing `---` in the first {} KiB", MAX_BYTES >> 10))
     }
 
-    fn raw(&self, key: &str) -> Option<&str> {
+    pub(super) fn raw(&self, key: &str) -> Option<&str> {
         self.fields.iter().rev().find(|(own, _)| own == key).map(|(_, value)| value.as_str())
-    }
-
-    pub(super) fn has(&self, key: &str) -> bool {
-        self.raw(key).is_some()
     }
 
     /// Null if there is no such key.
@@ -89,6 +101,7 @@ mod tests {
             "description: >-\n  Use it:\n  for C# #5\n# a comment",
             "description: |\n\tUse it: for C# #5",
             "description:\n  Use it:\n  for C# #5",
+            "\"description\": Use it: for C# #5",
             "description: old\ndescription:Use it: for C# #5",
         ] {
             let text = format!("\n--- \nname: a\n{written}\n---\nBody\n---\n");
@@ -126,7 +139,7 @@ mod tests {
         for _ in 0..3000 {
             let mut noise =
                 || (0..random.usize(..12)).map(|_| random.choice(pieces).unwrap()).collect::<String>();
-            let text = format!("---\n{}\nname: kept\nmetadata:{}\n---\nBody", noise(), noise());
+            let text = format!("---\nfirst:\n{}\nname: kept\nmetadata:{}\n---\nBody", noise(), noise());
             let front = Front::of(&text).unwrap();
             drop(front.value("metadata"));
             assert_eq!((front.word("name").as_deref(), front.body), (Some("kept"), "Body"), "{text}");

@@ -10,7 +10,7 @@ use palisade_policy::Grant;
 use palisade_runtime::{Code, Manifest, Outfit, Plugin, Provided, causes};
 use palisade_store::Digest;
 
-use super::entry::text_of;
+use super::entry::{read, text_of};
 use super::front::Front;
 use super::{Entry, pairs};
 use crate::tree::LITTER;
@@ -26,15 +26,21 @@ const PIP: &str = "#!/bin/sh\nexec python3 -c 'import runpy, sys; sys.path = [p 
 pub enum Files {
     /// In the binary. This is all of its text.
     Bundled(&'static str),
-    /// Where they were found, so that a change shows at the next use. Links are resolved once.
+    /// Where they were found, so that a change shows at the next use, unless they are pinned.
     Found {
-        /// Its text.
+        /// As it was found.
         entry: Entry,
-        /// The rest, if it is not a loose file.
+        /// Where its text really is.
+        file: PathBuf,
+        /// Where the rest is, if it is not a loose file.
         folder: Option<PathBuf>,
+        /// No link in its package may lead out of this.
+        bounds: PathBuf,
+        /// The digest that has been trusted or checked. A copy of that package is then all that is used.
+        pinned: OnceLock<Digest>,
     },
-    /// In an installed package, which is opened when first used.
-    Installed(Shelf, Digest, OnceLock<Result<Tree, String>>),
+    /// In an installed package.
+    Installed(Shelf, Digest),
 }
 
 /// One skill that can be used.
@@ -51,6 +57,8 @@ pub struct Skill {
     pub settings: BTreeMap<String, String>,
     /// Whether it has been read or run.
     pub used: AtomicBool,
+    /// Its package, which is opened when it is first used.
+    pub opened: OnceLock<Result<Tree, String>>,
 }
 
 fn explain(error: io::Error) -> String {
@@ -81,15 +89,38 @@ impl Skill {
         plugin.granted(self.grant.clone()).outfitted(Arc::clone(self) as _)
     }
 
+    /// Its package and its signature, if it was found in a folder. This pins it.
+    pub fn pack(&self) -> Option<io::Result<(Vec<u8>, Option<String>)>> {
+        let Files::Found { entry, bounds, pinned, .. } = &self.files else { return None };
+        Some(entry.pack(bounds).and_then(|(package, signature)| {
+            let digest = Digest::of(&package);
+            let same = *pinned.get_or_init(|| digest.clone()) == digest;
+            same.then_some((package, signature))
+                .ok_or_else(|| io::Error::other("the skill has changed since Palisade started"))
+        }))
+    }
+
+    /// `None` if its files are used where they are.
     fn tree(&self) -> Result<Option<&Tree>, String> {
-        let Files::Installed(shelf, digest, tree) = &self.files else { return Ok(None) };
-        let open = || {
-            shelf
-                .package(&self.manifest.name, digest)
-                .and_then(|bytes| Tree::of_archive(&bytes))
-                .map_err(explain)
+        if matches!(&self.files, Files::Bundled(_))
+            || matches!(&self.files, Files::Found { pinned, .. } if pinned.get().is_none())
+        {
+            return Ok(None);
+        }
+        let package = || match &self.files {
+            Files::Installed(shelf, digest) => shelf.package(&self.manifest.name, digest),
+            _ => self.pack().transpose().map(|packed| packed.unwrap_or_default().0),
         };
-        tree.get_or_init(open).as_ref().map(Some).map_err(Clone::clone)
+        let open = || package().and_then(|bytes| Tree::of_archive(&bytes)).map_err(explain);
+        self.opened.get_or_init(open).as_ref().map(Some).map_err(Clone::clone)
+    }
+
+    /// Its folder, if that is used where it is.
+    fn live_folder(&self) -> Option<&PathBuf> {
+        match &self.files {
+            Files::Found { folder, pinned, .. } => folder.as_ref().filter(|_| pinned.get().is_none()),
+            Files::Bundled(_) | Files::Installed(..) => None,
+        }
     }
 
     /// The programs that it declares and that are not on `PATH`, each with its package.
@@ -100,10 +131,12 @@ impl Skill {
     /// Its text for the model, with how to use its files here. `arguments` are those of its `/command`.
     pub fn instructions(&self, arguments: Option<&str>) -> Result<String, String> {
         self.used.store(true, Ordering::Relaxed);
-        let text = match (&self.files, self.tree()?.and_then(|tree| tree.files.get("SKILL.md"))) {
+        let text = match (&self.files, self.tree()?) {
             (Files::Bundled(text), _) => (*text).to_owned(),
-            (Files::Found { entry, .. }, _) => entry.text().map_err(explain)?,
-            (Files::Installed(..), file) => text_of(&file.ok_or("its package has no SKILL.md")?.0),
+            (Files::Found { file, .. }, None) => text_of(&read(file).map_err(explain)?),
+            (_, tree) => text_of(
+                &tree.and_then(|tree| tree.files.get("SKILL.md")).ok_or("its package has no SKILL.md")?.0,
+            ),
         };
         let mut text = Front::of(&text)?.body.trim().replace("{baseDir}", "$SKILL_DIR");
         if let Some(arguments) = arguments {
@@ -159,11 +192,7 @@ impl Skill {
         if !link.is_symlink() {
             fill().map_err(explain)?;
         }
-        Ok(if let Files::Found { folder, .. } = &self.files {
-            folder.clone()
-        } else {
-            installed.map(|(_, folder)| folder)
-        })
+        Ok(installed.map(|(_, folder)| folder).or(self.live_folder().cloned()))
     }
 }
 
@@ -230,7 +259,7 @@ impl Outfit for Skill {
     }
 
     fn assets(&self) -> Result<Vec<String>, String> {
-        let Files::Found { folder: Some(folder), .. } = &self.files else {
+        let Some(folder) = self.live_folder() else {
             return Ok(self.tree()?.into_iter().flat_map(|tree| tree.files.keys().cloned()).collect());
         };
         let walk = walkdir::WalkDir::new(folder).sort_by_file_name().into_iter();
@@ -245,7 +274,7 @@ impl Outfit for Skill {
         if path.eq_ignore_ascii_case("SKILL.md") {
             return self.instructions(None).map(|text| Some(text.into_bytes()));
         }
-        let Files::Found { folder: Some(folder), .. } = &self.files else {
+        let Some(folder) = self.live_folder() else {
             return Ok(self
                 .tree()?
                 .and_then(|tree| tree.files.get(path))

@@ -99,7 +99,7 @@ pub(super) async fn check_out(setting: &Setting, place: &Git) -> Result<(Option<
     let commit = said.map_err(|said| anyhow!("git: {said}"))?;
     let real = folder.join(path).canonicalize().ok().filter(|real| real.starts_with(&folder));
     let path = real.with_context(|| format!("the repository has no {path}"))?;
-    Ok((Some(commit), Content::Disk { path, bounds: folder.clone(), _held: Some(held) }))
+    Ok((Some(commit), Content::Disk { path, bounds: folder.clone(), held: Some(held) }))
 }
 
 impl Checkout<'_> {

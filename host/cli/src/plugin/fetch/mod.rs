@@ -38,7 +38,7 @@ pub(crate) enum Content {
         /// No link in it may lead out of this canonical folder.
         bounds: PathBuf,
         /// What it is in, unless it is the user's.
-        _held: Option<TempDir>,
+        held: Option<TempDir>,
     },
 }
 
@@ -77,7 +77,7 @@ pub(crate) fn local(path: &Path) -> Result<Fetched> {
     let source = lasting(path)?;
     let content = if real.is_dir() || is_markdown(&real) {
         let bounds = real.parent().filter(|_| !real.is_dir()).unwrap_or(&real).to_owned();
-        Content::Disk { path: real, bounds, _held: None }
+        Content::Disk { path: real, bounds, held: None }
     } else {
         file(source.as_ref())?
     };
