@@ -6,8 +6,8 @@ const DIMENSIONS: usize = 256;
 const MAX_WORD_BYTES: usize = 40;
 /// Sorted. One that starts with `##` goes on from another.
 static PIECES: LazyLock<Vec<&str>> = LazyLock::new(|| include_str!("../words/pieces.txt").lines().collect());
-/// A bit for each dimension of each piece: its sign.
-static SIGNS: &[u8] = include_bytes!("../words/vectors.bin");
+/// Two bits for each dimension of each piece, the lowest first.
+static LEVELS: &[u8] = include_bytes!("../words/vectors.bin");
 
 /// Of length 1, or all zeros for a word in another script.
 #[derive(Clone)]
@@ -22,8 +22,8 @@ impl Meaning {
             Some((end, PIECES.binary_search(&[mark, rest.get(..end)?].concat().as_str()).ok()?))
         }) {
             for (dimension, value) in sum.iter_mut().enumerate() {
-                let bit = SIGNS[(index * DIMENSIONS + dimension) / 8] >> (dimension % 8) & 1;
-                *value += f32::from(bit) - 0.5;
+                *value +=
+                    f32::from(LEVELS[(index * DIMENSIONS + dimension) / 4] >> (dimension % 4 * 2) & 3) - 1.5;
             }
             (rest, mark) = (&rest[end..], "##");
         }
