@@ -116,7 +116,7 @@ impl Survey {
     fn json(&mut self, path: &Path) -> Value {
         let parse =
             |bytes: Vec<u8>| jsonc_parser::parse_to_serde_value(&text_of(&bytes), &Default::default()).ok();
-        let value = path.is_file().then(|| read(path).ok().and_then(parse)).unwrap_or(Some(Value::Null));
+        let value = if path.is_file() { read(path).ok().and_then(parse) } else { Some(Value::Null) };
         let name = path.file_name().unwrap_or_default().display();
         self.left_out.extend(value.is_none().then(|| format!("{name}, which is not valid JSON")));
         value.unwrap_or_default()
