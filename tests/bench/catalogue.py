@@ -61,11 +61,11 @@ def start_ms(palisade: Path, base: Path, home: str) -> float:
         server.settimeout(30)
         command = [str(palisade), "run", "task", "--model", "m", "--base-url", f"http://127.0.0.1:{server.getsockname()[1]}"]
         start, none = time.perf_counter(), subprocess.DEVNULL
-        with subprocess.Popen(command, env=environment(base, home), cwd=base / "work", stdin=none, stderr=none) as run:
-            with server.accept()[0] as connection:
-                connection.recv(1)
-                elapsed = time.perf_counter() - start
-                run.terminate()
+        run = subprocess.Popen(command, env=environment(base, home), cwd=base / "work", stdin=none, stderr=none)
+        with run, server.accept()[0] as connection:
+            connection.recv(1)
+            elapsed = time.perf_counter() - start
+            run.terminate()
     return elapsed * 1000
 
 
