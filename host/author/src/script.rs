@@ -125,30 +125,60 @@ pub(crate) fn build_js(folder: &Path, scratch: &Path, output: &Path) -> Result<(
     JCO.run(&mut command).map(drop)
 }
 
-/// Whether the folder, or its `test` or `tests`, has such a file.
-fn has(folder: &Path, start: &str, end: &str) -> bool {
-    let entries = ["", "test", "tests"].into_iter().filter_map(|part| folder.join(part).read_dir().ok());
-    let mut names = entries.flatten().flatten().filter_map(|entry| entry.file_name().into_string().ok());
-    names.any(|name| name.starts_with(start) && name.ends_with(end))
+/// Which of the folder, its `test` and its `tests` have such a file.
+fn holding(folder: &Path, start: &str, end: &str) -> Vec<&'static str> {
+    let has = |part: &&str| {
+        let entries = folder.join(part).read_dir().into_iter().flatten().flatten();
+        let mut names = entries.filter_map(|entry| entry.file_name().into_string().ok());
+        names.any(|name| name.starts_with(start) && name.ends_with(end))
+    };
+    [".", "test", "tests"].into_iter().filter(has).collect()
 }
 
 pub(crate) fn test_python(folder: &Path) -> Result<()> {
-    if !has(folder, "test_", ".py") {
+    let parts = holding(folder, "test_", ".py");
+    if parts.is_empty() {
         return Ok(());
     }
     // pytest runs unittest's tests too, and the reverse is not so.
     match PYTEST.run(python(&PYTEST, folder).env("PYTHONPATH", folder).stdout(stderr())) {
-        Err(Error::Missing { .. }) => {
-            PYTHON.run(python(&PYTHON, folder).args(["-m", "unittest"]).stdout(stderr()))
-        }
-        ran => ran,
+        // By itself, unittest looks only in packages.
+        Err(Error::Missing { .. }) => parts.into_iter().try_for_each(|part| {
+            let top = if folder.join(part).join("__init__.py").exists() { "." } else { part };
+            let mut command = python(&PYTHON, folder);
+            command.args(["-m", "unittest", "discover", "-s", part, "-t", top]).env("PYTHONPATH", folder);
+            PYTHON.run(command.stdout(stderr())).map(drop)
+        }),
+        ran => ran.map(drop),
     }
-    .map(drop)
 }
 
 pub(crate) fn test_js(folder: &Path) -> Result<()> {
-    if !has(folder, "", ".test.js") {
+    if holding(folder, "", ".test.js").is_empty() {
         return Ok(());
     }
     NODE.run(NODE.command(folder, None::<&str>).arg("--test").stdout(stderr())).map(drop)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_failing_test_in_a_folder_that_is_no_package_is_run_without_pytest() {
+        let folder = tempfile::tempdir().unwrap();
+        let folder = folder.path();
+        // A program whose interpreter is absent counts as missing.
+        let pytest = folder.join(".venv/bin/pytest");
+        write(&pytest, "#!/no/such/python\n").unwrap();
+        std::fs::set_permissions(pytest, std::os::unix::fs::PermissionsExt::from_mode(0o755)).unwrap();
+        let test =
+            "import unittest, plugin\nclass T(unittest.TestCase):\n def test(self): assert plugin.GOOD\n";
+        write(&folder.join("tests/test_plugin.py"), test).unwrap();
+        let passed = ["GOOD = True", "GOOD = False"].map(|plugin| {
+            write(&folder.join("plugin.py"), plugin).unwrap();
+            test_python(folder).is_ok()
+        });
+        assert_eq!(passed, [true, false]);
+    }
 }
