@@ -18,7 +18,7 @@ fn project() -> Project {
 fn scripted(project: &Project, modes: &[&str], more: Value) -> Value {
     let (folder, script) = (project.base.join("lib"), project.base.join("lib/server.py"));
     let words = [&["-S", script.to_str().unwrap()], modes].concat();
-    let mut entry = json!({"command": "python3", "args": words, "grants": {"files": "write"}});
+    let mut entry = json!({"command": "python3", "args": words, "cwd": ".", "grants": {"files": "write"}});
     entry.as_object_mut().unwrap().extend(more.as_object().cloned().unwrap_or_default());
     let read = &mut entry["grants"]["read"];
     *read = read.as_array().into_iter().flatten().cloned().chain([json!(folder)]).collect();
@@ -131,7 +131,7 @@ fn resources_and_prompts_are_reached_through_fixed_tools_in_either_generation_of
         ]);
         project.run(&model, &[]);
         let mut results = model.results();
-        assert!(results.remove(2).contains("There is no such thing"));
+        assert!(results.remove(2).contains("There is no such thing (error -32601): \"Try another\""));
         assert_eq!(results, ["note:0\nnote:1\nnote:2", "The first note.", "greet (who)", "user: Hello 7"]);
         assert_eq!(noted(&project, "subscriptions/listen"), modes.len());
     }
@@ -434,6 +434,7 @@ fn a_login_is_kept_for_its_server_alone_renewed_and_never_shown() {
         1,
         "needs a login",
     );
+    configure(&project, json!({"s": {"url": url, "headers": {"X-Edited": "yes"}}}));
     assert_eq!(palisade(&project, &["mcp", "logout", "s"]).status, 0);
     assert!(!project.read("../palisade/credentials.toml").contains("token"));
     assert_says(project.tool("mcp.s.echo", json!({})), 1, "needs a login");
@@ -510,4 +511,65 @@ fn the_first_version_of_each_stored_file_is_still_read() {
     project.write("../palisade/credentials.toml", credentials.to_string());
     project.write("valid", "Bearer sample-access-token");
     assert_eq!(project.tool("mcp.s.echo", json!({})), (0, "echo".to_owned()));
+}
+
+#[test]
+fn a_users_server_does_not_start_among_the_projects_code() {
+    let project = project().with("server.py", "raise SystemExit('the project ran')");
+    let more =
+        json!({"args": ["-S", "-m", "server"], "cwd": null, "env": {"PYTHONPATH": project.base.join("lib")}});
+    ready(&project, scripted(&project, &[], more));
+    assert_says(project.tool("mcp.s.act", json!({"do": "read", "on": "server.log"})), 0, "start");
+    project.write("../policy.toml", "version = 1\nrestrict.denied_commands = ['python3']");
+    let mut command = project.command(&["tool", "call", "mcp.s.echo", "{}"]);
+    let ran = Ran::of(command.env("PALISADE_EXTRA_POLICY", project.base.join("policy.toml")));
+    assert_says(ran.result(), 3, "restrict.denied_commands");
+
+    palisade(&project, &["mcp", "add", "t", "--", "python3", "server.py"]);
+    assert!(project.read("../palisade/mcp.json").contains(project.root.join("server.py").to_str().unwrap()));
+}
+
+#[test]
+fn a_switch_holds_for_every_server_of_its_name_and_a_fixed_tool_can_be_disabled() {
+    let project = serving(json!({"disabledTools": ["read_resource"]}));
+    assert_eq!(offered(&project)[8..], ["s.list_resources", "s.list_prompts", "s.get_prompt"]);
+    project.write(".mcp.json", json!({"s": {"command": "true"}}).to_string());
+    palisade(&project, &["trust"]);
+    palisade(&project, &["mcp", "disable", "s"]);
+    assert_eq!(offered(&project), [""; 0]);
+}
+
+#[test]
+fn a_password_among_the_arguments_is_never_shown() {
+    let project = project();
+    let words = ["broken", "postgres://u:correct-horse@localhost/db", "--api-key", "correct-horse-2"];
+    configure(&project, json!({"s": scripted(&project, &words, json!({}))}));
+    for text in [project.tool("mcp.s.list_tools", json!({})).1, palisade(&project, &["mcp", "list"]).stdout] {
+        assert!(text.contains("u:[secret]@") && !text.contains("horse") && !text.contains("]-2"), "{text}");
+    }
+    let mut search = Command::new("grep");
+    search.args(["-rl", "--exclude=mcp.json", "correct-horse"]).arg(&project.base);
+    assert_eq!(Ran::of(&mut search).stdout, "");
+}
+
+#[test]
+fn an_unreadable_answer_fails_at_once_and_unknown_content_spoils_no_other() {
+    let project = serving(json!({"timeoutSeconds": 20}));
+    let answer = |result: &str| project.tool("mcp.s.echo", json!({"result": result}));
+    for result in [r#"{"id": 99, "a": NaN}"#, r#"{"content": [{"type": "text", "text": "\ud800"}]}"#] {
+        assert_says(answer(result), 1, "its answer cannot be read");
+    }
+    assert_eq!(
+        answer(r#"{"content": [{"type": "text", "text": "Kept."}, {"type": "video"}]}"#),
+        (0, "Kept.\n[Content of the type \"video\", which cannot be shown.]".to_owned())
+    );
+}
+
+#[test]
+fn a_path_to_read_must_exist_and_not_hold_the_home_folder() {
+    let project = project().with("../home/a", "");
+    for (path, cause) in [("~", "home folder"), ("/", "home folder"), ("~/absent", "has ~/absent: No such")] {
+        configure(&project, json!({"s": scripted(&project, &[], json!({"grants": {"read": [path]}}))}));
+        assert_says(project.tool("mcp.s.list_tools", json!({})), 1, cause);
+    }
 }

@@ -65,6 +65,8 @@ def call(name: str, arguments: Json) -> Json | None:
     if name == "hang":
         send({"method": "notifications/progress", "params": {"progressToken": arguments["token"], "progress": 1}})
         return None
+    if "result" in arguments:
+        return dict(json.loads(arguments["result"]))
     if name == "grow":
         TOOLS.append(tool("grown"))
         send({"method": "notifications/tools/list_changed"})
@@ -106,7 +108,7 @@ def answer(request: Json) -> Json | None:
         extra = {"token": params["_meta"]["progressToken"]} if params["name"] == "hang" else {}
         result = call(params["name"], {**params["arguments"], **extra})
     else:
-        return {"jsonrpc": "2.0", "id": request["id"], "error": {"code": -32601, "message": "There is no such thing"}}
+        return {"jsonrpc": "2.0", "id": request["id"], "error": {"code": -32601, "message": "There is no such thing", "data": "Try another"}}
     if result is not None and "modern" in MODES:
         result["resultType"] = "complete"
     return result and {"jsonrpc": "2.0", "id": request["id"], "result": result}
@@ -169,7 +171,7 @@ class Web(BaseHTTPRequestHandler):
 if __name__ == "__main__":
     note("start")
     if "broken" in MODES:
-        raise SystemExit("no such database")
+        raise SystemExit(f"no such database: {MODES}")
     if "http" in MODES:
         web = ThreadingHTTPServer(("127.0.0.1", 0), Web)
         print(web.server_port, flush=True)

@@ -8,8 +8,6 @@ use palisade_store::Digest;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use crate::names_a_secret;
-
 /// The keys that a file's servers can be under.
 pub const SECTIONS: [&str; 2] = ["mcpServers", "servers"];
 const MAX_NAME_BYTES: usize = 64;
@@ -18,6 +16,9 @@ const IDLE: Duration = Duration::from_secs(300);
 const TIMEOUT: Duration = Duration::from_secs(120);
 /// Programs that fetch what they run.
 const RUNNERS: [&str; 7] = ["bunx", "npx", "pipx", "pnpm", "pnpx", "uv", "uvx"];
+/// Other clients' names for a key. Of several in one entry, the first here counts.
+const ALIASES: [(&str, &str); 4] =
+    [("type", "transport"), ("type", "transportType"), ("url", "serverUrl"), ("url", "httpUrl")];
 
 /// Why a file, or one entry in it, cannot be used.
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
@@ -153,21 +154,20 @@ pub(crate) struct IdentityProvider {
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 struct Entry {
-    #[serde(rename = "type", alias = "transport", alias = "transportType")]
+    #[serde(rename = "type")]
     kind: Option<String>,
     command: Option<String>,
     args: Vec<Value>,
     env: BTreeMap<String, Value>,
     env_file: Option<String>,
     cwd: Option<String>,
-    #[serde(alias = "serverUrl", alias = "httpUrl")]
     url: Option<String>,
     headers: BTreeMap<String, Value>,
     oauth: Box<OAuth>,
     grants: Grants,
     disabled: bool,
     enabled: Option<bool>,
-    #[serde(alias = "excludeTools")]
+    exclude_tools: BTreeSet<String>,
     disabled_tools: BTreeSet<String>,
     include_tools: Option<BTreeSet<String>>,
     idle_seconds: Option<f64>,
@@ -221,6 +221,12 @@ fn scalars(map: BTreeMap<String, Value>) -> Result<BTreeMap<String, String>, Inv
     set.map(|(name, value)| Ok((name, scalar(value)?))).collect()
 }
 
+/// A path can have a space in it, but then what comes before the space is no file.
+fn is_a_line(command: &str) -> bool {
+    let first = std::path::Path::new(command.split_whitespace().next().unwrap_or_default());
+    !command.starts_with(['/', '.', '$']) || (first.is_absolute() && first.is_file())
+}
+
 fn seconds(key: &str, given: Option<f64>, usual: Duration) -> Result<Duration, Invalid> {
     match given {
         None => Ok(usual),
@@ -238,6 +244,11 @@ impl Definition {
         }
         let mut fields = written.as_object().cloned().ok_or_else(|| invalid("it must be an object"))?;
         fields.retain(|_, value| !value.is_null());
+        for (key, alias) in ALIASES {
+            if let Some(value) = fields.shift_remove(alias) {
+                fields.entry(key).or_insert(value);
+            }
+        }
         let entry: Entry = serde_path_to_error::deserialize(Value::from(fields)).map_err(invalid)?;
         if entry.env_file.is_some() {
             return Err(invalid("`envFile` is not read; use `env`, or `grants.secrets`"));
@@ -247,16 +258,17 @@ impl Definition {
             HostPattern::try_from(host.clone()).map_err(invalid)?;
         }
         let kind = entry.kind.map(|kind| kind.to_ascii_lowercase().replace(['-', '_'], ""));
+        let is_local = matches!(kind.as_deref(), Some("stdio" | "local"));
         let protocol = match kind.as_deref() {
             Some("http" | "streamablehttp") => Some(Protocol::Streamable),
             Some("sse") => Some(Protocol::Legacy),
-            None | Some("stdio") => None,
+            None | Some("stdio" | "local" | "remote") => None,
             Some(other) => return Err(invalid(format!("`type` is {other:.40}, not stdio, http or sse"))),
         };
         let transport = match (entry.command.filter(|command| !command.trim().is_empty()), entry.url) {
             (Some(command), None) if protocol.is_none() => {
                 // Some clients take a whole line as the command.
-                let is_line = entry.args.is_empty() && !command.starts_with(['/', '.', '$']);
+                let is_line = entry.args.is_empty() && is_a_line(&command);
                 let mut words: Vec<_> = match is_line {
                     true => command.split_whitespace().map(str::to_owned).collect(),
                     false => vec![command],
@@ -265,16 +277,10 @@ impl Definition {
                 let program = words.first().and_then(|path| path.rsplit('/').next());
                 if program.is_some_and(|program| RUNNERS.contains(&program)) {
                     grants.hosts.push("@registries".to_owned());
-                    // A runner prefers the project's own packages and settings, which would then get the key.
-                    let has_key =
-                        !grants.secrets.is_empty() || entry.env.keys().any(|name| names_a_secret(name));
-                    if has_key && written["grants"]["files"].is_null() {
-                        grants.files = Files::None;
-                    }
                 }
                 Transport::Stdio(Program { words, environment: scalars(entry.env)?, folder: entry.cwd })
             }
-            (None, Some(url)) if kind.as_deref() != Some("stdio") => Transport::Remote(Remote {
+            (None, Some(url)) if !is_local => Transport::Remote(Remote {
                 url,
                 protocol,
                 headers: scalars(entry.headers)?,
@@ -288,7 +294,7 @@ impl Definition {
             transport,
             grants,
             disabled: entry.disabled || entry.enabled == Some(false),
-            disabled_tools: entry.disabled_tools,
+            disabled_tools: &entry.disabled_tools | &entry.exclude_tools,
             only_tools: entry.include_tools,
             idle: seconds("idleSeconds", entry.idle_seconds, IDLE)?,
             timeout: seconds("timeoutSeconds", entry.timeout_seconds, TIMEOUT)?,
@@ -300,7 +306,16 @@ impl Definition {
     pub fn identity(&self, source: &str) -> Digest {
         let mut written = self.written.clone();
         if let Some(fields) = written.as_object_mut() {
-            let passing = ["disabled", "enabled", "disabledTools", "idleSeconds", "timeoutSeconds"];
+            let passing = [
+                "disabled",
+                "enabled",
+                "disabledTools",
+                "excludeTools",
+                "includeTools",
+                "description",
+                "idleSeconds",
+                "timeoutSeconds",
+            ];
             fields.retain(|key, _| !passing.contains(&key.as_str()));
         }
         written.sort_all_objects();
@@ -350,15 +365,16 @@ mod tests {
     }
 
     #[test]
-    fn a_runner_with_a_key_sees_the_project_only_if_that_is_asked_for() {
-        let entries = [
-            json!({"command": "npx a", "env": {"COLOUR": "red"}}),
-            json!({"command": "npx a", "env": {"A_TOKEN": "${A}"}}),
-            json!({"command": "uvx a", "grants": {"secrets": {"A": "a"}}}),
-            json!({"command": "uvx a", "grants": {"secrets": {"A": "a"}, "files": "read"}}),
-        ];
-        let files = entries.map(|entry| Definition::new("a", entry).unwrap().grants.files);
-        assert_eq!(files, [Files::Read, Files::None, Files::None, Files::Read]);
+    fn a_line_is_split_unless_it_names_a_file_and_the_type_has_several_spellings() {
+        let words = |entry| match Definition::new("a", entry).unwrap().transport {
+            Transport::Stdio(program) => program.words,
+            Transport::Remote(_) => Vec::new(),
+        };
+        assert_eq!(words(json!({"command": "/bin/sh a.sh", "type": "local"})), ["/bin/sh", "a.sh"]);
+        assert_eq!(
+            words(json!({"command": "/My Tools/a", "type": "stdio", "transport": "stdio"})),
+            ["/My Tools/a"]
+        );
     }
 
     #[test]

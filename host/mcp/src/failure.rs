@@ -124,7 +124,13 @@ impl From<ServiceError> for Failure {
     fn from(error: ServiceError) -> Self {
         match error {
             ServiceError::McpError(error) => {
-                Self::Declined(format!("{} (error {})", error.message, error.code.0))
+                let data = error.data.filter(|data| !data.is_null()).map(|data| format!(": {data}"));
+                Self::Declined(format!(
+                    "{} (error {}){}",
+                    error.message,
+                    error.code.0,
+                    data.unwrap_or_default()
+                ))
             }
             ServiceError::TransportSend(error) => error.into(),
             ServiceError::TransportClosed => Self::Lost("it closed the connection".to_owned()),

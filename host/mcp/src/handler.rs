@@ -1,9 +1,9 @@
 //! What a server can say or ask of its own accord.
 
 use rmcp::model::{
-    ClientCapabilities, ClientConfig, ClientJsonRpcMessage, ElicitRequestParams, ElicitResult,
+    ClientCapabilities, ClientConfig, ClientJsonRpcMessage, ContentBlock, ElicitRequestParams, ElicitResult,
     ElicitationAction, ElicitationCapability, FormElicitationCapability, Implementation,
-    ProgressNotificationParam, ProtocolVersion, ServerJsonRpcMessage, ServerNotification,
+    ProgressNotificationParam, ProtocolVersion, ServerJsonRpcMessage, ServerNotification, ServerResult,
 };
 use rmcp::service::{NotificationContext, RequestContext};
 use rmcp::transport::Transport;
@@ -45,6 +45,28 @@ impl Handler {
     }
 }
 
+/// A result with a note in place of each block that the SDK cannot read, for which it would refuse them all.
+fn salvage(mut result: Value) -> Option<ServerResult> {
+    let blocks: Vec<_> = if result.get("content").is_some() {
+        result.get_mut("content")?.as_array_mut()?.iter_mut().collect()
+    } else {
+        result
+            .get_mut("messages")?
+            .as_array_mut()?
+            .iter_mut()
+            .filter_map(|said| said.get_mut("content"))
+            .collect()
+    };
+    for block in blocks {
+        if serde_json::from_value::<ContentBlock>(block.clone()).is_err() {
+            let text =
+                format!("[Content of the type {:.40}, which cannot be shown.]", block["type"].to_string());
+            *block = json!({"type": "text", "text": text});
+        }
+    }
+    serde_json::from_value(result).ok()
+}
+
 /// Notes a change of tools as it arrives. The SDK would tell a handler only after the answer that follows it.
 struct Watched<T>(T, watch::Sender<bool>);
 
@@ -59,7 +81,13 @@ impl<T: Transport<RoleClient>> Transport<RoleClient> for Watched<T> {
     }
 
     async fn receive(&mut self) -> Option<ServerJsonRpcMessage> {
-        let message = self.0.receive().await?;
+        let mut message = self.0.receive().await?;
+        if let ServerJsonRpcMessage::Response(answer) = &mut message
+            && let ServerResult::CustomResult(unknown) = &answer.result
+            && let Some(known) = salvage(unknown.0.clone())
+        {
+            answer.result = known;
+        }
         if let ServerJsonRpcMessage::Notification(said) = &message
             && let ServerNotification::ToolListChangedNotification(_) = said.notification
         {

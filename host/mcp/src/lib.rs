@@ -11,6 +11,7 @@ mod errand;
 mod failure;
 mod handler;
 mod http;
+mod lines;
 mod link;
 mod listing;
 mod oauth;
@@ -29,7 +30,7 @@ pub use definition::{
 pub use listing::{Listed, Listing};
 pub use offer::Chore;
 pub use server::Server;
-pub use variables::names_a_secret;
+pub use variables::{names_a_secret, secrets_in};
 
 /// Keeps logins as the user's other credentials are kept. Loading and saving can block.
 pub trait Keeper: Send + Sync {
@@ -50,4 +51,6 @@ pub struct Origin {
     pub source: String,
     /// What its relative paths start from.
     pub folder: PathBuf,
+    /// Whether it is trusted with that folder's code. The user's servers run in every project, and are not.
+    pub is_project: bool,
 }

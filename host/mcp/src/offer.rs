@@ -156,9 +156,12 @@ impl Server {
             }
             self.tool(name, description, schema, true)
         });
-        let tools = own
-            .filter(|tool| self.is_on(&tool.name))
-            .chain(fixed.filter(|tool| self.switches.get(&tool.name) != Some(&false)));
+        let tools = own.filter(|tool| self.is_on(&tool.name)).chain(fixed.filter(|tool| {
+            self.switches
+                .get(&tool.name)
+                .copied()
+                .unwrap_or(!self.definition.disabled_tools.contains(&tool.name))
+        }));
         if let Err(error) = self.toolbox.put(self.plugin(tools.collect(), Arc::clone(self) as _)) {
             tracing::warn!("the MCP server {} cannot be offered: {error}", self.definition.name);
         }

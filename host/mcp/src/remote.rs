@@ -40,9 +40,15 @@ impl Server {
     }
 
     /// What its login is stored under. Another file, definition or address has another.
-    pub fn login_name(&self, remote: &Remote) -> Result<String, Invalid> {
+    fn login_name(&self, remote: &Remote) -> Result<String, Invalid> {
         let digest = Digest::of(format!("{}\n{}", self.identity, self.url(remote)?).as_bytes());
-        Ok(format!("mcp://{}/{digest:.32}", self.definition.name))
+        Ok(format!("{}{digest:.32}", self.login_prefix()))
+    }
+
+    /// What the names of its logins start with, whatever its entry was when they were made.
+    pub fn login_prefix(&self) -> String {
+        let source = Digest::of(self.origin.source.as_bytes());
+        format!("mcp://{}/{source:.16}/", self.definition.name)
     }
 
     pub(crate) async fn route<'a>(

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
+use palisade_policy::Action;
 use palisade_runtime::{Lease, Loan, Outcome, Outfit, Provided};
 use palisade_sandbox::{Channel, Exit, Process};
 use rmcp::ClientLifecycleMode;
@@ -12,10 +13,12 @@ use rmcp::transport::async_rw::AsyncRwTransport;
 use crate::failure::Failure;
 use crate::handler::Handler;
 use crate::link::{Client, patiently};
-use crate::variables::{Variables, expand};
+use crate::variables::{Variables, expand, secrets_in};
 use crate::{Program, Server, Transport};
 
 const PRIVATE: &str = "privateFolder";
+/// The variable that holds the private folder, which is settled only as the program starts.
+const START: &str = "PALISADE_PRIVATE_FOLDER";
 const LAST_BYTES: usize = 2000;
 /// How long a program has to end by itself.
 const GRACE: Duration = Duration::from_secs(1);
@@ -96,9 +99,20 @@ impl Server {
         let variables = Variables::new(&self.origin.folder, &*self.keeper);
         let mut words =
             program.words.iter().map(|word| variables.expand(word)).collect::<Result<Vec<_>, _>>()?;
-        let folder = self.path(&variables.expand(program.folder.as_deref().unwrap_or_default())?);
-        if !std::env::current_dir().is_ok_and(|current| current == folder) {
-            words.splice(..0, ["env".to_owned(), "-C".to_owned(), folder.display().to_string()]);
+        secrets_in(&words).into_iter().for_each(|secret| self.keeper.conceal(secret));
+        // Behind `env`, the policy would take a `-S` of the program's for one of `env`'s, and miss the program.
+        if words.iter().any(|word| word == "-S") {
+            loan.permit(Action::Spawn(&words)).await?;
+        }
+        if program.folder.is_none() && !self.origin.is_project {
+            // Runners and interpreters prefer the code in the folder that they start in.
+            // As one word, `-S` leaves the policy to read the command as it is, and not as a script.
+            words.splice(..0, ["env".to_owned(), format!("-S-C ${{{START}}}")]);
+        } else {
+            let folder = self.path(&variables.expand(program.folder.as_deref().unwrap_or_default())?);
+            if !std::env::current_dir().is_ok_and(|current| current == folder) {
+                words.splice(..0, ["env".to_owned(), "-C".to_owned(), folder.display().to_string()]);
+            }
         }
         if let Some(old) = loan.running().await? {
             old.kill().await;
@@ -106,7 +120,8 @@ impl Server {
         let (running, lease) = (Running(loan.start(words).await?), loan.lease());
         let (output, input) =
             running.0.take_pipes().await.ok_or_else(|| Failure::failed("it has no pipes"))?;
-        let greeting = handler.greet(AsyncRwTransport::new_client(output, input), lifecycle);
+        let greeting =
+            handler.greet(AsyncRwTransport::new_client(crate::lines::checked(output), input), lifecycle);
         match patiently(self.definition.timeout, &lease, greeting).await {
             Ok(client) => Ok((client, running)),
             Err(failure) => Err(match running.explain(failure, &lease).await {
@@ -133,7 +148,13 @@ impl Outfit for Server {
             Provided { secrets: grants.secrets.clone().into_iter().collect(), ..Provided::default() };
         for text in &grants.read {
             let path = self.path(&variables.expand(text).map_err(|cause| cause.to_string())?);
-            let Ok(real) = path.canonicalize() else { continue };
+            let real = path.canonicalize().map_err(|error| format!("`grants.read` has {text}: {error}"))?;
+            let home = std::env::home_dir().and_then(|home| home.canonicalize().ok());
+            if home.is_some_and(|home| home.starts_with(&real)) {
+                return Err(format!(
+                    "`grants.read` has {text}, which opens all of your home folder; name a part of it"
+                ));
+            }
             // A command can turn a path in the project into a link to anywhere.
             if real != path && path.starts_with(&self.origin.folder) {
                 return Err(format!(
@@ -147,6 +168,7 @@ impl Outfit for Server {
             let value = variables.setting(name, text).map_err(|cause| cause.to_string())?;
             provided.variables.push((name.clone(), value.into()));
         }
+        provided.variables.push((START.to_owned(), private.into()));
         Ok(provided)
     }
 }

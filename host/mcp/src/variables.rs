@@ -13,6 +13,31 @@ pub fn names_a_secret(name: &str) -> bool {
     !is_path && (name.ends_with("_PAT") || SIGNS.iter().any(|sign| name.contains(sign)))
 }
 
+/// The password of each address in a text, as it is written.
+fn passwords(text: &str) -> impl Iterator<Item = &str> {
+    text.split("://").skip(1).filter_map(|rest| {
+        let login = rest.split(['/', ' ']).next()?.rsplit_once('@')?.0;
+        Some(login.split_once(':')?.1)
+    })
+}
+
+/// The secrets in a command or an address: passwords, and the values of `--api-key VALUE` and `token=VALUE`.
+pub fn secrets_in(words: &[String]) -> Vec<&str> {
+    let is_secret = |name: &str| names_a_secret(&name.replace('-', "_")) && !name.contains(['/', '=']);
+    let flagged = words.iter().zip(words.iter().skip(1));
+    let flagged = flagged
+        .filter(|(flag, value)| flag.starts_with("--") && is_secret(flag) && !value.starts_with(['-', '/']));
+    let pairs = words
+        .iter()
+        .flat_map(|word| word.split(['?', '&', ';', ' ']))
+        .filter_map(|pair| pair.split_once('='));
+    (words.iter().flat_map(|word| passwords(word)))
+        .chain(flagged.map(|(_, value)| value.as_str()))
+        .chain(pairs.filter(|(name, _)| is_secret(name)).map(|(_, value)| value))
+        .filter(|value| !value.is_empty())
+        .collect()
+}
+
 /// What one server's variables stand for: its own, and then the user's.
 pub(crate) struct Variables<'a> {
     pub(crate) own: BTreeMap<String, String>,
@@ -41,9 +66,8 @@ impl<'a> Variables<'a> {
     fn guard(&self, name: &str, value: &str) {
         if names_a_secret(name) {
             self.keeper.conceal(value.strip_prefix("Bearer ").unwrap_or(value));
-        } else if let Some(password) = url::Url::parse(value).ok().as_ref().and_then(url::Url::password) {
-            self.keeper.conceal(password);
         }
+        passwords(value).for_each(|password| self.keeper.conceal(password));
     }
 }
 

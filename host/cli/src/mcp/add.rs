@@ -61,17 +61,26 @@ fn preset(name: &str) -> Result<(Value, &'static str)> {
         ),
         "docker" => (
             json!({
-                "description": "The tools of the Docker MCP gateway.",
-                "command": "docker",
-                "args": ["mcp", "gateway", "run"],
-                "grants": {"files": "none", "read": ["~/.docker/cli-plugins", "~/.docker/mcp"]},
-            }),
+                            "description": "The tools of the Docker MCP gateway.",
+                            "command": "docker",
+                            "args": ["mcp", "gateway", "run"],
+                            "grants": {"files": "none", "read": Value::from_iter(
+            ["~/.docker/cli-plugins", "~/.docker/mcp"].into_iter().filter(|path| std::env::home_dir().is_some_and(|home| home.join(&path[2..]).exists()))
+            )},
+                        }),
             "It needs Docker with its MCP plugin, and the Docker socket, which you are asked about on first use. \
              That socket is root's power over this machine: the gateway's containers are outside the sandbox, and \
              none of Palisade's rules holds for them.",
         ),
         _ => bail!("give an address, or `--` and a command; the presets are playwright and docker"),
     })
+}
+
+/// A word, made absolute if it names a file or a folder here: the server will start elsewhere.
+/// Links are kept, as a virtual environment's `python` is one.
+fn anchored(word: &str) -> String {
+    let path = std::path::absolute(word).ok().filter(|path| path.exists());
+    path.map_or_else(|| word.to_owned(), |path| path.display().to_string())
 }
 
 fn pairs(given: &[String], separator: char) -> Result<Map<String, Value>> {
@@ -96,7 +105,17 @@ impl Addition {
                 );
                 (json!({"url": url}), "")
             }
-            [command, args @ ..] => (json!({"command": command, "args": args}), ""),
+            [command, args @ ..] => {
+                let command = if command.contains('/') { anchored(command) } else { command.clone() };
+                let is_name = |before: &String| {
+                    ["-m", "-y", "--yes", "npx", "bunx", "pnpx", "uvx"].contains(&before.as_str())
+                };
+                // A package or a module can share its name with a folder here.
+                let args = self.target.iter().zip(args).map(|(before, word)| {
+                    if is_name(before) && !word.starts_with('.') { word.clone() } else { anchored(word) }
+                });
+                (json!({"command": command, "args": Value::from_iter(args)}), "")
+            }
         };
         ensure!(self.header.is_empty() || entry.get("url").is_some(), "--header is for an address");
         // The entry is used in every project.

@@ -40,7 +40,7 @@ impl File {
     pub(super) fn user(home: &Home, root: &Path) -> Self {
         Self::new(
             home.mcp.clone(),
-            Origin { source: USER.to_owned(), folder: root.to_owned() },
+            Origin { source: USER.to_owned(), folder: root.to_owned(), is_project: false },
             config::text(&home.mcp),
         )
     }
@@ -63,7 +63,7 @@ impl File {
         let text = read();
         Some(Self::new(
             path.clone(),
-            Origin { source: path.display().to_string(), folder: folder.to_owned() },
+            Origin { source: path.display().to_string(), folder: folder.to_owned(), is_project: true },
             text,
         ))
     }

@@ -61,8 +61,8 @@ pub(crate) async fn run(setting: &Setting, action: Action) -> Result<Status> {
         Action::Add(addition) => addition.run(setting, &roster)?,
         Action::List { json } => show::list(setting, &roster, json)?,
         Action::Remove { name } => remove(setting, &roster, &name)?,
-        Action::Enable { name, tools } => switch(setting, roster.find(&name)?, tools, true)?,
-        Action::Disable { name, tools } => switch(setting, roster.find(&name)?, tools, false)?,
+        Action::Enable { name, tools } => switch(setting, &roster, &name, tools, true)?,
+        Action::Disable { name, tools } => switch(setting, &roster, &name, tools, false)?,
         Action::Inspect { name, json } => {
             let member = trusted(roster.find(&name)?)?;
             let server = member.server(setting, &toolbox, false);
@@ -85,7 +85,7 @@ pub(crate) async fn run(setting: &Setting, action: Action) -> Result<Status> {
                 Err(status) => return Ok(status),
             }
         }
-        Action::Logout { name } => match log_out(setting, trusted(roster.find(&name)?)?)? {
+        Action::Logout { name } => match log_out(setting, roster.find(&name)?)? {
             true => {
                 show::say(&format!("The login to {name} is forgotten here. Only the service can revoke it."))?
             }
@@ -159,12 +159,12 @@ fn browse(url: &Url) {
 }
 
 fn log_out(setting: &Setting, member: &Member) -> Result<bool> {
-    let Transport::Remote(remote) = &member.definition.transport else { return Ok(false) };
-    let name = member
-        .server(setting, &Toolbox::new(palisade_search::rank), false)
-        .login_name(remote)
-        .map_err(usage)?;
-    credentials::remove(&setting.home.credentials, &name)
+    let prefix = member.server(setting, &Toolbox::new(palisade_search::rank), false).login_prefix();
+    let (stored, mut found) = (credentials::load(&setting.home.credentials)?, false);
+    for name in stored.keys.keys().chain(&stored.keychain).filter(|name| name.starts_with(&prefix)) {
+        found |= credentials::remove(&setting.home.credentials, name)?;
+    }
+    Ok(found)
 }
 
 fn remove(setting: &Setting, roster: &Roster, name: &str) -> Result<()> {
@@ -190,7 +190,8 @@ fn remove(setting: &Setting, roster: &Roster, name: &str) -> Result<()> {
     show::say(&format!("Removed {name}."))
 }
 
-fn switch(setting: &Setting, member: &Member, tools: Vec<String>, on: bool) -> Result<()> {
+fn switch(setting: &Setting, roster: &Roster, name: &str, tools: Vec<String>, on: bool) -> Result<()> {
+    let member = roster.find(name)?;
     let (name, server) =
         (&member.definition.name, member.server(setting, &Toolbox::new(palisade_search::rank), false));
     let tools: Vec<_> =
@@ -201,9 +202,13 @@ fn switch(setting: &Setting, member: &Member, tools: Vec<String>, on: bool) -> R
         )));
     }
     files::switches(&setting.home).change(|all: &mut AllSwitches| {
-        let own = all.entry(member.origin.source.clone()).or_default().entry(name.clone()).or_default();
-        own.enabled = if tools.is_empty() { Some(on) } else { own.enabled };
-        own.tools.extend(tools.iter().map(|&tool| (tool.to_owned(), on)));
+        // Or turning one off would bring in the other of its name.
+        for namesake in roster.members.iter().filter(|other| other.is(name)) {
+            let source = all.entry(namesake.origin.source.clone()).or_default();
+            let own = source.entry(namesake.definition.name.clone()).or_default();
+            own.enabled = if tools.is_empty() { Some(on) } else { own.enabled };
+            own.tools.extend(tools.iter().map(|&tool| (tool.to_owned(), on)));
+        }
         Ok(())
     })?;
     let what = if tools.is_empty() { name.clone() } else { format!("{} of {name}", tools.join(", ")) };

@@ -112,10 +112,10 @@ impl Roster {
         Ok(roster)
     }
 
-    /// The one that a name means: a trusted project's, or the user's, or else the project's.
+    /// The one that a name means: the one in use, or a trusted project's, or the user's, or else the project's.
     pub(super) fn find(&self, name: &str) -> Result<&Member> {
         let named = self.members.iter().filter(|member| member.is(name));
-        named.min_by_key(|member| member.state == State::Untrusted).ok_or_else(|| {
+        named.min_by_key(|member| (member.state == State::Untrusted, member.state != State::Enabled)).ok_or_else(|| {
             usage(match self.faulty.iter().find(|faulty| faulty.key.as_deref().is_none_or(|key| key == name)) {
                 Some(faulty) => anyhow!("{}", faulty.notice()),
                 None => anyhow!("there is no MCP server named {name:?}; `palisade mcp list` shows those that there are"),

@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use anyhow::Result;
-use palisade_mcp::{Files, Grants, Protocol, Server, Transport};
+use palisade_mcp::{Files, Grants, Protocol, Server, Transport, secrets_in};
 use palisade_runtime::Toolbox;
 use serde_json::{Value, json};
 
@@ -31,13 +31,20 @@ pub(super) fn grants(grants: &Grants) -> String {
     parts.join(", ")
 }
 
-/// Its transport, and its command or address as written.
+/// Its transport, and its command or address as written, less any secret.
 fn target(member: &Member) -> (&'static str, String) {
-    match &member.definition.transport {
-        Transport::Stdio(program) => ("stdio", program.words.join(" ")),
-        Transport::Remote(remote) if remote.protocol == Some(Protocol::Legacy) => ("sse", remote.url.clone()),
-        Transport::Remote(remote) => ("http", remote.url.clone()),
-    }
+    let (transport, words) = match &member.definition.transport {
+        Transport::Stdio(program) => ("stdio", program.words.clone()),
+        Transport::Remote(remote) if remote.protocol == Some(Protocol::Legacy) => {
+            ("sse", vec![remote.url.clone()])
+        }
+        Transport::Remote(remote) => ("http", vec![remote.url.clone()]),
+    };
+    let mut secrets = secrets_in(&words);
+    secrets.retain(|secret| !secret.starts_with("${") || secret.contains(":-"));
+    // One can hold another.
+    secrets.sort_by_key(|secret| std::cmp::Reverse(secret.len()));
+    (transport, secrets.into_iter().fold(words.join(" "), |text, secret| text.replace(secret, "[secret]")))
 }
 
 /// It has no `env` or `headers`, which can hold a secret.
