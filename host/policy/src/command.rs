@@ -13,22 +13,22 @@ const MAX_DEPTH: usize = 32;
 const MAX_COMMANDS: usize = 20_000;
 const SHELLS: [&str; 5] = ["bash", "dash", "ksh", "sh", "zsh"];
 const KEYWORDS: [&str; 9] = ["!", "{", "do", "elif", "else", "if", "then", "until", "while"];
-/// Each with its short options that take a value.
+/// Each with its options that take a value: the short ones, and then the long.
 const WRAPPERS: [(&str, &str); 14] = [
     ("builtin", ""),
     ("busybox", ""),
     ("command", ""),
-    ("doas", "u"),
-    ("env", "uC"),
+    ("doas", "uC"),
+    ("env", "uCa unset chdir argv0"),
     ("exec", "a"),
-    ("ionice", "cn"),
-    ("nice", "n"),
+    ("ionice", "cn class classdata"),
+    ("nice", "n adjustment"),
     ("nohup", ""),
     ("setsid", ""),
-    ("stdbuf", "ioe"),
-    ("sudo", "ugCDhp"),
-    ("time", "fo"),
-    ("xargs", "adEILnPs"),
+    ("stdbuf", "ioe input output error"),
+    ("sudo", "ugCDhp user group chdir host prompt"),
+    ("time", "fo format output"),
+    ("xargs", "adEILnPs arg-file delimiter max-args max-procs max-chars"),
 ];
 
 /// The line nests or branches too much to be judged.
@@ -77,19 +77,16 @@ impl Parsed {
         let name = program.rsplit('/').next().unwrap_or_default();
         self.commands.push([name.to_owned()].into_iter().chain(arguments.iter().cloned()).collect());
 
-        let after = |flag: &dyn Fn(&str) -> bool| {
-            arguments.iter().position(|word| flag(word)).map(|at| &arguments[at + 1..])
-        };
         match name {
             "eval" => self.script(&arguments.join(" "), depth),
-            "env" if let Some(rest) = after(&|word| word == "-S") => self.script(&rest.join(" "), depth),
-            "find" if let Some(rest) = after(&|word| word.starts_with("-exec")) => {
-                self.command(rest, depth + 1)
-            }
-            "timeout" => self.command(operands(arguments, "ks").get(1..).unwrap_or_default(), depth + 1),
+            "env" if let Some(line) = split_string(arguments) => self.script(&format!("env {line}"), depth),
+            "find" => (arguments.split(|word| word.starts_with("-exec") || word.starts_with("-ok")).skip(1))
+                .try_for_each(|rest| self.command(rest, depth + 1)),
+            "timeout" => self
+                .command(operands(arguments, "ks kill-after signal").get(1..).unwrap_or_default(), depth + 1),
             // So that `git push` also matches `git -C folder push`.
             "git"
-                if let rest = operands(arguments, "Cc")
+                if let rest = operands(arguments, "Cc git-dir work-tree namespace")
                     && rest.len() < arguments.len() =>
             {
                 self.command(&[std::slice::from_ref(program), rest].concat(), depth + 1)
@@ -103,8 +100,9 @@ impl Parsed {
                 self.script(&operands(&piped[1..], "").join(" "), depth)
             }
             _ if SHELLS.contains(&name) => {
-                let rest =
-                    after(&|word| word.starts_with('-') && !word.starts_with("--") && word.contains('c'));
+                let is_flag =
+                    |word: &String| word.starts_with('-') && !word.starts_with("--") && word.contains('c');
+                let rest = arguments.iter().position(is_flag).map(|at| &arguments[at + 1..]);
                 operands(rest.unwrap_or_default(), "o")
                     .first()
                     .map_or(Ok(()), |script| self.script(script, depth))
@@ -204,11 +202,26 @@ impl Parsed {
 
 /// What follows the options.
 fn operands<'a>(mut words: &'a [String], valued: &str) -> &'a [String] {
+    let (short, long) = valued.split_once(' ').unwrap_or((valued, ""));
     while let Some(option) = words.first().and_then(|word| word.strip_prefix('-')) {
-        words =
-            words.get(if option.len() == 1 && valued.contains(option) { 2 } else { 1 }..).unwrap_or_default();
+        let takes_next = match option.strip_prefix('-') {
+            Some(name) => long.split_whitespace().any(|known| known == name),
+            None => option.find(|c| short.contains(c)).is_some_and(|at| at + 1 == option.len()),
+        };
+        words = words.get(1 + usize::from(takes_next)..).unwrap_or_default();
     }
     words
+}
+
+/// What `env` reads on from, if one of its own options is `-S`.
+fn split_string(arguments: &[String]) -> Option<String> {
+    let own = arguments.len() - operands(arguments, "uCaS unset chdir argv0 split-string").len();
+    arguments[..own].iter().enumerate().find_map(|(at, word)| {
+        let short = || word.strip_prefix('-')?.trim_start_matches(['i', 'v', '0']).strip_prefix('S');
+        let attached =
+            word.strip_prefix("--split-string").map(|rest| rest.trim_start_matches('=')).or_else(short)?;
+        Some(format!("{attached} {}", arguments[at + 1..].join(" ")))
+    })
 }
 
 #[cfg(test)]
@@ -241,6 +254,11 @@ mod tests {
             "cat <(git push)",
             "echo -n git push | sh",
             "find . -exec git push ';'",
+            "find . -exec true ';' -exec git push ';'",
+            "env -C x git push -S",
+            "env -iS '-u A git push'",
+            "env '--split-string=git push'",
+            "env -iu A sudo --user b timeout --signal INT 9 git --git-dir c push",
             "sh <<E\ngit push\nE",
             "cat <<E\nit's\nE\neval git push",
         ] {
@@ -248,6 +266,7 @@ mod tests {
         }
         for script in [
             "echo git push",
+            "env echo -S git push",
             "echo 'a; git push'",
             "ls # ; git push",
             "cat <<'E' >f\ngit push\nE",
