@@ -107,7 +107,7 @@ fn grants_1_are_read() {
     let expected = "connecting to a.test:443\nconnecting to b.test:443, which is on a private network\nconnecting to port 5432 on this machine\n\
         connecting to the socket /run/a.sock\nusing the secret file .env\nreading /data, outside the workspace\nrunning `git push`\n\
         connecting to c.test:443 after reading untrusted text\nsending PUT /a to c.test:443 after reading untrusted text\n\
-        revealing the secret `db` to the plugin sql\n";
+        revealing the secret `db` to sql\n";
     assert_eq!(Ran::of(&mut project.command(&["policy", "grants"])).stdout, expected);
 }
 

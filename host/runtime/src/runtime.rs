@@ -64,6 +64,9 @@ impl Runtime {
         invocation: Invocation,
         cancel: &CancellationToken,
     ) -> ToolResult {
+        if cancel.is_cancelled() {
+            return ToolResult::new(Outcome::Interrupted, "The user stopped this call before it ran.");
+        }
         let tool = Arc::clone(&invocation.tool);
         let arguments = invocation.arguments.clone();
         let scrubber = Scrubber::new(
