@@ -37,7 +37,9 @@ pub(crate) fn offers() -> [Offer; 2] {
 
 /// The most detailed list that fits: each tool, or else each plugin, with less and less said of it.
 pub(crate) fn text(tools: &[Arc<Tool>]) -> Option<String> {
-    let head = format!("Other tools, to use through {FIND} and {CALL}:");
+    let head = format!(
+        "More tools and skills are installed. If one may fit the task, call {FIND} with what you need, and then {CALL}:"
+    );
     let line = |name: &str, about: &str, width: usize| {
         let about = about.split_whitespace().flat_map(|word| [' '].into_iter().chain(word.chars()));
         format!("\n- {name}{}{}", if width > 0 { ":" } else { "" }, about.take(width).collect::<String>())

@@ -170,7 +170,13 @@ impl Toolbox {
                 }
                 None => {
                     let names: Vec<_> = self.offers().into_iter().map(|offer| offer.name).collect();
-                    failed(format!("There is no tool named {name:?}. The tools are: {}.", names.join(", ")))
+                    let mut text =
+                        format!("There is no tool named {name:?}. The tools are: {}.", names.join(", "));
+                    if let others @ [_, ..] = &self.others()[..] {
+                        let near = catalogue::find(others, name, self.1);
+                        text = format!("{text} For {}:\n{near}", catalogue::CALL);
+                    }
+                    failed(text)
                 }
             },
         }
