@@ -1,5 +1,6 @@
 //! The plugins and skills that are on this machine, and loading the plugins.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 
 use anyhow::{Context, Result, anyhow};
@@ -82,8 +83,18 @@ pub(crate) fn load(setting: &Setting, toolbox: &Toolbox) -> Result<Vec<String>> 
         });
         problems.extend(added.err().map(|error| format!("{name} is not loaded: {error:#}")));
     }
+    let mut paths = BTreeMap::new();
     for path in &setting.options.plugins {
-        put(toolbox, candidate(setting, path)?)
+        let candidate = candidate(setting, path)?;
+        let name = candidate.plugin.manifest.name.clone();
+        if let Some(other) = paths.insert(name.clone(), path).filter(|other| *other != path) {
+            return Err(usage(anyhow!(
+                "{} and {} are both called {name}; leave one out",
+                other.display(),
+                path.display()
+            )));
+        }
+        put(toolbox, candidate)
             .with_context(|| format!("cannot load the plugin {}", path.display()))
             .map_err(usage)?;
     }
