@@ -4,7 +4,6 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
-use palisade_policy::Action;
 use palisade_runtime::{Lease, Loan, Outcome, Outfit, Provided};
 use palisade_sandbox::{Channel, Exit, Process};
 use rmcp::ClientLifecycleMode;
@@ -17,8 +16,6 @@ use crate::variables::{Variables, expand, secrets_in};
 use crate::{Program, Server, Transport};
 
 const PRIVATE: &str = "privateFolder";
-/// The variable that holds the private folder, which is settled only as the program starts.
-const START: &str = "PALISADE_PRIVATE_FOLDER";
 const LAST_BYTES: usize = 2000;
 /// How long a program has to end by itself.
 const GRACE: Duration = Duration::from_secs(1);
@@ -97,23 +94,8 @@ impl Server {
     ) -> Result<(Client, Running), Failure> {
         self.check_switches(loan, program)?;
         let variables = Variables::new(&self.origin.folder, &*self.keeper);
-        let mut words =
-            program.words.iter().map(|word| variables.expand(word)).collect::<Result<Vec<_>, _>>()?;
+        let words = program.words.iter().map(|word| variables.expand(word)).collect::<Result<Vec<_>, _>>()?;
         secrets_in(&words).into_iter().for_each(|secret| self.keeper.conceal(secret));
-        // Behind `env`, the policy would take a `-S` of the program's for one of `env`'s, and miss the program.
-        if words.iter().any(|word| word == "-S") {
-            loan.permit(Action::Spawn(&words)).await?;
-        }
-        if program.folder.is_none() && !self.origin.is_project {
-            // Runners and interpreters prefer the code in the folder that they start in.
-            // As one word, `-S` leaves the policy to read the command as it is, and not as a script.
-            words.splice(..0, ["env".to_owned(), format!("-S-C ${{{START}}}")]);
-        } else {
-            let folder = self.path(&variables.expand(program.folder.as_deref().unwrap_or_default())?);
-            if !std::env::current_dir().is_ok_and(|current| current == folder) {
-                words.splice(..0, ["env".to_owned(), "-C".to_owned(), folder.display().to_string()]);
-            }
-        }
         if let Some(old) = loan.running().await? {
             old.kill().await;
         }
@@ -168,7 +150,18 @@ impl Outfit for Server {
             let value = variables.setting(name, text).map_err(|cause| cause.to_string())?;
             provided.variables.push((name.clone(), value.into()));
         }
-        provided.variables.push((START.to_owned(), private.into()));
+        provided.folder = Some(match program.folder.as_deref() {
+            // Runners and interpreters prefer the code in the folder that they start in.
+            None if !self.origin.is_project => private.to_owned(),
+            folder => {
+                self.path(&variables.expand(folder.unwrap_or_default()).map_err(|cause| cause.to_string())?)
+            }
+        });
+        if let Some(folder) =
+            provided.folder.as_ref().filter(|folder| folder.as_path() != private && !folder.is_dir())
+        {
+            return Err(format!("its `cwd` is {}, which is no folder", folder.display()));
+        }
         Ok(provided)
     }
 }

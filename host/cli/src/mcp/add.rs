@@ -61,19 +61,23 @@ fn preset(name: &str) -> Result<(Value, &'static str)> {
         ),
         "docker" => (
             json!({
-                            "description": "The tools of the Docker MCP gateway.",
-                            "command": "docker",
-                            "args": ["mcp", "gateway", "run"],
-                            "grants": {"files": "none", "read": Value::from_iter(
-            ["~/.docker/cli-plugins", "~/.docker/mcp"].into_iter().filter(|path| std::env::home_dir().is_some_and(|home| home.join(&path[2..]).exists()))
-            )},
-                        }),
+                "description": "The tools of the Docker MCP gateway.",
+                "command": "docker",
+                "args": ["mcp", "gateway", "run"],
+                "grants": {"files": "none", "read": present(&[".docker/cli-plugins", ".docker/mcp"])},
+            }),
             "It needs Docker with its MCP plugin, and the Docker socket, which you are asked about on first use. \
              That socket is root's power over this machine: the gateway's containers are outside the sandbox, and \
              none of Palisade's rules holds for them.",
         ),
         _ => bail!("give an address, or `--` and a command; the presets are playwright and docker"),
     })
+}
+
+/// Those of these paths that the home folder has.
+fn present(paths: &[&str]) -> Vec<String> {
+    let home = std::env::home_dir().unwrap_or_default();
+    paths.iter().filter(|path| home.join(path).exists()).map(|path| format!("~/{path}")).collect()
 }
 
 /// A word, made absolute if it names a file or a folder here: the server will start elsewhere.

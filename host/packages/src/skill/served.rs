@@ -252,6 +252,7 @@ impl Outfit for Skill {
         let secrets =
             pairs(&self.manifest, "secrets").map(|(variable, name)| (variable.to_owned(), name.to_owned()));
         Ok(Provided {
+            folder: None,
             readable: folder.into_iter().chain([scratch.to_owned()]).collect(),
             variables: variables.into_iter().map(|(name, value)| (name.to_owned(), value)).collect(),
             secrets: secrets.filter(|(_, name)| self.grant.disclosable.contains(name)).collect(),

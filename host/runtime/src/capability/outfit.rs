@@ -11,6 +11,8 @@ use crate::call::Call;
 /// What one plugin's programs get.
 #[derive(Default)]
 pub struct Provided {
+    /// Where they start, if not in the workspace.
+    pub folder: Option<PathBuf>,
     /// Canonical paths to read.
     pub readable: Vec<PathBuf>,
     /// Variables, in place of any with the same names.

@@ -68,13 +68,9 @@ impl Call {
         let rules = surroundings.rules()?;
         let authority =
             Authority { profile: rules.cap(self.gate.authority.profile), ..self.gate.authority.clone() };
-        let mut program = Program {
-            command: words,
-            folder: surroundings.workspace.root().to_owned(),
-            environment: Vec::new(),
-            bounds: None,
-        };
-        let Provided { readable, variables, .. } = self.provided(&authority).await?;
+        let Provided { folder, readable, variables, .. } = self.provided(&authority).await?;
+        let folder = folder.unwrap_or_else(|| surroundings.workspace.root().to_owned());
+        let mut program = Program { command: words, folder, environment: Vec::new(), bounds: None };
         let proxy = if let Ok(level) = level {
             self.confine(&mut program, level, &authority, &rules, readable)?
         } else {
