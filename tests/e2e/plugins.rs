@@ -3,7 +3,7 @@
 use rustix::process::Signal;
 use serde_json::{Value, json};
 
-use crate::harness::{Project, Ran, Running, Server, calls, say};
+use crate::harness::{Project, Ran, Running, Server, call, calls, say};
 
 const PLUGIN: [&str; 2] = ["--plugin", "../unruly.wasm"];
 
@@ -136,6 +136,29 @@ fn a_plugin_is_refused_at_load_with_the_cause() {
         let ran = Ran::of(&mut project.command(&["tool", "list", "--plugin", "bad.wasm"]));
         assert!(ran.status == 2 && ran.stderr.contains(cause), "{ran:?}");
     }
+}
+
+#[test]
+fn two_files_of_one_plugin_are_refused_and_a_guessed_name_leads_to_its_tool() {
+    let project = Project::new().with_keeper();
+    project.write("../other.wasm", std::fs::read(project.base.join("keeper.wasm")).unwrap());
+    let ran = Ran::of(&mut project.command(&[
+        "tool",
+        "list",
+        "--plugin",
+        "../keeper.wasm",
+        "--plugin",
+        "../other.wasm",
+    ]));
+    assert!(ran.status == 2 && ran.stderr.contains("are both called keeper"), "{ran:?}");
+
+    let server = Server::new([call("show", json!({})), say("")]);
+    project.run(&server, &["--plugin", "../keeper.wasm"]);
+    assert!(
+        server.results()[0].contains("For call_tool:\n{\"name\":\"keeper.show\""),
+        "{:?}",
+        server.results()
+    );
 }
 
 #[test]

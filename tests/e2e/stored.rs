@@ -90,6 +90,22 @@ fn config_credentials_and_history_1_are_read() {
 }
 
 #[test]
+fn plugins_built_against_state_1_and_assets_1_run() {
+    let unpack = |bytes| palisade_bundle::unpack(bytes).unwrap();
+    let project = Project::new()
+        .with("state.wasm", unpack(include_bytes!("../samples/plugin-1-state.wasm.gz")))
+        .with("assets.wasm", unpack(include_bytes!("../samples/plugin-1-assets.wasm.gz")));
+    let call = |file, tool, arguments| {
+        Ran::of(&mut project.command(&["--plugin", file, "tool", "call", tool, arguments])).result()
+    };
+    assert_eq!(call("state.wasm", "keeper.put", r#"{"key": "k", "text": "v", "times": 1}"#).0, 0);
+    assert_eq!(call("state.wasm", "keeper.show", "{}"), (0, "|k=v|k=v".into()));
+    project.write("assets.wasm", crate::installing::altered(&project, "assets.wasm", "skill", "older"));
+    let (status, text) = call("assets.wasm", "older.read", "{}");
+    assert!(status == 1 && text.contains("has no file SKILL.md"), "{text}");
+}
+
+#[test]
 fn a_plugin_built_against_wit_1_runs() {
     let component = palisade_bundle::unpack(include_bytes!("../samples/plugin-1.wasm.gz")).unwrap();
     let project = Project::new().with("old.wasm", component);
