@@ -2,7 +2,7 @@
 
 use std::io::Write;
 use std::path::Path;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 use anyhow::{Context, Result, anyhow};
 use palisade_agent::{Parts, Session};
@@ -29,6 +29,8 @@ pub(crate) struct Setting {
     pub(crate) config: Config,
     pub(crate) folder: Folder,
     pub(crate) skills: skill::Library,
+    /// What was installed at the start, for the first toolbox to take.
+    pub(crate) plugins: Mutex<Option<(Vec<plugin::held::Held>, Vec<String>)>>,
     pub(crate) rulebook: Arc<Rulebook>,
     pub(crate) secrets: Arc<Secrets>,
 }
@@ -51,7 +53,12 @@ impl Setting {
 
         let root = root()?;
         let project = Project::new(&home.data, &root);
-        let found = skill::find(&home, &rulebook, &root);
+        // With hundreds installed, each takes a good part of the start.
+        let (found, plugins) = std::thread::scope(|scope| {
+            let list = || plugin::held::all(&home, &rulebook, Kind::Plugin);
+            let plugins = Shelf::new(&home.data, Kind::Plugin).list.path.exists().then(|| scope.spawn(list));
+            (skill::find(&home, &rulebook, &root), plugins.and_then(|thread| thread.join().ok()))
+        });
         let claims = mcp::claims(&root).into_iter().chain(found.claims()).collect();
         let mut folder = Folder::read(&root, &user, &home.config, &project, claims).map_err(usage)?;
         match rules.objections(folder::forbids_trust) {
@@ -87,7 +94,8 @@ impl Setting {
         let secrets = secret::vault(&mut config, root, &home, &rulebook);
         let secrets = Arc::new(secrets.context("cannot use the config").map_err(usage)?);
         let skills = skill::Library::of(found, &folder, &config);
-        let setting = Self { config, options, home, folder, skills, rulebook, secrets };
+        let setting =
+            Self { config, options, home, folder, skills, plugins: plugins.into(), rulebook, secrets };
         let basic = setting.level() == Some(Level::Basic);
         setting.rulebook.enforce("the basic sandbox", |policy| {
             (basic && policy.restrict.sandbox == Some(Level::Full)).then_some("restrict.sandbox")

@@ -74,7 +74,8 @@ pub(super) fn check_own(setting: &Setting, kind: Kind, name: &str) -> Result<()>
 /// Adds the installed plugins, and those of `--plugin` in place of any with their names. Returns why any
 /// of the former is left out.
 pub(crate) fn load(setting: &Setting, toolbox: &Toolbox) -> Result<Vec<String>> {
-    let (held, mut problems) = all(&setting.home, &setting.rulebook, Kind::Plugin);
+    let early = setting.plugins.lock().ok().and_then(|mut early| early.take());
+    let (held, mut problems) = early.unwrap_or_else(|| all(&setting.home, &setting.rulebook, Kind::Plugin));
     for held in held.into_iter().filter(|held| held.plugin.enabled) {
         let (name, digest) = (held.plugin.manifest.name.clone(), held.plugin.digest.clone());
         let added = held.enforce(&setting.rulebook, Kind::Plugin).and_then(|()| {

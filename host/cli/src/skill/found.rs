@@ -1,6 +1,7 @@
 //! Looks for skills: in the bundle, then the home folder, then the project.
 
 use std::collections::BTreeSet;
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
@@ -55,7 +56,7 @@ pub(crate) struct Findings {
     pub(super) broken: Vec<Broken>,
     pub(super) notices: Vec<String>,
     /// Projects often link one agent's folder to another's.
-    seen: BTreeSet<PathBuf>,
+    seen: BTreeSet<OsString>,
 }
 
 pub(crate) fn find(home: &Home, rulebook: &Rulebook, root: &Path) -> Findings {
@@ -105,17 +106,27 @@ impl Findings {
                 format!("{} has too many folders, so not all its skills are found.", folder.display())
             }),
         );
+        let real = entries.first().and_then(|_| folder.canonicalize().ok());
         for entry in entries {
-            if let Err(error) = self.read(&entry, project, home) {
+            let resolved =
+                real.as_ref().map_or_else(|| entry.resolve(), |real| entry.resolve_under(folder, real));
+            if let Err(error) =
+                resolved.map_err(Into::into).and_then(|at| self.read(&entry, at, project, home))
+            {
                 let (name, source) = (entry.fallback_name(), entry.0.display().to_string());
                 self.broken.push(Broken { place, name, source, cause: format!("{error:#}") });
             }
         }
     }
 
-    fn read(&mut self, entry: &Entry, project: Option<&Path>, home: &Home) -> Result<()> {
-        let (folder, file) = entry.resolve()?;
-        if !self.seen.insert(file.clone()) {
+    fn read(
+        &mut self,
+        entry: &Entry,
+        (folder, file): (Option<PathBuf>, PathBuf),
+        project: Option<&Path>,
+        home: &Home,
+    ) -> Result<()> {
+        if !self.seen.insert(file.clone().into_os_string()) {
             return Ok(());
         }
         let manifest = entry.manifest()?;

@@ -14,7 +14,8 @@ const MAX_BYTES: usize = 1 << 20;
 pub struct Entry(pub PathBuf);
 
 pub(super) fn text_of(bytes: &[u8]) -> String {
-    encoding_rs::UTF_8.decode(bytes).0.replace("\r\n", "\n").replace('\r', "\n")
+    let text = encoding_rs::UTF_8.decode(bytes).0;
+    if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n") } else { text.into_owned() }
 }
 
 pub(super) fn read(path: &Path) -> io::Result<Vec<u8>> {
@@ -64,6 +65,18 @@ impl Entry {
             false => {
                 Err(Error::other(format!("it is a link to {}, which is no Markdown file", file.display())))
             }
+        }
+    }
+
+    /// The same, with fewer system calls for one that is under `top` by no link. `real` is where `top` really is.
+    pub fn resolve_under(&self, top: &Path, real: &Path) -> io::Result<(Option<PathBuf>, PathBuf)> {
+        let direct = || !self.0.ancestors().take_while(|path| *path != top).any(Path::is_symlink);
+        match self.0.strip_prefix(top) {
+            Ok(rest) if self.folder().is_some() && direct() => {
+                let file = real.join(rest);
+                Ok((file.parent().map(Path::to_owned), file))
+            }
+            _ => self.resolve(),
         }
     }
 
