@@ -69,6 +69,27 @@ fn a_plain_components_functions_are_tools_with_schemas_from_their_types() {
 }
 
 #[test]
+fn a_plain_components_settings_are_the_secrets_that_it_was_granted_by_name() {
+    let secrets = "secrets.A.env = 'PALISADE_HOME'\nsecrets.B.env = 'PALISADE_HOME'\n";
+    let project = with_plain().with_config(secrets);
+    project.done("plugin install -y ../My_Shapes.v2.wasm");
+    let setting = |key| project.tool("my-shapes.setting", json!({"key": key}));
+    let (status, text) = setting("A");
+    assert!(
+        status == 0 && text.starts_with("[null,[]]") && text.contains("grant my-shapes reveal:A"),
+        "{text}"
+    );
+
+    project.done("plugin grant my-shapes reveal:A");
+    let (status, text) = setting("A");
+    assert!(status == 1 && text.contains("needs approval"), "{text}");
+    project.write("../palisade/config.toml", format!("{secrets}permissions.revealed_secrets = ['A', 'B']"));
+    let length = project.base.join("palisade").as_os_str().len();
+    assert_eq!(setting("A"), (0, json!([length, ["A"]]).to_string()));
+    assert!(setting("B").1.starts_with(r#"[null,["A"]]"#));
+}
+
+#[test]
 fn state_lasts_for_its_span_and_passes_to_no_other_plugin() {
     let project = Project::new().with_keeper().with("other/f", "");
     project.write("../keepex.wasm", altered(&project, "../keeper.wasm", "keeper", "keepex"));

@@ -92,6 +92,11 @@ impl Permission {
             || matches!(self, Self::Host(host) if asked.iter().any(|other| inside(host, other)))
     }
 
+    /// Whether the user can give it to a plugin that does not ask for it by name.
+    pub fn is_a_setting_of(&self, manifest: &Manifest) -> bool {
+        matches!(self, Self::Reveal(_)) && crate::plain::is_configured(manifest)
+    }
+
     /// What it lets this plugin do, in plain words.
     pub fn meaning(&self, manifest: &Manifest) -> String {
         let has = |capability| manifest.capabilities().contains(&capability);

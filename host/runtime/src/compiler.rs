@@ -10,7 +10,7 @@ use wasmtime::{Config, Engine};
 use crate::bindings;
 use crate::cache::Cache;
 use crate::call::Call;
-use crate::capability::wasi;
+use crate::capability::{config, wasi};
 use crate::{Code, LoadError};
 
 pub(crate) fn engine() -> wasmtime::Result<Engine> {
@@ -40,6 +40,7 @@ impl Compiler {
         let link = || {
             let mut linker = Linker::new(&self.engine);
             bindings::Plugin::add_to_linker::<_, HasSelf<_>>(&mut linker, |call| call)?;
+            config::link(&mut linker)?;
             wasi::link(&mut linker).map(|()| linker)
         };
         let linker = self.linker.get_or_init(|| link().map_err(|error| format!("{error:#}")));

@@ -201,6 +201,7 @@ impl Manifest {
             {
                 Ok(())
             }
+            None if crate::capability::config::STORES.contains(&import) => Ok(()),
             None => Err(LoadError::Foreign(import.to_owned())),
         }
     }

@@ -6,7 +6,7 @@ mod values;
 
 use std::collections::BTreeMap;
 
-use palisade_policy::Effect;
+use palisade_policy::{Capability, Effect};
 use palisade_runtime::{Dialect, LoadError, Manifest, Request, ToolManifest};
 use wit_component::DecodedWasm;
 use wit_parser::{Function, FunctionKind, Resolve, TypeDefKind, WorldItem};
@@ -18,6 +18,11 @@ const MAX_TOOLS: usize = 500;
 
 pub(crate) fn is_plain(manifest: &Manifest) -> bool {
     manifest.attributes.contains_key(PLAIN)
+}
+
+/// Whether it reads settings, whose names nothing in it declares.
+pub(crate) fn is_configured(manifest: &Manifest) -> bool {
+    is_plain(manifest) && manifest.capabilities().contains(&Capability::Secrets)
 }
 
 pub(crate) fn dialect(manifest: &Manifest) -> Option<&'static dyn Dialect> {
@@ -48,6 +53,7 @@ pub fn manifest_of(component: &[u8], file: &str) -> Result<Manifest, LoadError> 
     for (import, capability, attributes, own) in [
         ("wasi:filesystem/", "workspace", &[][..], &[Effect::Read][..]),
         ("wasi:http/outgoing-handler", "http", &[("hosts", "*")], &[Effect::External, Effect::Write]),
+        ("wasi:config/", "secrets", &[], &[]),
     ] {
         if imports.iter().any(|name| name.starts_with(import)) {
             let attributes = attributes.iter().map(|&(key, value): &(&str, &str)| (key.into(), value.into()));

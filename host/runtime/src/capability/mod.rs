@@ -1,6 +1,7 @@
 //! One file per WIT interface. Each function resolves what it was given, passes `Gate::permit`,
 //! and only then acts.
 
+pub(crate) mod config;
 mod files;
 pub(crate) mod http;
 pub(crate) mod kept;

@@ -20,12 +20,23 @@ wit_bindgen::generate!({
             echo: func(items: list<item>, note: option<string>) -> list<item>;
         }
 
+        package wasi:config@0.2.0-draft {
+            interface store {
+                variant error { upstream(string), io(string) }
+                get: func(key: string) -> result<option<string>, error>;
+                get-all: func() -> result<list<tuple<string, string>>, error>;
+            }
+        }
+
         world shapes {
+            import wasi:config/store@0.2.0-draft;
+            export setting: func(key: string) -> result<tuple<option<u32>, list<string>>>;
             export orders;
             export divide: func(a: u64, b: u64) -> result<u64, string>;
             export first-line: func(path: string) -> result<string>;
         }
     ",
+    generate_all,
 });
 
 use exports::example::shapes::orders::{self, Item};
@@ -51,6 +62,13 @@ impl orders::Guest for Shapes {
 impl Guest for Shapes {
     fn divide(a: u64, b: u64) -> Result<u64, String> {
         a.checked_div(b).ok_or("b is 0".to_owned())
+    }
+
+    /// The length of one setting, and the names of all.
+    fn setting(key: String) -> Result<(Option<u32>, Vec<String>), ()> {
+        let value = wasi::config::store::get(&key).map_err(drop)?;
+        let all = wasi::config::store::get_all().map_err(drop)?;
+        Ok((value.map(|value| value.len() as u32), all.into_iter().map(|(key, _)| key).collect()))
     }
 
     fn first_line(path: String) -> Result<String, ()> {
