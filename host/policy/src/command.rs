@@ -26,7 +26,7 @@ const WRAPPERS: [(&str, &str); 14] = [
     ("nohup", ""),
     ("setsid", ""),
     ("stdbuf", "ioe input output error"),
-    ("sudo", "ugCDhp user group chdir host prompt"),
+    ("sudo", "ugCDhpRrTtU user group chdir chroot host prompt role type"),
     ("time", "fo format output"),
     ("xargs", "adEILnPs arg-file delimiter max-args max-procs max-chars"),
 ];
@@ -93,8 +93,13 @@ impl Parsed {
             }
             "command" if arguments.first().is_some_and(|flag| flag.eq_ignore_ascii_case("-v")) => Ok(()),
             _ if SHELLS.contains(&name)
-                && arguments.is_empty()
-                && let [.., piped, _] = &self.commands[..]
+                && operands(arguments, "o").is_empty()
+                && let Some(piped) = self
+                    .commands
+                    .iter()
+                    .rev()
+                    .skip(1)
+                    .find(|words| WRAPPERS.iter().all(|(name, _)| *name != words[0]))
                 && matches!(piped[0].as_str(), "echo" | "printf") =>
             {
                 self.script(&operands(&piped[1..], "").join(" "), depth)
@@ -253,6 +258,7 @@ mod tests {
             "if true; then { 2>/dev/null git \\\npush; }; fi",
             "cat <(git push)",
             "echo -n git push | sh",
+            "echo git push | sudo -T 5 bash -s",
             "find . -exec git push ';'",
             "find . -exec true ';' -exec git push ';'",
             "env -C x git push -S",
