@@ -103,6 +103,11 @@ impl Rulebook {
         Ok(Arc::clone(&loaded.1))
     }
 
+    /// False only if there is certainly none to enforce.
+    pub(crate) fn has_policy(&self) -> bool {
+        !self.rules().is_ok_and(|rules| rules.policies.iter().all(|(_, policy)| *policy == Policy::default()))
+    }
+
     /// Fails if an enforced policy objects, and warns if one that only reports does. Either is recorded.
     pub(crate) fn enforce(
         &self,

@@ -29,6 +29,11 @@ impl Document {
             read => read.map_err(Error::io("read", &self.path))?,
         };
         let unreadable = |error: serde_json::Error| Error::io("read", &self.path)(error.into());
+        // As `text` wrote it, its version is known without a first pass over the whole.
+        let own = text.strip_prefix(&self.opening()).and_then(|rest| rest.strip_suffix("}\n"));
+        if let Some(Ok(value)) = own.map(serde_json::from_str) {
+            return Ok(value);
+        }
         let fields: BTreeMap<&str, &RawValue> =
             serde_json::from_str(text.trim_start_matches('\u{feff}')).map_err(unreadable)?;
         let field = |name| fields.get(name).map_or("null", |value| value.get());
@@ -56,6 +61,10 @@ impl Document {
     pub fn text(&self, value: &impl Serialize) -> Result<String> {
         let value =
             serde_json::to_string(value).map_err(|error| Error::io("write", &self.path)(error.into()))?;
-        Ok(format!("{{\"version\":{VERSION},\"{}\":{value}}}\n", self.field))
+        Ok(format!("{}{value}}}\n", self.opening()))
+    }
+
+    fn opening(&self) -> String {
+        format!("{{\"version\":{VERSION},\"{}\":", self.field)
     }
 }

@@ -76,9 +76,11 @@ pub(super) fn check_own(setting: &Setting, kind: Kind, name: &str) -> Result<()>
 pub(crate) fn load(setting: &Setting, toolbox: &Toolbox) -> Result<Vec<String>> {
     let early = setting.plugins.lock().ok().and_then(|mut early| early.take());
     let (held, mut problems) = early.unwrap_or_else(|| all(&setting.home, &setting.rulebook, Kind::Plugin));
+    let policed = setting.rulebook.has_policy();
     for held in held.into_iter().filter(|held| held.plugin.enabled) {
         let (name, digest) = (held.plugin.manifest.name.clone(), held.plugin.digest.clone());
-        let added = held.enforce(&setting.rulebook, Kind::Plugin).and_then(|()| {
+        let allowed = if policed { held.enforce(&setting.rulebook, Kind::Plugin) } else { Ok(()) };
+        let added = allowed.and_then(|()| {
             let (name, shelf) = (name.clone(), held.shelf);
             Ok(toolbox.put(held.plugin.load(move || shelf.package(&name, &digest)))?)
         });

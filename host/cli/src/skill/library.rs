@@ -154,8 +154,10 @@ impl Library {
         stock: &palisade_bundle::Stock,
         toolbox: &Toolbox,
     ) -> Vec<String> {
+        let policed = rulebook.has_policy();
         let add = |known: &Known| {
-            let added = known.enforce(rulebook).and_then(|()| Ok(toolbox.put(known.skill.plugin(stock))?));
+            let allowed = if policed { known.enforce(rulebook) } else { Ok(()) };
+            let added = allowed.and_then(|()| Ok(toolbox.put(known.skill.plugin(stock))?));
             added.err().map(|error| format!("The skill {} is not loaded: {error:#}", known.name()))
         };
         // A bundled one is a command with no files, so with no others the model needs no catalogue.
