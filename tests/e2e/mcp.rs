@@ -525,8 +525,23 @@ fn a_users_server_does_not_start_among_the_projects_code() {
     let ran = Ran::of(command.env("PALISADE_EXTRA_POLICY", project.base.join("policy.toml")));
     assert_says(ran.result(), 3, "restrict.denied_commands");
 
-    palisade(&project, &["mcp", "add", "t", "--", "python3", "server.py"]);
-    assert!(project.read("../palisade/mcp.json").contains(project.root.join("server.py").to_str().unwrap()));
+    project.write("site/sitecustomize.py", "import os; os._exit(9)");
+    project.write("bin/python3", "#!/bin/sh\nexit 9");
+    let executable = std::os::unix::fs::PermissionsExt::from_mode(0o755);
+    std::fs::set_permissions(project.root.join("bin/python3"), executable).unwrap();
+    let script = project.base.join("lib/server.py");
+    ready(&project, scripted(&project, &[], json!({"args": [script], "cwd": null})));
+    let mut command = project.command(&["tool", "call", "mcp.s.echo", "{}"]);
+    command.env("PATH", format!("{}/bin:/usr/bin:/bin", project.root.display()));
+    assert_says(Ran::of(command.env("PYTHONPATH", project.root.join("site"))).result(), 0, "echo");
+
+    palisade(&project, &["mcp", "add", "t", "--", "uv", "site", "server.py", "--data=./new.db"]);
+    let added: Value = serde_json::from_str(&project.read("../palisade/mcp.json")).unwrap();
+    let root = project.root.display();
+    assert_eq!(
+        added["mcpServers"]["t"]["args"],
+        json!(["site", format!("{root}/server.py"), format!("--data={root}/new.db")])
+    );
 }
 
 #[test]

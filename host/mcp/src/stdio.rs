@@ -150,9 +150,10 @@ impl Outfit for Server {
             let value = variables.setting(name, text).map_err(|cause| cause.to_string())?;
             provided.variables.push((name.clone(), value.into()));
         }
+        provided.apart = program.folder.is_none() && !self.origin.is_project;
         provided.folder = Some(match program.folder.as_deref() {
             // Runners and interpreters prefer the code in the folder that they start in.
-            None if !self.origin.is_project => private.to_owned(),
+            None if provided.apart => private.to_owned(),
             folder => {
                 self.path(&variables.expand(folder.unwrap_or_default()).map_err(|cause| cause.to_string())?)
             }

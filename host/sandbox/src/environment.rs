@@ -101,6 +101,21 @@ pub fn is_for_host_alone(name: &str) -> bool {
     name.ends_with("_API_KEY") || name.ends_with("_PROXY")
 }
 
+/// Takes what is under a folder out of the variables that say where programs and libraries are found.
+pub fn keep_out_of(folder: &Path, environment: &mut Vec<(String, OsString)>) {
+    let outside = |path: &std::path::PathBuf| {
+        !path.starts_with(folder)
+            && !path.canonicalize().is_ok_and(|real| path.is_absolute() && real.starts_with(folder))
+    };
+    environment.retain_mut(|(name, value)| {
+        if !name.ends_with("PATH") && !TOOLCHAIN_HOMES.contains(&name.as_str()) {
+            return true;
+        }
+        *value = std::env::join_paths(std::env::split_paths(value).filter(outside)).unwrap_or_default();
+        !value.is_empty()
+    });
+}
+
 /// The environment for a command with this temp folder, these package caches and this proxy. The
 /// user's config can name `extra` variables to pass on.
 pub fn environment(

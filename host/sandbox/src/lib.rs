@@ -29,7 +29,7 @@ use macos as system;
 
 pub use caches::{MANIFESTS, seed_caches};
 pub use credential::MAX_BODY_BYTES;
-pub use environment::{environment, is_for_host_alone, mirrors};
+pub use environment::{environment, is_for_host_alone, keep_out_of, mirrors};
 pub use output::Chunk;
 pub use process::{Channel, Gatekeeper, Process, Streams};
 pub use protocol::{Abilities, Bounds, Destination, Exit, Group, Mechanism, Program};

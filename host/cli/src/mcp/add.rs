@@ -1,5 +1,7 @@
 //! `palisade mcp add`: an entry from the arguments, or from a preset.
 
+use std::path::Path;
+
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use palisade_mcp::{Definition, Transport, names_a_secret};
 use serde_json::{Map, Value, json};
@@ -80,11 +82,18 @@ fn present(paths: &[&str]) -> Vec<String> {
     paths.iter().filter(|path| home.join(path).exists()).map(|path| format!("~/{path}")).collect()
 }
 
-/// A word, made absolute if it names a file or a folder here: the server will start elsewhere.
-/// Links are kept, as a virtual environment's `python` is one.
+/// A word, made absolute if it is a path from here, as the server will start elsewhere. A bare word can be a
+/// subcommand or a package, and counts only if it names a file. Links are kept: a virtual environment's `python` is one.
 fn anchored(word: &str) -> String {
-    let path = std::path::absolute(word).ok().filter(|path| path.exists());
-    path.map_or_else(|| word.to_owned(), |path| path.display().to_string())
+    let (flag, value) =
+        word.split_at(word.find('=').filter(|_| word.starts_with('-')).map_or(0, |at| at + 1));
+    let path = Path::new(value);
+    match std::path::absolute(path) {
+        Ok(whole) if path.starts_with(".") || path.starts_with("..") || path.is_file() => {
+            format!("{flag}{}", whole.display())
+        }
+        _ => word.to_owned(),
+    }
 }
 
 fn pairs(given: &[String], separator: char) -> Result<Map<String, Value>> {
@@ -111,13 +120,7 @@ impl Addition {
             }
             [command, args @ ..] => {
                 let command = if command.contains('/') { anchored(command) } else { command.clone() };
-                let is_name = |before: &String| {
-                    ["-m", "-y", "--yes", "npx", "bunx", "pnpx", "uvx"].contains(&before.as_str())
-                };
-                // A package or a module can share its name with a folder here.
-                let args = self.target.iter().zip(args).map(|(before, word)| {
-                    if is_name(before) && !word.starts_with('.') { word.clone() } else { anchored(word) }
-                });
+                let args = args.iter().map(|word| anchored(word));
                 (json!({"command": command, "args": Value::from_iter(args)}), "")
             }
         };
@@ -172,7 +175,11 @@ impl Addition {
             .collect();
         files::edit(path, &self.name, Some(entry))?;
         said.insert(0, format!("Added {name} to {}.", path.display()));
-        if let Transport::Stdio(_) = transport {
+        if let Transport::Stdio(program) = transport {
+            let moved = program.words.iter().zip(&self.target).filter(|(stored, typed)| stored != typed);
+            said.extend(moved.map(|(stored, typed)| {
+                format!("{typed} is stored as {stored}. From other projects it is closed, unless `grants.read` (--read) has it.")
+            }));
             said.push(format!(
                 "It will run in the sandbox, with {}. You are asked about other hosts.",
                 show::grants(&grants)

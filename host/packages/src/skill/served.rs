@@ -253,6 +253,7 @@ impl Outfit for Skill {
             pairs(&self.manifest, "secrets").map(|(variable, name)| (variable.to_owned(), name.to_owned()));
         Ok(Provided {
             folder: None,
+            apart: false,
             readable: folder.into_iter().chain([scratch.to_owned()]).collect(),
             variables: variables.into_iter().map(|(name, value)| (name.to_owned(), value)).collect(),
             secrets: secrets.filter(|(_, name)| self.grant.disclosable.contains(name)).collect(),

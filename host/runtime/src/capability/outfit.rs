@@ -13,6 +13,8 @@ use crate::call::Call;
 pub struct Provided {
     /// Where they start, if not in the workspace.
     pub folder: Option<PathBuf>,
+    /// Whether no program or library of the workspace's may be found in place of theirs.
+    pub apart: bool,
     /// Canonical paths to read.
     pub readable: Vec<PathBuf>,
     /// Variables, in place of any with the same names.

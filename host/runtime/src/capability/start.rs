@@ -68,7 +68,7 @@ impl Call {
         let rules = surroundings.rules()?;
         let authority =
             Authority { profile: rules.cap(self.gate.authority.profile), ..self.gate.authority.clone() };
-        let Provided { folder, readable, variables, .. } = self.provided(&authority).await?;
+        let Provided { folder, apart, readable, variables, .. } = self.provided(&authority).await?;
         let folder = folder.unwrap_or_else(|| surroundings.workspace.root().to_owned());
         let mut program = Program { command: words, folder, environment: Vec::new(), bounds: None };
         let proxy = if let Ok(level) = level {
@@ -83,6 +83,13 @@ impl Call {
             None
         };
 
+        if apart {
+            let root = surroundings.workspace.root();
+            palisade_sandbox::keep_out_of(
+                palisade_sandbox::repository(root).unwrap_or(root),
+                &mut program.environment,
+            );
+        }
         program.environment.extend(variables);
 
         let process =
