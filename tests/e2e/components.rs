@@ -87,6 +87,10 @@ fn a_plain_components_settings_are_the_secrets_that_it_was_granted_by_name() {
     let length = project.base.join("palisade").as_os_str().len();
     assert_eq!(setting("A"), (0, json!([length, ["A"]]).to_string()));
     assert!(setting("B").1.starts_with(r#"[null,["A"]]"#));
+    assert!(!setting("B; echo").1.contains("echo"));
+    for refused in ["plugin revoke my-shapes reveal:B", "plugin grant my-shapes reveal:*"] {
+        assert_eq!(project.line(refused).status, 2);
+    }
 }
 
 #[test]

@@ -94,7 +94,8 @@ impl Permission {
 
     /// Whether the user can give it to a plugin that does not ask for it by name.
     pub fn is_a_setting_of(&self, manifest: &Manifest) -> bool {
-        matches!(self, Self::Reveal(_)) && crate::plain::is_configured(manifest)
+        matches!(self, Self::Reveal(name) if palisade_runtime::is_secret_name(name))
+            && crate::plain::is_configured(manifest)
     }
 
     /// What it lets this plugin do, in plain words.

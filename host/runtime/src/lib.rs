@@ -43,5 +43,5 @@ pub use scope::Scope;
 pub use service::{Lease, Loan, Service};
 pub use surroundings::{Commands, Rulebook, Surroundings};
 pub use toolbox::{Offer, Resolved, Tool, Toolbox};
-pub use vault::{Terms, Vault};
+pub use vault::{Terms, Vault, is_secret_name};
 pub use workspace::{Shown, Workspace};

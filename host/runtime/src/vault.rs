@@ -2,6 +2,12 @@
 
 use palisade_policy::{Host, HostPattern};
 
+/// Whether it has up to 64 letters, digits, `-` and `_`.
+pub fn is_secret_name(text: &str) -> bool {
+    (1..=64).contains(&text.len())
+        && text.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(&byte))
+}
+
 /// Where one secret may go.
 #[derive(Clone, Debug)]
 pub struct Terms {

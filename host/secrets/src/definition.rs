@@ -72,7 +72,10 @@ impl Definition {
     }
 
     pub(crate) fn check(&self, name: &str) -> Result<Option<Terms>, String> {
-        require(is_word(name, b"-_"), "needs a name of up to 64 letters, digits, `-` and `_`")?;
+        require(
+            palisade_runtime::is_secret_name(name),
+            "needs a name of up to 64 letters, digits, `-` and `_`",
+        )?;
         require(self.env.is_none() || self.command.is_none(), "can have `env` or `command`, and not both")?;
         require(self.command.as_ref().is_none_or(|words| !words.is_empty()), "has an empty `command`")?;
         let places = [&self.header, &self.basic_user, &self.path, &self.sigv4].into_iter().flatten().count();

@@ -52,8 +52,13 @@ fn change_grant(plugin: &mut Installed, permissions: Vec<Permission>, granting: 
     let asked = Permission::asked_by(&plugin.manifest)?;
     for permission in permissions {
         let name = &plugin.manifest.name;
-        if !permission.is_within(&asked) && !permission.is_a_setting_of(&plugin.manifest) {
-            return Err(usage(anyhow!("{name} does not ask for {permission}; it asks for {}", json!(asked))));
+        let setting = permission.is_a_setting_of(&plugin.manifest)
+            && (granting || plugin.granted.contains(&permission));
+        if !permission.is_within(&asked) && !setting {
+            return Err(usage(anyhow!(
+                "{name} does not ask for {permission}; it asks for {}",
+                json!(&asked | &plugin.granted)
+            )));
         }
         if !granting && permission.is_within(&(&plugin.granted - &[permission.clone()].into())) {
             return Err(usage(anyhow!(

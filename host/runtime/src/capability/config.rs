@@ -4,6 +4,9 @@ use wasmtime::StoreContextMut;
 use wasmtime::component::{ComponentType, Linker, Lower};
 
 use crate::call::Call;
+use crate::is_secret_name;
+
+const MAX_REMARKS: usize = 5;
 
 /// Drafts are not compatible with each other by name, so each is linked.
 pub(crate) const STORES: [&str; 2] = ["wasi:config/store@0.2.0-draft", "wasi:config/store@0.2.0-rc.1"];
@@ -20,18 +23,27 @@ enum Failure {
 
 impl Call {
     async fn setting(&mut self, key: String) -> Result<Option<String>, Failure> {
-        if self.gate.authority.grant.disclosable.contains(&key) {
-            let value = self.disclose(key).await.map_err(|error| error.message);
-            // The guest may not pass the cause on.
-            self.remarks.extend(value.clone().err().filter(|_| self.remarks.is_empty()));
-            return value.map(Some).map_err(Failure::Upstream);
+        let (answer, remark) = if self.gate.authority.grant.disclosable.contains(&key) {
+            match self.disclose(key).await {
+                Ok(value) => return Ok(Some(value)),
+                // The guest may not pass the cause on.
+                Err(error) => (Err(Failure::Upstream(error.message.clone())), error.message),
+            }
+        } else if is_secret_name(&key) {
+            let grant = format!("palisade plugin grant {} reveal:{key}", self.plugin_name());
+            (
+                Ok(None),
+                format!(
+                    "{key} is not granted; the user can, with `palisade secret set {key}` and `{grant}`."
+                ),
+            )
+        } else {
+            (Ok(None), "It asked for a setting whose key cannot be a secret's name.".to_owned())
+        };
+        if self.remarks.len() < MAX_REMARKS && !self.remarks.contains(&remark) {
+            self.remarks.push(remark);
         }
-        let remark = format!(
-            "{key:.64} is not granted; the user can, with `palisade secret set {key:.64}` and `palisade plugin grant {} reveal:{key:.64}`.",
-            self.plugin_name()
-        );
-        self.remarks.extend(self.remarks.is_empty().then_some(remark));
-        Ok(None)
+        answer
     }
 
     async fn settings(&mut self) -> Result<Vec<(String, String)>, Failure> {
