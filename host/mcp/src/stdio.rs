@@ -151,18 +151,17 @@ impl Outfit for Server {
             provided.variables.push((name.clone(), value.into()));
         }
         provided.apart = program.folder.is_none() && !self.origin.is_project;
-        provided.folder = Some(match program.folder.as_deref() {
+        provided.folder = Some(if provided.apart {
             // Runners and interpreters prefer the code in the folder that they start in.
-            None if provided.apart => private.to_owned(),
-            folder => {
-                self.path(&variables.expand(folder.unwrap_or_default()).map_err(|cause| cause.to_string())?)
+            private.to_owned()
+        } else {
+            let written = program.folder.as_deref().unwrap_or_default();
+            let folder = self.path(&variables.expand(written).map_err(|cause| cause.to_string())?);
+            if folder != private && !folder.is_dir() {
+                return Err(format!("its `cwd` is {}, which is no folder", folder.display()));
             }
+            folder
         });
-        if let Some(folder) =
-            provided.folder.as_ref().filter(|folder| folder.as_path() != private && !folder.is_dir())
-        {
-            return Err(format!("its `cwd` is {}, which is no folder", folder.display()));
-        }
         Ok(provided)
     }
 }
