@@ -36,13 +36,13 @@ fn skills_are_found_as_people_write_them_and_a_bad_one_disables_only_itself() {
         .with(".palisade/skills/wide/SKILL.md", wide)
         .with(".agents/skills/open/SKILL.md", "---\nname: open\n")
         .with(".agents/skills/path/SKILL.md", text("path", "metadata:\n  settings: PATH=.", ""))
-        .with("shared/linked/SKILL.md", text("linked", "", ""))
+        .with("library/linked/SKILL.md", text("linked", "", ""))
         .with(".env", "KEY=hidden")
         .with("../elsewhere/SKILL.md", text("away", "", ""))
         .with("../home/.claude/skills/mine/SKILL.md", text("mine", "", ""))
         .with("../palisade/skills/own/SKILL.md", text("own", "", ""));
     for (target, link) in [
-        ("../../shared/linked", "linked"),
+        ("../../library/linked", "linked"),
         ("../../../elsewhere", "away"),
         ("../../.env", "env.SKILL.md"),
         ("nowhere", "gone"),
