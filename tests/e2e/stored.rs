@@ -38,7 +38,7 @@ fn session_1_resumes_whole() {
 #[test]
 fn a_compacted_and_rewound_session_1_its_name_and_a_draft_are_read() {
     let (project, server) = (Project::new(), Server::new([say("Hello.")]));
-    let (names, drafts) = (store(&project).names_path(), store(&project).drafts_path());
+    let (names, drafts) = (store(&project).path("names.json"), store(&project).path("drafts"));
     for (path, sample) in [
         (
             names.with_file_name("sessions/20261226-050000-0000abcd.jsonl"),
@@ -110,7 +110,7 @@ fn config_credentials_and_history_1_are_read() {
     let project = Project::new()
         .with_config(here(include_str!("../samples/config-1.toml")))
         .with("../palisade/credentials.toml", here(include_str!("../samples/credentials-1.toml")));
-    project.write(store(&project).history_path().to_str().unwrap(), include_str!("../samples/history-1"));
+    project.write(store(&project).path("history").to_str().unwrap(), include_str!("../samples/history-1"));
 
     Terminal::start(project.command(&[]))
         .at("\n>")

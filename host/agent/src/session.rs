@@ -8,14 +8,15 @@ use palisade_history as history;
 use palisade_model::{Block, Item, Usage};
 use palisade_policy::{Exposure, Profile};
 use palisade_runtime::Shown;
-use palisade_store::{Contents, Error, Log, Project, Result, SessionId};
+use palisade_store::{Contents, Log, Project, Result, SessionId};
 
 use crate::Mode;
 
 /// A new or resumed session. It holds the lock on its log.
 pub struct Session {
     pub(crate) id: SessionId,
-    pub(crate) turn: u64,
+    /// The number of its last turn, which is 0 before the first.
+    pub turn: u64,
     pub(crate) items: Vec<Item>,
     /// The message that began the last turn.
     pub(crate) request: String,
@@ -32,7 +33,7 @@ pub struct Session {
     pub(crate) warned_of_spending: bool,
     log: Log,
     /// What could not be read when it was resumed.
-    pub(crate) notices: Vec<String>,
+    pub notices: Vec<String>,
 }
 
 impl Session {
@@ -46,29 +47,6 @@ impl Session {
     /// A subagent's, whose one turn has the number of its parent's.
     pub fn within(project: &Project, turn: u64) -> Self {
         Self { turn: turn.saturating_sub(1), ..Self::fresh(project) }
-    }
-
-    /// The session that was used last in this project, if there is one.
-    pub fn latest(project: &Project) -> Result<Option<Self>> {
-        let mut notices = Vec::new();
-        for id in project.sessions()? {
-            let path = project.session_path(&id);
-            match Self::open(project, id) {
-                Ok(mut session) if session.turn > 0 => {
-                    session.notices.append(&mut notices);
-                    return Ok(Some(session));
-                }
-                // A crash came before its first message was whole.
-                Ok(_) | Err(Error::Foreign { .. }) => {
-                    notices.push(format!(
-                        "{} holds no readable session, so this is the one before.",
-                        path.display()
-                    ));
-                }
-                Err(error) => return Err(error),
-            }
-        }
-        Ok(None)
     }
 
     /// Takes a session up where it stopped.

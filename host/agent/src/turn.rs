@@ -146,7 +146,7 @@ impl Agent {
                 return Ok(());
             }
             let reason = if old.model == self.prefix.model { "instructions" } else { "model" };
-            self.events.emit(Kind::PrefixReset { reason });
+            self.events.emit(Kind::PrefixReset { reason: reason.into() });
         }
         self.gauge = history::Gauge::new(&self.prefix.system, &self.prefix.tools);
         self.session.record(Record::Prefix(self.prefix.clone()))
@@ -164,7 +164,7 @@ impl Agent {
         let (mut cut_in_a_row, mut reminded) = (0, 0);
         loop {
             if history::repair(&mut self.session.items) {
-                self.events.emit(Kind::PrefixReset { reason: "repair" });
+                self.events.emit(Kind::PrefixReset { reason: "repair".into() });
             }
             self.account(&mut tally.usage).check_spending()?;
             cancel

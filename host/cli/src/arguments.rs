@@ -23,6 +23,24 @@ pub(crate) struct Arguments {
 pub(crate) enum Subcommand {
     /// Do one task, and exit
     Run(Task),
+    /// Queue tasks, each to be done in a worktree of its own, and review their diffs
+    #[command(subcommand)]
+    Task(crate::task::Action),
+    /// Take tasks from a team's queue on NATS JetStream
+    Worker(crate::task::Worker),
+    /// Switch on, list or run the jobs that go by a schedule
+    #[command(subcommand)]
+    Automation(crate::automation::Action),
+    /// Show what automations and tasks have reported
+    Inbox(crate::automation::Inbox),
+    /// Serve the web console and the REST API
+    Serve(crate::serve::Arguments),
+    /// Be an editor's agent, over the Agent Client Protocol
+    Acp,
+    /// Be an editor's language server, for inline completion and code actions
+    Lsp(crate::lsp::Arguments),
+    #[command(hide = true)]
+    Drive,
     /// List, name, copy, export or delete this folder's sessions
     #[command(subcommand)]
     Session(crate::session::Verb),
@@ -74,7 +92,7 @@ pub(crate) enum Subcommand {
     /// Install skills, and choose what their commands may do
     #[command(subcommand)]
     Skill(SkillAction),
-    /// Add MCP servers, and choose what they may do
+    /// Add MCP servers and choose what they may do, or be one for another agent
     #[command(subcommand)]
     Mcp(crate::mcp::Action),
     /// Store, list or remove keys and secrets
@@ -395,4 +413,7 @@ pub(crate) struct Options {
     /// Log in detail, and to stderr as well as the log file
     #[arg(long, short, global = true)]
     pub(crate) verbose: bool,
+    /// What a front end in another process has started this session with.
+    #[arg(skip)]
+    pub(crate) launch: Option<palisade_drive::Launch>,
 }

@@ -76,6 +76,12 @@ fn put(table: &mut Table, section: Option<&String>, key: &str, value: &Value) {
     }
 }
 
+/// These reach other projects' sessions, are sent the user's password or prompts, or let others in.
+fn is_the_users(key: &str) -> bool {
+    ["retention_days", "memory.postgres"].contains(&key)
+        || ["queue.", "serve.", "telemetry."].iter().any(|table| key.starts_with(table))
+}
+
 pub(crate) fn forbids_trust(policy: &Policy) -> Option<&'static str> {
     (!policy.allow.trusted_folders).then_some("allow.trusted_folders")
 }
@@ -133,6 +139,10 @@ impl Folder {
                         ));
                         true
                     }
+                    key if key != "retention_days" && is_the_users(key) => {
+                        notices.push(format!("{name} cannot set {key}; put it in your own config.toml."));
+                        true
+                    }
                     "memory.fixes" => !set.memory.fixes,
                     "lsp.after_edit" => !set.lsp.after_edit,
                     "git.protected_branches" => set.git.narrows(&user.git),
@@ -176,8 +186,7 @@ impl Folder {
     }
 
     fn obeys(&self, file: &str, key: &str) -> bool {
-        // One reaches other projects' sessions, and the other is sent the user's password.
-        !["retention_days", "memory.postgres"].contains(&key)
+        !is_the_users(key)
             && (self.trusts_config() || !self.wider.iter().any(|wider| wider.0 == file && wider.1 == key))
     }
 

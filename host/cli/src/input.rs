@@ -46,6 +46,18 @@ pub(crate) fn mentions(message: &str, root: &Path) -> Result<Mentions> {
     Ok(Mentions::of(message, is_folder)?)
 }
 
+/// Fails if a message starts like a `/command`. A path starts a message, as in "/etc is full".
+pub(crate) fn refuse_command(message: &str, way_out: &str) -> Result<()> {
+    let (word, rest) = message.split_once(char::is_whitespace).unwrap_or((message, ""));
+    let is_name =
+        word.strip_prefix('/').is_some_and(|name| name.chars().all(|c| c.is_alphabetic() || c == '-'));
+    ensure!(
+        !is_name || !rest.is_empty() && Path::new(word).exists(),
+        "{word:.60} is no command here; {way_out}. If it is a message, start it with another word"
+    );
+    Ok(())
+}
+
 pub(crate) fn is_piped() -> bool {
     !io::stdin().is_terminal()
 }

@@ -1,7 +1,9 @@
 //! The `palisade` command: reads the arguments, wires the crates together, and sets the status.
 
+mod acp;
 mod arguments;
 mod author;
+mod automation;
 mod choose;
 mod code;
 mod codebuddy;
@@ -12,6 +14,7 @@ mod context;
 mod credentials;
 mod doctor;
 mod draw;
+mod drive;
 mod explain;
 mod folder;
 mod git;
@@ -19,6 +22,7 @@ mod home;
 mod input;
 mod inspect;
 mod logging;
+mod lsp;
 mod manual;
 mod mcp;
 mod memory;
@@ -29,11 +33,14 @@ mod repl;
 mod review;
 mod run;
 mod secret;
+mod serve;
 mod session;
 mod signals;
 mod skill;
 mod status;
 mod survey;
+mod task;
+mod telemetry;
 mod ticket;
 mod tool;
 mod undo;
@@ -78,6 +85,14 @@ fn dispatch(Arguments { subcommand, options }: Arguments) -> Result<Status> {
         Some(Subcommand::Session(session::Verb::Other(action))) => {
             session::run(&Setting::load(options)?, action)
         }
+        Some(Subcommand::Task(action)) => block_on(task::run(Setting::load(options)?, action)),
+        Some(Subcommand::Worker(arguments)) => block_on(task::work(Setting::load(options)?, arguments)),
+        Some(Subcommand::Automation(action)) => block_on(automation::run(Setting::load(options)?, action)),
+        Some(Subcommand::Inbox(arguments)) => automation::inbox(&Setting::load(options)?, arguments),
+        Some(Subcommand::Serve(arguments)) => block_on(serve::run(Setting::load(options)?, arguments)),
+        Some(Subcommand::Acp) => block_on(acp::run(options)),
+        Some(Subcommand::Lsp(arguments)) => lsp::run(options, arguments),
+        Some(Subcommand::Drive) => block_on(drive::run(drive::load(options))),
         Some(Subcommand::Undo(arguments)) => block_on(undo::run(&Setting::load(options)?, arguments)),
         Some(Subcommand::Models(arguments)) => block_on(models::run(&Setting::load(options)?, arguments)),
         Some(Subcommand::Context(arguments)) => block_on(context::run(&Setting::load(options)?, arguments)),
@@ -117,6 +132,7 @@ fn block_on(front_end: impl Future<Output = Result<Status>>) -> Result<Status> {
     let runtime = tokio::runtime::Builder::new_multi_thread().worker_threads(1).enable_all().build()?;
     let status = runtime.block_on(front_end);
     // Nothing that is left, such as a compile in the background, is worth waiting for.
+    telemetry::flush();
     runtime.shutdown_background();
     status
 }

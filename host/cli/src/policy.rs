@@ -7,7 +7,9 @@ use std::process::Command;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use anyhow::{Context, Result, ensure};
-use palisade_policy::{Denial, Host, Pattern, Policy, Rules};
+use palisade_policy::{
+    Action, Approvals, Authority, Decision, Denial, Effect, Host, Pattern, Policy, Reach, Rules,
+};
 use palisade_secrets::variable;
 use palisade_store::Audit;
 
@@ -135,6 +137,17 @@ impl Rulebook {
             Some(denial) => Err(refusal(anyhow::anyhow!("{what}: {denial}"))),
             None => Ok(recorded?),
         }
+    }
+}
+
+/// The user has named the host, which is all the approval that it needs. A rule can still refuse it.
+pub(crate) fn permit_host(rules: &Rules, host: &Host) -> Result<()> {
+    let authority = Authority { effects: [Effect::External].into(), ..Authority::default() };
+    match rules.decide(&authority, &Approvals::default(), Action::Connect(host)).decision {
+        Decision::Deny(denial) if host.evident_reach() != Some(Reach::Loopback) => {
+            Err(refusal(anyhow::anyhow!("{host}: {denial}")))
+        }
+        _ => Ok(()),
     }
 }
 

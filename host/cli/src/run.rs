@@ -31,15 +31,8 @@ pub(crate) async fn run(setting: &Setting, task: Task) -> Result<Status> {
         ("/review", word) if review::is_mode_word(word) => {
             Some(Err(usage(anyhow::anyhow!("here /review reviews code; --review sets the mode"))))
         }
-        (word, rest) => setting.skills.expand(&setting.rulebook, &prompt).or_else(|| {
-            // As in the REPL, a path starts a message: "/etc is full".
-            let is_name = word.chars().skip(1).all(|c| c.is_alphabetic() || c == '-');
-            (is_name && (rest.is_empty() || !std::path::Path::new(word).exists())).then(|| {
-                Err(usage(anyhow::anyhow!(
-                    "{word:.60} is no command that `run` has; `palisade skill list` shows them. If it is a \
-                     message, start it with another word"
-                )))
-            })
+        _ => setting.skills.expand(&setting.rulebook, &prompt).or_else(|| {
+            input::refuse_command(&prompt, "`palisade skill list` shows them").err().map(usage).map(Err)
         }),
     };
     let prompt = expanded.unwrap_or(Ok(prompt))?;

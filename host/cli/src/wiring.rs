@@ -6,9 +6,10 @@ use std::sync::{Arc, Mutex};
 
 use anyhow::{Context, Result, anyhow};
 use palisade_agent::{Parts, Session};
+use palisade_drive::Role;
 use palisade_model::Model;
 use palisade_packages::{Kind, Shelf};
-use palisade_policy::{Defaults, Level, Policy, Profile, Rules};
+use palisade_policy::{Defaults, Level, Need, Pattern, Permissions, Policy, Profile, Rules};
 use palisade_runtime::{Commands, Runtime, Site, Surroundings, Toolbox, Workspace};
 use palisade_sandbox::Sandbox;
 use palisade_secrets::Secrets;
@@ -56,7 +57,12 @@ impl Setting {
         policy::supply_environment(&rules).map_err(usage)?;
 
         let root = root()?;
-        let project = Project::new(&home.data, &root);
+        let origin = options.launch.as_ref().and_then(|launch| launch.origin.as_ref());
+        let project = Project::new(&home.data, origin.unwrap_or(&root));
+        if origin.is_some() {
+            let approved = project.grants::<Need>()?.all();
+            Project::new(&home.data, &root).grants()?.change(|own| own.extend(approved))?;
+        }
         // With hundreds installed, each takes a good part of the start.
         let (mut found, plugins) = std::thread::scope(|scope| {
             let list = || plugin::held::all(&home, &rulebook, Kind::Plugin);
@@ -82,10 +88,17 @@ impl Setting {
             *socket = socket.canonicalize().unwrap_or(socket.clone());
         }
         let (offline, mirrors) = (options.offline || config.offline, palisade_sandbox::mirrors());
+        let roles = options.launch.as_ref().map_or(Role::ALL.into(), |launch| launch.roles.clone());
+        if !roles.contains(&Role::Browser) {
+            let blocked_tools = vec![Pattern("browser.*".to_owned())];
+            permissions
+                .push(("this user's roles".to_owned(), Permissions { blocked_tools, ..Default::default() }));
+        }
         rulebook.complete(Rules {
             permissions,
             mirrors,
             offline,
+            withheld: Role::withheld(&roles),
             home: std::env::home_dir().unwrap_or_default().display().to_string(),
             ..Rules::default()
         });
@@ -205,6 +218,8 @@ impl Setting {
             Workspace::open(root, &reserved).context("cannot work in the current folder").map_err(usage)?;
         workspace.veil = Some(palisade_workflow::Ignores::at);
         let project = Project::new(data, workspace.root());
+        let origin = self.options.launch.as_ref().and_then(|launch| launch.origin.as_ref());
+        let packages = origin.map_or(project.clone(), |origin| Project::new(data, origin));
         let readable = self.config.sandbox.read.iter().filter_map(|path| path.canonicalize().ok());
         let commands = Commands {
             sandbox: self.sandbox(),
@@ -213,7 +228,7 @@ impl Setting {
             variables: [&self.config.sandbox.env[..], &palisade_git::VARIABLES.map(str::to_owned)].concat(),
             courier: Box::new(self.config.git.courier()),
             librarian: crate::code::Keeper::new(self, cache.join("index").join(project.name())),
-            caches: cache.join("packages").join(project.name()),
+            caches: cache.join("packages").join(packages.name()),
         };
         let (book, follow) =
             (Arc::clone(&self.rulebook), self.connections.follower(&self.home, &self.config));
@@ -256,7 +271,7 @@ impl Setting {
         let session = match &self.options.resumed {
             Some(wanted) => session::open(project, wanted)?,
             None if self.options.resume => {
-                Session::latest(project).context("cannot continue the last session")?.ok_or_else(|| {
+                session::latest(project).context("cannot continue the last session")?.ok_or_else(|| {
                     usage(anyhow!("this folder has no session to continue; leave out --continue"))
                 })?
             }

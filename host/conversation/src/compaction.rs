@@ -83,7 +83,7 @@ impl<'a, L: Ledger> Room<'a, L> {
         let results = matches!(history::additions(self.session.items()).first(), Some(Item::Tool { .. }));
         let what = if results { "The last results are" } else { "The message is" };
         self.events.notice(format!("{what} too long for the model, and only the start is kept."));
-        self.events.emit(Kind::PrefixReset { reason: "repair" });
+        self.events.emit(Kind::PrefixReset { reason: "repair".into() });
         Ok(results)
     }
 
@@ -100,7 +100,7 @@ impl<'a, L: Ledger> Room<'a, L> {
         if any {
             self.session.take(Step::Blind)?;
             self.events.notice(format!("The session goes on without its images, as {}", causes(error)));
-            self.events.emit(Kind::PrefixReset { reason: "repair" });
+            self.events.emit(Kind::PrefixReset { reason: "repair".into() });
         }
         Ok(any)
     }
@@ -116,7 +116,7 @@ impl<'a, L: Ledger> Room<'a, L> {
         }
         steps.into_iter().try_for_each(|step| self.session.take(step))?;
         self.gauge.warned = false;
-        self.events.emit(Kind::PrefixReset { reason: "compaction" });
+        self.events.emit(Kind::PrefixReset { reason: "compaction".into() });
         self.events.emit(Kind::Compacted { before, after: self.gauge.tokens(self.session.items()), asked });
         Ok(true)
     }

@@ -1,19 +1,20 @@
 //! What the agent tells a front end. `run --json` prints these as they are.
 
+use std::borrow::Cow;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use palisade_model::{Argument, Progress, Stop, Usage};
 use palisade_policy::{Need, Profile};
 use palisade_runtime::{Outcome, causes};
 use palisade_store::SessionId;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use tokio::sync::mpsc;
 
 use crate::Mode;
 
 /// One thing that happened.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Event {
     /// What.
     #[serde(flatten)]
@@ -25,7 +26,7 @@ pub struct Event {
 }
 
 /// The kinds of event.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "type", rename_all = "snake_case")]
 #[allow(missing_docs, reason = "docs/cli.md describes each field")]
 pub enum Kind {
@@ -62,7 +63,7 @@ pub enum Kind {
     /// Every call that starts finishes, in the order in which they started.
     ToolFinished { id: String, tool: String, outcome: Outcome, text: String },
     /// The next request does not extend the last one, so the provider's cache will miss.
-    PrefixReset { reason: &'static str },
+    PrefixReset { reason: Cow<'static, str> },
     /// The history has been made smaller, by these estimates of its tokens. `Command::Compact` ends with one that is `asked`.
     Compacted { before: u64, after: u64, asked: bool },
     /// The changes that waited have been put to the user, if anybody is there. `Command::Review` ends with one that is `asked`.
@@ -75,9 +76,9 @@ pub enum Kind {
     ModeChanged { mode: Mode },
     /// A command that checks the work has ended. It has passed if there is no `failure`.
     Checked {
-        by: &'static str,
+        by: Cow<'static, str>,
         command: String,
-        failure: Option<&'static str>,
+        failure: Option<Cow<'static, str>>,
         detail: Option<String>,
         tests_changed: Vec<String>,
         tests_removed: Vec<String>,
@@ -113,7 +114,7 @@ pub fn subject(arguments: &Value) -> Option<&'static str> {
 }
 
 /// The ways that a turn can end.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Ending {
     /// The model gave its answer.

@@ -170,7 +170,7 @@ pub struct Response {
 }
 
 /// Why a reply ended. Whether it calls tools is read from the reply, as servers misreport that.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Stop {
     /// The model had finished.
@@ -211,7 +211,7 @@ impl std::ops::AddAssign for Usage {
 }
 
 /// A piece of one value in a call that is being written.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Argument {
     /// Counts the reply's calls from 0.
     pub call: usize,

@@ -174,6 +174,18 @@ switches! {
     further_folders,
     /// Letting a connector change its service.
     connector_writes,
+    /// Listening for the web console and its API, or for MCP over HTTP.
+    serve,
+    /// The same, on an address that other machines can reach.
+    serve_remotely,
+    /// Lending the tools to another agent, whose model this policy does not cover.
+    mcp_serve,
+    /// Sending tasks to a team's queue, or taking them from one.
+    team_queue,
+    /// Running automations.
+    automations,
+    /// Sending telemetry to a collector that the user names.
+    telemetry,
 }
 
 impl Switches {

@@ -22,6 +22,8 @@ pub struct Rules {
     pub home: String,
     /// Whether the user has asked to be offline.
     pub offline: bool,
+    /// What the user's roles leave out. No call gets these.
+    pub withheld: crate::Effects,
 }
 
 /// The answer to an [`Action`].
@@ -80,8 +82,10 @@ impl Rules {
     pub fn decide(&self, authority: &Authority, approvals: &Approvals, action: Action<'_>) -> Verdict {
         let deny = |denial| Verdict { decision: Decision::Deny(denial), reported: None };
         let authority = Authority { profile: self.cap(authority.profile), ..authority.clone() };
-        if let Some(denial) = authority.objection(action) {
-            return deny(denial);
+        match authority.objection(action) {
+            Some(Denial::Withheld(what)) if self.withheld.contains(&what) => return deny(Denial::Role(what)),
+            Some(denial) => return deny(denial),
+            None => {}
         }
         let words = action.command();
         let Ok(parsed) = command::parse(words) else { return deny(Denial::TooComplex) };

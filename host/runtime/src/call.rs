@@ -97,6 +97,7 @@ impl Call {
     pub(crate) fn new(scope: Arc<Scope>, mut invocation: Invocation, memory: Memory) -> Self {
         let Invocation { tool, id, .. } = &mut invocation;
         let mut grant = tool.plugin.grant.clone();
+        grant.withheld.extend(scope.surroundings.rules().iter().flat_map(|rules| &rules.withheld));
         if let Some(deputy) = &scope.deputy {
             *id = format!("{}/{id}", deputy.name);
             let withheld = &tool.manifest().effects - &deputy.effects;

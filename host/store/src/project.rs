@@ -6,12 +6,12 @@ use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::{Digest, Error, Grants, Journal, Result};
 
 /// Names a session: when it began, in UTC, and a random part.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(transparent)]
 pub struct SessionId(String);
 
@@ -55,14 +55,9 @@ impl Project {
         Self { data: data.to_owned(), folder: data.join(Self::FOLDER).join(name) }
     }
 
-    /// Where its sessions' names are.
-    pub fn names_path(&self) -> PathBuf {
-        self.folder.join("names.json")
-    }
-
-    /// Where messages that are still being typed are.
-    pub fn drafts_path(&self) -> PathBuf {
-        self.folder.join("drafts")
+    /// Where a front end keeps something of its own for this workspace.
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.folder.join(name)
     }
 
     /// Where its sessions' changes wait for review, in a folder named by each one's id.
@@ -88,11 +83,6 @@ impl Project {
     /// What a session's subagents have for a project, so that they are not listed with its sessions.
     pub fn subagents(&self, session: &SessionId) -> Self {
         Self { data: self.data.clone(), folder: self.subagents_path().join(session.to_string()) }
-    }
-
-    /// Where the prompts typed in this workspace are remembered.
-    pub fn history_path(&self) -> PathBuf {
-        self.folder.join("history")
     }
 
     /// What the user has allowed here for good.

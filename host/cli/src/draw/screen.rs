@@ -194,8 +194,8 @@ impl Screen {
             }
             Kind::Checked { by, command, failure, detail, tests_changed, tests_removed } => {
                 let (style, text) = match failure {
-                    Some(class) => super::checks::failed(by, class, &detail.unwrap_or_default()),
-                    None => super::checks::passed(by, &command, &tests_changed, &tests_removed),
+                    Some(class) => super::checks::failed(&by, &class, &detail.unwrap_or_default()),
+                    None => super::checks::passed(&by, &command, &tests_changed, &tests_removed),
                 };
                 self.line(style, &text)?;
             }

@@ -18,7 +18,7 @@ pub(super) struct Draft {
 impl Draft {
     /// Takes a file that no REPL holds, one with text if there is any. Also returns that text.
     pub(super) fn take(surroundings: &Arc<Surroundings>) -> Result<(Self, String)> {
-        let folder = surroundings.project.drafts_path();
+        let folder = surroundings.project.path("drafts");
         palisade_store::create_folder(&folder)?;
         let mut free = Vec::new();
         for number in 0.. {

@@ -21,7 +21,7 @@ impl History {
     pub(super) fn open(surroundings: &Arc<Surroundings>) -> Result<Self> {
         let config = rustyline::Config::builder().max_history_size(ENTRIES)?.history_ignore_space(true);
         let (path, mut entries) =
-            (surroundings.project.history_path(), FileHistory::with_config(&config.build()));
+            (surroundings.project.path("history"), FileHistory::with_config(&config.build()));
         if let Err(error) = entries.load(&path) {
             tracing::debug!("no earlier prompts: {error}");
         }

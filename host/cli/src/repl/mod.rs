@@ -12,12 +12,14 @@ mod editor;
 mod files;
 mod folders;
 mod history;
+mod inbox;
 mod jobs;
 mod keys;
 mod meanwhile;
 mod memory;
 mod model;
 mod paste;
+mod queue;
 mod read;
 mod review;
 mod sessions;
@@ -80,6 +82,8 @@ const HELP: &str = "\
 /folder [remove] [PATH]  List the session's folders, add one, or take one away
 /jobs [stop] [NAME]  List what runs in the background, show one's output, or stop it
 /tasks [all|add|done|remove] [WORDS]  List this project's tasks, or change one
+/queue [add|show|cancel|continue|apply|approve|deny] [WORDS]  List the tasks that run in worktrees of their own, or act on one
+/inbox [all|clear] [NUMBER]  List what automations and tasks have reported, or show one
 /memory [search|show|add|update|remove|sync] [WORDS]  List the notes that last across sessions, or change one
 /read [fresh|clear] [ADDRESS]  Show a web page, or list those that have been read; a number shows one again
 /ticket [KEY]     Pick a ticket, start its branch, and give it to the model
@@ -134,6 +138,7 @@ pub(crate) async fn run(setting: Setting) -> Result<Status> {
     crate::session::follow_first(&setting.options, &parts.model, &session).await?;
     let profile = setting.profile(Some(&session))?;
     greet(&parts, &session, profile)?;
+    crate::automation::unread(&setting).map_or(Ok(()), |line| say(DIM, &line))?;
 
     let history = History::open(&parts.surroundings)?;
     let (editor, ahead) = typing::begin(&setting, &parts.surroundings, &history)?;
@@ -222,6 +227,8 @@ impl Repl {
             ("/image", rest) => warn(self.attach(rest))?,
             ("/jobs", rest) => warn(self.jobs(rest).await)?,
             ("/tasks", rest) => warn(self.tasks(rest).await)?,
+            ("/queue", rest) => warn(self.queue(rest).await)?,
+            ("/inbox", rest) => warn(self.inbox(rest).await)?,
             ("/memory", rest) => warn(self.memory(rest).await)?,
             ("/read", rest) => warn(self.read(rest).await)?,
             ("/ticket", rest) => warn(self.ticket(rest).await)?,

@@ -110,7 +110,7 @@ impl Repl {
     pub(super) fn compose(&mut self, text: &str) -> Result<()> {
         self.offer(text);
         // The system's temporary folder can be open to a command that is still running.
-        let folder = self.parts.surroundings.project.drafts_path();
+        let folder = self.parts.surroundings.project.path("drafts");
         palisade_store::create_folder(&folder)?;
         let mut file = tempfile::Builder::new().prefix("message-").suffix(".md").tempfile_in(folder)?;
         io::Write::write_all(&mut file, text.as_bytes())?;

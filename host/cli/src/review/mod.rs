@@ -18,7 +18,7 @@ use crate::status::usage;
 use crate::wiring::{self, Setting};
 use crate::workflow::{Staff, course};
 
-const MAX_IMAGES: usize = 8;
+pub(crate) const MAX_IMAGES: usize = 8;
 
 #[derive(clap::Args)]
 #[group(skip)]
@@ -127,12 +127,13 @@ fn start_with(
         }
     }));
     let kept = course::enter(setting, &session);
-    let agent = palisade_agent::start(
+    let mut agent = palisade_agent::start(
         Arc::clone(parts),
         session,
         profile,
         Staff::of(setting, &parts.surroundings).lead(),
     );
+    crate::telemetry::tap(setting, parts, &mut agent);
     // First, or the commands after it would record the mode that an agent starts in.
     agent.send(Command::SetMode(kept));
     agent.send(Command::SetReview(mode(setting)));

@@ -55,7 +55,7 @@ pub(super) fn remove(path: &Path) -> Result<()> {
 
 impl Kept<'_> {
     fn document(&self) -> Document {
-        Document { path: self.0.names_path(), field: "names" }
+        Document { path: self.0.path("names.json"), field: "names" }
     }
 
     pub(super) fn names(&self) -> Result<Names> {

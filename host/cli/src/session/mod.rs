@@ -120,6 +120,29 @@ pub(crate) fn open(project: &Project, wanted: &str) -> Result<Session> {
     Session::open(project, Kept(project).find(wanted)?).with_context(|| format!("cannot resume {wanted}"))
 }
 
+/// The one that was used last in this project, if there is one.
+pub(crate) fn latest(project: &Project) -> palisade_store::Result<Option<Session>> {
+    let mut notices = Vec::new();
+    for id in project.sessions()? {
+        let path = project.session_path(&id);
+        match Session::open(project, id) {
+            Ok(mut session) if session.turn > 0 => {
+                session.notices.append(&mut notices);
+                return Ok(Some(session));
+            }
+            // A crash came before its first message was whole.
+            Ok(_) | Err(palisade_store::Error::Foreign { .. }) => {
+                notices.push(format!(
+                    "{} holds no readable session, so this is the one before.",
+                    path.display()
+                ));
+            }
+            Err(error) => return Err(error),
+        }
+    }
+    Ok(None)
+}
+
 /// What each session goes by, the latest first.
 pub(crate) fn names(project: &Project) -> Result<Vec<String>> {
     let mut names = Kept(project).names()?;

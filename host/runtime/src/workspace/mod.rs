@@ -9,7 +9,7 @@ mod write;
 use std::collections::BTreeMap;
 use std::io;
 use std::path::{Component, Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 use cap_std::fs::{Dir, OpenOptions, OpenOptionsExt};
 use palisade_policy::Target;
@@ -54,6 +54,8 @@ pub struct Workspace {
     reserved: Vec<PathBuf>,
     /// Without it, nothing is ignored.
     pub veil: Option<VeilAt>,
+    /// By path, a copy of what an editor has not saved yet. It is read in the file's place.
+    pub unsaved: Mutex<BTreeMap<PathBuf, PathBuf>>,
 }
 
 impl Workspace {
@@ -65,7 +67,7 @@ impl Workspace {
             return Err(io::Error::other(format!("{} holds Palisade's own files", own.display())));
         }
         let folder = Dir::open_ambient_dir(&root, cap_std::ambient_authority())?;
-        Ok(Self { folder, base: root.clone(), root, reserved, veil: None })
+        Ok(Self { folder, base: root.clone(), root, reserved, veil: None, unsaved: Mutex::default() })
     }
 
     /// Opens a further folder, whose files go by their absolute paths.

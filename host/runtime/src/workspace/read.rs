@@ -35,7 +35,9 @@ impl Workspace {
 
     pub(crate) fn open_file(&self, path: &Path) -> Result<OpenFile, Error> {
         let (file, metadata) = self.open_regular(path)?;
-        let size = metadata.len();
+        let copy = self.unsaved.lock().ok().and_then(|unsaved| unsaved.get(path).map(File::open));
+        let file = copy.unwrap_or(Ok(file)).map_err(|error| problem(path, &error))?;
+        let size = file.metadata().map_err(|error| problem(path, &error))?.len();
         let digest = (size <= MAX_FILE_BYTES).then(|| Digest::of_reader((&file).take(size)));
         let digest = digest.transpose().map_err(|error| problem(path, &error))?;
         Ok(OpenFile { file, path: path.to_owned(), size, mode: metadata.mode() & 0o777, digest })

@@ -136,9 +136,9 @@ struct State {
 
 fn checked(by: &'static str, command: &str, failure: Option<&Failure>, tests: Tampering) -> Kind {
     Kind::Checked {
-        by,
+        by: by.into(),
         command: command.to_owned(),
-        failure: failure.map(|failure| failure.class.name()),
+        failure: failure.map(|failure| failure.class.name().into()),
         detail: failure.map(|failure| failure.line.clone()),
         tests_changed: tests.changed,
         tests_removed: tests.removed,

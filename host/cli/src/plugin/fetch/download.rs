@@ -3,11 +3,12 @@
 use std::time::Duration;
 
 use anyhow::{Result, anyhow, bail, ensure};
-use palisade_policy::{Action, Approvals, Authority, Decision, Effect, Host, Reach, Rules};
+use palisade_policy::{Host, Reach};
 use reqwest::header::{AUTHORIZATION, HeaderMap};
 use reqwest::{Response, StatusCode, Url};
 
-use crate::status::{refusal, usage};
+use crate::policy::permit_host;
+use crate::status::usage;
 use crate::wiring::Setting;
 
 const MAX_REDIRECTS: usize = 10;
@@ -15,15 +16,6 @@ pub(super) const PATIENCE: Duration = Duration::from_secs(600);
 
 pub(super) fn is_local(host: &Host) -> bool {
     host.evident_reach() == Some(Reach::Loopback)
-}
-
-/// The user has named the source, which is all the approval that it needs. A rule can still refuse a host.
-pub(super) fn permit_host(rules: &Rules, host: &Host) -> Result<()> {
-    let authority = Authority { effects: [Effect::External].into(), ..Authority::default() };
-    match rules.decide(&authority, &Approvals::default(), Action::Connect(host)).decision {
-        Decision::Deny(denial) if !is_local(host) => Err(refusal(anyhow!("{host}: {denial}"))),
-        _ => Ok(()),
-    }
 }
 
 pub(super) fn permit(setting: &Setting, url: &Url) -> Result<Host> {

@@ -17,8 +17,9 @@ use reqwest::Url;
 use tokio::io::AsyncWriteExt;
 use tokio::process::Command;
 
-use super::download::{PATIENCE, is_local, permit, permit_host};
+use super::download::{PATIENCE, is_local, permit};
 use super::{Content, allow_login};
+use crate::policy::permit_host;
 use crate::status::refusal;
 use crate::wiring::{self, Setting};
 

@@ -1,0 +1,1 @@
+//! Schedules for automations, and the inbox that their results go to.

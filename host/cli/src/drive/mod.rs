@@ -1,0 +1,202 @@
+//! `palisade drive`: one session, for a front end in another process. `host/drive` has the other side.
+
+mod driver;
+mod prompt;
+mod questions;
+mod terms;
+
+use std::collections::VecDeque;
+use std::io::{self, Write};
+use std::sync::Arc;
+
+use anyhow::{Context, Result, anyhow, ensure};
+use palisade_agent::{Command, Ending, Event, Handle, Kind, Parts};
+use palisade_drive::{Ask, Launch, Message, Order, Ready, Report, Role, Terms};
+use palisade_runtime::{Invocation, Outcome, Resolved};
+use serde_json::{Value, json};
+use tokio::sync::mpsc;
+
+use crate::arguments::Options;
+use crate::signals::Signals;
+use crate::status::{Status, refusal};
+use crate::wiring::{self, Setting};
+use crate::{choose, review, session};
+pub(crate) use driver::driver;
+use questions::Questions;
+
+struct Driven {
+    setting: Setting,
+    parts: Arc<Parts>,
+    agent: Handle,
+    terms: Terms,
+    questions: Questions,
+    /// Whether a prompt has begun and not ended.
+    busy: bool,
+    /// `None` for one that has been cancelled, and is still to be reported in its turn.
+    waiting: VecDeque<Option<Message>>,
+}
+
+/// Reads the launch, which the setting depends on. No thread has started yet.
+pub(crate) fn load(options: Options) -> Result<Setting> {
+    let launch: Launch = serde_json::from_str(&io::stdin().lines().next().transpose()?.unwrap_or_default())
+        .context("this command is for Palisade's own use")?;
+    Setting::load(Options { resumed: launch.resume.clone(), launch: Some(launch), ..options })
+}
+
+pub(crate) async fn run(setting: Result<Setting>) -> Result<Status> {
+    let mut driven = match async { Driven::start(setting?).await }.await {
+        Ok(driven) => driven,
+        Err(error) => {
+            let status = Status::of(&error);
+            return report(&Report::Started(Err((status as u8, format!("{error:#}"))))).map(|()| status);
+        }
+    };
+    let (id, verbs) = (driven.agent.scope.session().to_string(), prompt::verbs(&driven.setting));
+    let ready = Ready { id, terms: driven.terms.clone(), verbs };
+    let served = async {
+        report(&Report::Started(Ok(ready)))?;
+        driven.serve().await
+    };
+    let served = served.await;
+    driven.agent.close().await;
+    wiring::tell(driven.parts.surroundings.close());
+    served.map(|()| Status::Done)
+}
+
+fn report(report: &Report) -> Result<()> {
+    Ok(io::stdout().write_all((serde_json::to_string(report)? + "\n").as_bytes())?)
+}
+
+fn orders() -> mpsc::UnboundedReceiver<Result<Order>> {
+    let (sender, orders) = mpsc::unbounded_channel();
+    std::thread::spawn(move || {
+        let parsed = io::stdin().lines().map(|line| Ok(serde_json::from_str(&line?)?));
+        parsed.into_iter().try_for_each(|order| sender.send(order).map_err(drop))
+    });
+    orders
+}
+
+impl Driven {
+    async fn start(setting: Setting) -> Result<Self> {
+        let launch = setting.options.launch.clone().context("there is no launch")?;
+        let model = choose::model(&setting).await?.ok_or_else(|| choose::advice(&setting))?;
+        let parts = setting.parts(model, launch.attended)?;
+        let project = &parts.surroundings.project;
+        let kept = setting.session(project)?;
+        if launch.choice.model.is_none() {
+            session::follow_first(&setting.options, &parts.model, &kept).await?;
+        }
+        // To accept them would be to write.
+        if !launch.roles.contains(&Role::Write) && review::waits(project, kept.id()) {
+            return Err(refusal(anyhow!("this session has changes that wait, and so takes the write role")));
+        }
+        let opening = json!({"door": launch.door, "user": launch.user, "roles": launch.roles});
+        let event =
+            json!({"session": kept.id(), "tool": "palisade", "action": {"open": opening}, "allowed": true});
+        parts.surroundings.record(&*setting.rulebook.rules()?, &event)?;
+
+        let profile = setting.profile(Some(&kept))?;
+        let agent = review::begin(&setting, &parts, kept, profile)?;
+        let terms = terms::at_start(&setting, &parts, profile);
+        let (questions, waiting) = Default::default();
+        let mut driven = Self { setting, parts, agent, terms, questions, busy: false, waiting };
+        if let Err(error) = driven.choose(launch.choice).await {
+            driven.agent.close().await;
+            wiring::tell(driven.parts.surroundings.close());
+            return Err(error);
+        }
+        Ok(driven)
+    }
+
+    /// Until the front end closes its end, or dies.
+    async fn serve(&mut self) -> Result<()> {
+        let (mut orders, mut signals) = (orders(), Signals::all()?);
+        loop {
+            while let Some(message) = self.waiting.pop_front_if(|_| !self.busy) {
+                match message.map(|message| self.begin(message)) {
+                    Some(Ok(())) => self.busy = true,
+                    Some(Err(error)) => self.end(Ending::Failed, Some(format!("{error:#}")))?,
+                    None => self.end(Ending::Interrupted, None)?,
+                }
+            }
+            tokio::select! {
+                event = self.agent.events.recv() => self.relay(event.context("the agent ended unexpectedly")?)?,
+                order = orders.recv() => match order {
+                    Some(order) => self.obey(order?).await?,
+                    None => return Ok(()),
+                },
+                () = signals.next() => return Ok(()),
+            }
+        }
+    }
+
+    fn relay(&mut self, event: Event) -> Result<()> {
+        report(&Report::Event(event.clone()))?;
+        match event.kind {
+            Kind::ApprovalNeeded { id, question, need, .. } if self.parts.attended => {
+                report(&Report::Question(self.questions.open(question, id, need, &self.agent.scope)))
+            }
+            Kind::TurnFinished { outcome, cause, .. } => self.end(outcome, cause),
+            Kind::Compacted { asked: true, .. } | Kind::Reviewed { asked: true, .. } => {
+                self.end(Ending::Done, None)
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn end(&mut self, ending: Ending, cause: Option<String>) -> Result<()> {
+        (self.busy, self.questions) = (false, Questions::default());
+        for text in self.setting.steering.take_all() {
+            report(&Report::Notice(format!("The turn ended before this was sent: {text}")))?;
+        }
+        report(&Report::Ended { ending, cause })
+    }
+
+    async fn obey(&mut self, order: Order) -> Result<()> {
+        match order {
+            Order::Prompt(message) => self.waiting.push_back(Some(message)),
+            Order::Answer(number, reply) => {
+                if let Some(answer) = self.questions.answer(number, reply) {
+                    self.agent.send(Command::Answer(number, answer));
+                }
+            }
+            Order::Cancel => {
+                self.agent.send(Command::Cancel);
+                self.waiting.iter_mut().for_each(|message| *message = None);
+            }
+            Order::Ask(number, Ask::Choose(choice)) => {
+                told(number, self.choose(choice).await.map(|()| json!(self.terms)))?;
+            }
+            Order::Ask(number, Ask::Steer(message)) => {
+                told(number, self.steer(message).map(|()| Value::Null))?
+            }
+            Order::Ask(number, Ask::Call { tool, arguments }) => {
+                let call = call(Arc::clone(&self.parts), Arc::clone(&self.agent.scope), tool, arguments);
+                tokio::spawn(async move { told(number, call.await) });
+            }
+        }
+        Ok(())
+    }
+}
+
+fn told(number: u64, answer: Result<Value>) -> Result<()> {
+    report(&Report::Told(number, answer.map_err(|error| format!("{error:#}"))))
+}
+
+async fn call(
+    parts: Arc<Parts>,
+    scope: Arc<palisade_runtime::Scope>,
+    tool: String,
+    arguments: Value,
+) -> Result<Value> {
+    let result = match parts.toolbox.resolve(&tool, arguments) {
+        Resolved::Answered(result) => result,
+        Resolved::Run(tool, arguments) => {
+            let call =
+                Invocation { tool, arguments, turn: 0, id: "direct".to_owned(), observer: Arc::new(drop) };
+            parts.runtime.call(&scope, call, &Default::default()).await
+        }
+    };
+    ensure!(result.outcome == Outcome::Ok, "{}", result.text);
+    Ok(result.text.into())
+}

@@ -1,0 +1,77 @@
+//! Turns a user's message into what the agent is asked.
+
+use anyhow::{Result, ensure};
+use base64::prelude::{BASE64_STANDARD, Engine};
+use palisade_agent::Command;
+use palisade_drive::{Message, Verb};
+use palisade_model::Image;
+
+use super::Driven;
+use crate::wiring::Setting;
+use crate::workflow::project;
+use crate::{input, review};
+
+/// Besides the skills.
+const OWN: [[&str; 3]; 3] = [
+    ["compact", "", "Summarise the conversation, to make room in the model's window"],
+    ["init", "WISHES", "Have the model draft AGENTS.md"],
+    ["waiting", "", "Review the changes that wait for you"],
+];
+
+pub(super) fn verbs(setting: &Setting) -> Vec<Verb> {
+    let own = OWN.into_iter().map(|words| words.map(str::to_owned).into());
+    let verb =
+        |(name, hint, about): (String, _, _)| Verb { name: name.trim_start_matches('/').into(), hint, about };
+    own.chain(setting.skills.verbs()).map(verb).collect()
+}
+
+fn joined(text: String, context: Vec<String>) -> Result<String> {
+    let whole = Vec::from_iter([text].into_iter().chain(context)).join("\n\n");
+    ensure!(!whole.trim().is_empty(), "the message is empty");
+    ensure!(
+        whole.len() <= input::MAX_PROMPT_BYTES,
+        "a message has at most 1 MiB, with the text attached to it"
+    );
+    Ok(whole)
+}
+
+fn checked(Image { name, data, .. }: Image) -> Result<Image> {
+    let checked = BASE64_STANDARD.decode(data).map_err(|_| "it is not base64".to_owned());
+    let checked = checked.and_then(|bytes| Image::checked(&name, &bytes).map_err(|cause| cause.to_string()));
+    checked.map_err(|cause| anyhow::anyhow!("cannot send {name}: {cause}"))
+}
+
+impl Driven {
+    pub(super) fn begin(&self, Message { text, context, images }: Message) -> Result<()> {
+        let (root, setting) = (self.parts.surroundings.workspace.root(), &self.setting);
+        let mentions = input::mentions(&text, root)?;
+        let line = text.trim();
+        let text = match line.split_once(char::is_whitespace).unwrap_or((line, "")) {
+            ("/compact", _) => return self.command(Command::Compact),
+            ("/waiting", _) => return self.command(Command::Review { again: true }),
+            ("/init", wishes) => project::init(root, wishes)?,
+            _ => setting.skills.expand(&setting.rulebook, line).unwrap_or_else(|| {
+                input::refuse_command(line, "typing / lists them").map(|()| text.clone())
+            })?,
+        };
+        let text = joined(text, context)?;
+        ensure!(images.len() <= review::MAX_IMAGES, "a message can have {} images", review::MAX_IMAGES);
+        for image in images.into_iter().map(checked).collect::<Result<Vec<_>>>()? {
+            self.agent.send(Command::Attach(image));
+        }
+        setting.steering.attach(mentions);
+        self.command(Command::Prompt(text))
+    }
+
+    fn command(&self, command: Command) -> Result<()> {
+        Ok(self.agent.commands.send(command)?)
+    }
+
+    pub(super) fn steer(&self, Message { text, context, images }: Message) -> Result<()> {
+        ensure!(self.busy, "no turn is running");
+        ensure!(images.is_empty(), "an image can only begin a turn; send it when this one has ended");
+        let mentions = input::mentions(&text, self.parts.surroundings.workspace.root())?;
+        self.setting.steering.send(joined(text, context)?, mentions);
+        Ok(())
+    }
+}

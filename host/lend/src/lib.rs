@@ -1,0 +1,1 @@
+//! Lends the sandboxed tools to other agents, as an MCP server.

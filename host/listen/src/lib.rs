@@ -1,0 +1,1 @@
+//! Who may reach a port that Palisade listens on.

@@ -1,0 +1,1 @@
+//! A language server: inline completion and code actions.

@@ -1,0 +1,1 @@
+//! The durable queue of tasks, embedded or on NATS JetStream.

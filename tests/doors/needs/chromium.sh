@@ -1,0 +1,1 @@
+../../connectors/needs/chromium.sh

@@ -1,0 +1,2 @@
+# shellcheck shell=bash
+from_npm @modelcontextprotocol/conformance@0.1.16
