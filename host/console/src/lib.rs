@@ -1,1 +1,21 @@
-//! The web console's files.
+//! The web console's files, embedded as they are in `web/`.
+
+/// One file to serve.
+#[derive(Debug)]
+pub struct File {
+    /// The path of its URL, such as `/index.html`.
+    pub path: &'static str,
+    /// Its `Content-Type`.
+    pub media_type: &'static str,
+    /// What it holds.
+    pub bytes: &'static [u8],
+}
+
+/// Every file of the console. `/index.html` is its only page.
+pub static FILES: &[File] = include!(concat!(env!("OUT_DIR"), "/files.rs"));
+
+/// The `Content-Security-Policy` to serve each file with. The page runs its own scripts alone, reaches its own origin
+/// alone, and cannot turn a string into markup.
+pub const CONTENT_SECURITY_POLICY: &str = "default-src 'none'; script-src 'self' 'wasm-unsafe-eval'; style-src 'self'; \
+    img-src 'self' data: blob:; connect-src 'self'; worker-src 'self'; manifest-src 'self'; base-uri 'none'; \
+    form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'; trusted-types worker";
