@@ -254,6 +254,7 @@ pub(crate) async fn run(setting: Result<Setting>, json: bool, fix: bool) -> Resu
             report.check("file_modes", modes(&setting, fix));
             report.check("plugins", plugins(&setting));
             report.check("lsp", crate::workflow::servers::found(&setting));
+            report.check("telemetry", crate::telemetry::describe(&setting));
             report.check("provider", provider(&setting).await);
         }
     }

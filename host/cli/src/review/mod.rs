@@ -127,13 +127,10 @@ fn start_with(
         }
     }));
     let kept = course::enter(setting, &session);
-    let mut agent = palisade_agent::start(
-        Arc::clone(parts),
-        session,
-        profile,
-        Staff::of(setting, &parts.surroundings).lead(),
-    );
-    crate::telemetry::tap(setting, parts, &mut agent);
+    let watch = crate::telemetry::watch(setting, parts, &session);
+    let aides = Staff::of(setting, &parts.surroundings, watch.clone()).lead();
+    let start = |aides| palisade_agent::start(Arc::clone(parts), session, profile, aides);
+    let agent = crate::telemetry::tap(watch, aides, start);
     // First, or the commands after it would record the mode that an agent starts in.
     agent.send(Command::SetMode(kept));
     agent.send(Command::SetReview(mode(setting)));

@@ -7,13 +7,15 @@ pub(crate) mod servers;
 
 use std::sync::Arc;
 
-use palisade_agent::Aide;
+use palisade_agent::{Aide, Handle, Parts, Session};
+use palisade_runtime::{Scope, Surroundings};
 use palisade_workflow::guard::{self, Guard};
 use palisade_workflow::starter::{self, Starter};
 use palisade_workflow::steering::Steering;
 use palisade_workflow::verify::{Checks, OwnChecks};
 use palisade_workflow::{Agency, Role, Subagents};
 
+use crate::telemetry::{self, Watch};
 use crate::wiring::Setting;
 pub(crate) use roles::Roles;
 
@@ -29,10 +31,11 @@ pub(crate) struct Staff {
     checks: Vec<Arc<dyn Aide>>,
     goal: Arc<Checks>,
     steering: Arc<Steering>,
+    watch: Option<Arc<Watch>>,
 }
 
 impl Staff {
-    pub(crate) fn of(setting: &Setting, surroundings: &palisade_runtime::Surroundings) -> Self {
+    pub(crate) fn of(setting: &Setting, surroundings: &Surroundings, watch: Option<Arc<Watch>>) -> Self {
         let memory = crate::memory::aide(setting, surroundings);
         Self {
             roles: Roles::of(setting),
@@ -44,6 +47,7 @@ impl Staff {
             checks: course::aides(setting, memory),
             goal: Arc::clone(&setting.course.checks),
             steering: Arc::clone(&setting.steering),
+            watch,
         }
     }
 
@@ -79,8 +83,9 @@ impl Agency for Staff {
         self.roles.read()
     }
 
-    fn aides(&self) -> Vec<Arc<dyn Aide>> {
-        self.common()
+    fn start(&self, role: &str, parts: Arc<Parts>, session: Session, scope: Scope) -> Handle {
+        let watch = self.watch.as_ref().map(|watch| watch.subagent(role, &parts));
+        telemetry::tap(watch, self.common(), |aides| palisade_agent::start_in(parts, session, scope, aides))
     }
 
     fn at_once(&self) -> usize {

@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
-use palisade_agent::{Aide, Command, Desk, Ending, Handle, Kind, Parts, Session};
+use palisade_agent::{Command, Desk, Ending, Handle, Kind, Parts, Session};
 use palisade_conversation::subject;
 use palisade_model::Usage;
 use palisade_policy::Effect;
@@ -12,7 +12,7 @@ use serde_json::Value;
 use tokio::sync::Semaphore;
 use tokio_util::sync::CancellationToken;
 
-use super::{Role, error};
+use super::{Agency, Role, error};
 
 /// What the subagents of one call share.
 pub(super) struct Team {
@@ -53,9 +53,9 @@ struct Progress {
 }
 
 impl Errand {
-    pub(super) async fn run(self, team: &Team, aides: Vec<Arc<dyn Aide>>) -> (Result<String, Error>, Usage) {
+    pub(super) async fn run(self, team: &Team, agency: &dyn Agency) -> (Result<String, Error>, Usage) {
         self.show(team, &format!("begins: {}", line(&self.prompt)));
-        let mut agent = self.start(team, aides);
+        let mut agent = self.start(team, agency);
         let (mut progress, mut stopping) = (Progress::default(), false);
         let (ending, cause, usage) = loop {
             let event = tokio::select! {
@@ -93,7 +93,7 @@ impl Errand {
         (progress.report(ending, cause), usage)
     }
 
-    fn start(&self, Team { desk, mandate, .. }: &Team, aides: Vec<Arc<dyn Aide>>) -> Handle {
+    fn start(&self, Team { desk, mandate, .. }: &Team, agency: &dyn Agency) -> Handle {
         let (parent, effects) = (&desk.parts, mandate.effects() & &self.role.effects);
         let extra = parent.extra_prompt.iter().cloned().chain([self.role.prompt(&effects)]);
         let parts = Parts {
@@ -106,7 +106,7 @@ impl Errand {
         let scope = mandate.scope(&self.name, &(&effects | &[Effect::Execute].into()));
         let logs = parent.surroundings.project.subagents(desk.scope.session());
         let session = Session::within(&logs, desk.events.turn);
-        let agent = palisade_agent::start_in(Arc::new(parts), session, scope, aides);
+        let agent = agency.start(&self.role.name, Arc::new(parts), session, scope);
         agent.send(Command::SetFolders(mandate.folders.clone()));
         agent.send(Command::Prompt(self.prompt.clone()));
         agent

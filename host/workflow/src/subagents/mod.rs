@@ -6,10 +6,10 @@ mod role;
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError, Weak};
 
 use futures_util::future::BoxFuture;
-use palisade_agent::{Advice, Aide, Desk, Ending, Planned, Transcript};
+use palisade_agent::{Advice, Aide, Desk, Ending, Handle, Parts, Planned, Session, Transcript};
 use palisade_model::{Item, Usage};
-use palisade_runtime::ToolResult;
 use palisade_runtime::subagents::{self, Delegate, Error, ErrorKind, Mandate, Reports, Task};
+use palisade_runtime::{Scope, ToolResult};
 use tokio::sync::{Semaphore, oneshot};
 use tokio::task::JoinSet;
 use tokio_util::sync::CancellationToken;
@@ -25,8 +25,8 @@ pub trait Agency: Send + Sync {
     /// The roles as they are now, sorted, and what is wrong with those that are left out.
     fn roles(&self) -> (Vec<Role>, Vec<String>);
 
-    /// The aides of one subagent.
-    fn aides(&self) -> Vec<Arc<dyn Aide>>;
+    /// Starts one subagent, with its aides.
+    fn start(&self, role: &str, parts: Arc<Parts>, session: Session, scope: Scope) -> Handle;
 
     /// How many may work at once. With 0, there are none.
     fn at_once(&self) -> usize;
@@ -35,7 +35,7 @@ pub trait Agency: Send + Sync {
 /// The aide of the agent that can delegate.
 pub struct Subagents {
     this: Weak<Self>,
-    agency: Box<dyn Agency>,
+    agency: Arc<dyn Agency>,
     state: Mutex<State>,
 }
 
@@ -64,7 +64,7 @@ pub(crate) fn delegates(call: &Planned) -> bool {
 impl Subagents {
     /// Reads nothing yet.
     pub fn new(agency: impl Agency + 'static) -> Arc<Self> {
-        Arc::new_cyclic(|this| Self { this: this.clone(), agency: Box::new(agency), state: Mutex::default() })
+        Arc::new_cyclic(|this| Self { this: this.clone(), agency: Arc::new(agency), state: Mutex::default() })
     }
 
     fn state(&self) -> MutexGuard<'_, State> {
@@ -144,11 +144,11 @@ impl Delegate for Subagents {
             let (mut awaited, mut reports) = (Vec::new(), Vec::new());
             for errand in errands {
                 let place = Arc::clone(&team.places).acquire_owned().await;
-                let ((sender, report), team, aides) =
-                    (oneshot::channel(), Arc::clone(&team), self.agency.aides());
+                let ((sender, report), team, agency) =
+                    (oneshot::channel(), Arc::clone(&team), Arc::clone(&self.agency));
                 // A task of its own, so that it can still end in good order if this call is dropped.
                 self.state().errands.spawn(async move {
-                    let (report, usage) = errand.run(&team, aides).await;
+                    let (report, usage) = errand.run(&team, &*agency).await;
                     drop((sender.send(report), place));
                     usage
                 });
