@@ -12,6 +12,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use tokio::sync::Mutex;
 
+pub use crate::program::Station;
 use crate::program::{Ended, Line, Program, Seconds, with_output};
 
 /// Of what a hook is given.
@@ -57,34 +58,33 @@ impl Runner {
     /// `about` is added to its input, and `id` is the call that it belongs to.
     async fn run(
         &mut self,
-        desk: &Desk,
+        station: &dyn Station,
         id: &str,
         (name, hook): (&String, &Hook),
         about: Value,
     ) -> (Ended, String) {
-        let mut input =
-            json!({"version": VERSION, "hook": name, "when": hook.when, "turn": desk.events.turn});
+        let mut input = json!({"version": VERSION, "hook": name, "when": hook.when, "turn": station.turn()});
         input
             .as_object_mut()
             .into_iter()
             .zip(about.as_object())
             .for_each(|(input, more)| input.extend(more.clone()));
         // What it wrote would go unreviewed, and asking before each call would make hooks useless.
-        let writes = desk.scope.reviewing() == Review::Off;
+        let writes = station.scope().reviewing() == Review::Off;
         let (line, timeout, input) = (hook.command.clone(), hook.timeout_s, format!("{input}\n"));
         let program =
             Program { hook: Some(name.clone()), line, arguments: Vec::new(), input, timeout, writes };
-        let (ended, mut output) = program.run(desk, &format!("{id}-{name}")).await;
+        let (ended, mut output) = program.run(station, &format!("{id}-{name}")).await;
         match &ended {
             Ended::Forbidden if self.forbidden.insert(name.clone()) => {
-                desk.events.notice(format!("The hook {name} does not run, as {output}."));
+                station.notice(format!("The hook {name} does not run, as {output}."));
             }
-            Ended::Broken(how) => desk.events.notice(with_output(&format!("The hook {name} {how}"), &output)),
+            Ended::Broken(how) => station.notice(with_output(&format!("The hook {name} {how}"), &output)),
             Ended::Objected(_) if !writes => {
                 output +=
                     "\n[In review mode a hook cannot write in the workspace, and sees no change that waits.]";
             }
-            Ended::Objected(_) if desk.scope.profile() == Profile::Restricted => {
+            Ended::Objected(_) if station.scope().profile() == Profile::Restricted => {
                 output += "\n[The workspace is read-only now, for a hook too.]";
             }
             _ => {}
@@ -147,13 +147,14 @@ impl ToolHooks {
         }
     }
 
-    async fn before(&self, desk: &Desk, call: &Planned) -> Option<ToolResult> {
+    /// Runs those that come before a call. One that is given a result is not to run.
+    pub async fn before(&self, station: &dyn Station, call: &Planned) -> Option<ToolResult> {
         let (mut state, mut said) = (self.state.lock().await, String::new());
         for hook @ (name, _) in
             self.hooks.iter().filter(|(_, hook)| hook.is_for(When::BeforeTool, &call.tool))
         {
             let about = json!({"id": call.id, "tool": call.tool, "arguments": call.arguments});
-            let (ended, output) = state.runner.run(desk, &call.id, hook, about).await;
+            let (ended, output) = state.runner.run(station, &call.id, hook, about).await;
             let (outcome, why) = match &ended {
                 Ended::Passed | Ended::Forbidden => {
                     said.extend(remark(name, &ended, &output));
@@ -179,7 +180,14 @@ impl ToolHooks {
         None
     }
 
-    async fn after(&self, desk: &Desk, call: &Planned, written: &[String], result: &mut ToolResult) {
+    /// Runs those that follow it, and adds what they say to its result.
+    pub async fn after(
+        &self,
+        station: &dyn Station,
+        call: &Planned,
+        written: &[String],
+        result: &mut ToolResult,
+    ) {
         let mut state = self.state.lock().await;
         let Some(mut said) = state.passed.remove(&call.id) else { return };
         for hook @ (name, _) in self.hooks.iter().filter(|(_, hook)| hook.is_for(When::AfterTool, &call.tool))
@@ -188,9 +196,9 @@ impl ToolHooks {
                 "id": call.id, "tool": call.tool, "arguments": call.arguments,
                 "outcome": result.outcome, "text": result.text, "written": written,
             });
-            let (ended, output) = state.runner.run(desk, &call.id, hook, about).await;
+            let (ended, output) = state.runner.run(station, &call.id, hook, about).await;
             if let Ended::Objected(code) = ended {
-                desk.events.notice(format!(
+                station.notice(format!(
                     "The hook {name} failed with exit status {code}, and the model is told."
                 ));
             }

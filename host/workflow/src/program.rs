@@ -5,9 +5,12 @@ use std::pin::Pin;
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
+use futures_util::future::BoxFuture;
 use palisade_agent::Desk;
 use palisade_policy::{Action, Capability, Effect, Grant};
-use palisade_runtime::{Loan, Manifest, Outcome, Plugin, Service, ToolManifest, ToolResult, Toolbox};
+use palisade_runtime::{
+    Loan, Manifest, Outcome, Plugin, Resolved, Scope, Service, ToolManifest, ToolResult, Toolbox,
+};
 use palisade_sandbox::{Channel, Exit, Process, Streams};
 use serde::Deserialize;
 use serde_json::{Map, Value};
@@ -17,6 +20,36 @@ const DEFAULT_TIMEOUT_S: u16 = 60;
 const MAX_TIMEOUT_S: u16 = 3600;
 /// Of the start of its output, and again of its end.
 const KEPT_BYTES: usize = 4 << 10;
+
+/// Where such a command runs: in a turn, or around the call of an agent that has borrowed the tools.
+pub trait Station: Sync {
+    /// Its authority.
+    fn scope(&self) -> &Scope;
+    /// The turn that it belongs to.
+    fn turn(&self) -> u64;
+    /// Tells the user.
+    fn notice(&self, text: String);
+    /// Makes a call under this id.
+    fn call<'a>(&'a self, id: &'a str, resolved: Resolved) -> BoxFuture<'a, ToolResult>;
+}
+
+impl Station for Desk {
+    fn scope(&self) -> &Scope {
+        &self.scope
+    }
+
+    fn turn(&self) -> u64 {
+        self.events.turn
+    }
+
+    fn notice(&self, text: String) {
+        self.events.notice(text);
+    }
+
+    fn call<'a>(&'a self, id: &'a str, resolved: Resolved) -> BoxFuture<'a, ToolResult> {
+        Box::pin(self.run(id, resolved, self.observer(id)))
+    }
+}
 
 /// A line for `bash -c`, from the config.
 #[derive(Clone, Debug, Deserialize)]
@@ -87,7 +120,7 @@ struct Run {
 
 impl Program {
     /// Returns its output too, without secrets. Its questions show under the call `id`, which undo knows it by too.
-    pub(crate) async fn run(self, desk: &Desk, id: &str) -> (Ended, String) {
+    pub(crate) async fn run(self, station: &dyn Station, id: &str) -> (Ended, String) {
         let name = self.tool();
         let effects = [Effect::Read, Effect::Execute, Effect::External].into_iter();
         let tool = ToolManifest {
@@ -107,8 +140,7 @@ impl Program {
         if let Err(error) = toolbox.add_core(Plugin::served(manifest, run.clone()).granted(grant).bundled()) {
             return (Ended::Broken(format!("could not be set up: {error}")), String::new());
         }
-        let ToolResult { outcome, text, .. } =
-            desk.run(id, toolbox.resolve(name, Value::Null), desk.observer(id)).await;
+        let ToolResult { outcome, text, .. } = station.call(id, toolbox.resolve(name, Value::Null)).await;
         let ended = match run.ended.get() {
             _ if outcome == Outcome::Interrupted => Ended::Interrupted,
             Some(ended) => ended.clone(),
