@@ -112,7 +112,7 @@ fn dispatch(Arguments { subcommand, options }: Arguments) -> Result<Status> {
         Some(Subcommand::Audit(action)) => inspect::audit(&Setting::load(options)?, action),
         Some(Subcommand::Plugin(action)) => block_on(plugin::run(&Setting::load(options)?, action)),
         Some(Subcommand::Skill(action)) => block_on(skill::run(&Setting::load(options)?, action)),
-        Some(Subcommand::Mcp(action)) => block_on(mcp::run(&Setting::load(options)?, action)),
+        Some(Subcommand::Mcp(action)) => block_on(mcp::run(mcp::setting(options, &action)?, action)),
         Some(Subcommand::Connect(arguments)) => block_on(connect::run(Setting::load(options)?, arguments)),
         Some(Subcommand::Ticket(arguments)) => block_on(ticket::run(&Setting::load(options)?, arguments)),
         Some(Subcommand::Secret(action)) => secret::run(&Setting::load(options)?, action),

@@ -61,12 +61,25 @@ impl File {
             config::read(&real)
         };
         let text = read();
-        Some(Self::new(
+        let mut file = Self::new(
             path.clone(),
             Origin { source: path.display().to_string(), folder: folder.to_owned(), is_project: true },
             text,
-        ))
+        );
+        // That entry is for the other agents that read this file.
+        file.entries.retain(|(_, found)| !found.as_ref().is_ok_and(is_palisade));
+        Some(file)
     }
+}
+
+/// Whether these arguments start Palisade's own MCP server.
+pub(super) fn serves(words: &[String]) -> bool {
+    words.windows(2).any(|pair| pair == ["mcp", "serve"])
+}
+
+fn is_palisade(definition: &Definition) -> bool {
+    let palisade_mcp::Transport::Stdio(program) = &definition.transport else { return false };
+    program.words.first().is_some_and(|name| Path::new(name).ends_with("palisade")) && serves(&program.words)
 }
 
 /// Each server is trusted by itself, as it is written: no variable is expanded for this.
@@ -97,7 +110,7 @@ pub(super) fn switches(home: &Home) -> Document {
     Document { path: home.data.join("mcp/switches.json"), field: "switches" }
 }
 
-fn input(value: Value) -> CstInputValue {
+pub(super) fn input(value: Value) -> CstInputValue {
     match value {
         Value::Null => CstInputValue::Null,
         Value::Bool(flag) => CstInputValue::Bool(flag),

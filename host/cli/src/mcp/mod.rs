@@ -3,6 +3,8 @@
 mod add;
 mod files;
 mod roster;
+mod serve;
+mod setup;
 mod show;
 
 use std::io::{self, IsTerminal};
@@ -17,12 +19,24 @@ use reqwest::Url;
 use self::files::AllSwitches;
 use self::roster::{Member, Roster, State};
 pub(crate) use self::roster::{claims, load};
+use crate::arguments::Options;
 use crate::status::{Status, refusal, usage};
 use crate::wiring::{self, Setting};
 use crate::{credentials, tool};
 
 #[derive(clap::Subcommand)]
 pub(crate) enum Action {
+    #[command(flatten)]
+    Use(Use),
+    /// Lend the sandboxed tools, context_pack and memory to another agent, as an MCP server
+    Serve(Box<serve::Arguments>),
+    /// Register that server with Claude Code, Claude Desktop or Codex
+    Setup(setup::Arguments),
+}
+
+/// What is done with other servers.
+#[derive(clap::Subcommand)]
+pub(crate) enum Use {
     /// Add a server to your own mcp.json. This runs nothing
     Add(Box<add::Addition>),
     /// List your servers and this project's. This runs nothing
@@ -55,15 +69,34 @@ pub(crate) enum Action {
     Logout { name: String },
 }
 
-pub(crate) async fn run(setting: &Setting, action: Action) -> Result<Status> {
+/// The setting of the folder that the action is for.
+pub(crate) fn setting(options: Options, action: &Action) -> Result<Setting> {
+    if let Action::Serve(arguments) = action
+        && let Some(folder) = &arguments.directory
+    {
+        let entered = std::env::set_current_dir(folder);
+        entered.with_context(|| format!("cannot work in {}", folder.display())).map_err(usage)?;
+    }
+    Setting::load(options)
+}
+
+pub(crate) async fn run(setting: Setting, action: Action) -> Result<Status> {
+    match action {
+        Action::Use(action) => manage(&setting, action).await,
+        Action::Serve(arguments) => serve::run(setting, *arguments).await,
+        Action::Setup(arguments) => setup::run(&setting, &arguments).map(|()| Status::Done),
+    }
+}
+
+async fn manage(setting: &Setting, action: Use) -> Result<Status> {
     let (roster, toolbox) = (Roster::read(setting)?, Toolbox::new(&palisade_workflow::Ranked));
     match action {
-        Action::Add(addition) => addition.run(setting, &roster)?,
-        Action::List { json } => show::list(setting, &roster, json)?,
-        Action::Remove { name } => remove(setting, &roster, &name)?,
-        Action::Enable { name, tools } => switch(setting, &roster, &name, tools, true)?,
-        Action::Disable { name, tools } => switch(setting, &roster, &name, tools, false)?,
-        Action::Inspect { name, json } => {
+        Use::Add(addition) => addition.run(setting, &roster)?,
+        Use::List { json } => show::list(setting, &roster, json)?,
+        Use::Remove { name } => remove(setting, &roster, &name)?,
+        Use::Enable { name, tools } => switch(setting, &roster, &name, tools, true)?,
+        Use::Disable { name, tools } => switch(setting, &roster, &name, tools, false)?,
+        Use::Inspect { name, json } => {
             let member = trusted(roster.find(&name)?)?;
             let server = member.server(setting, &toolbox, false);
             match attend(setting, &server, Chore::Inspect).await? {
@@ -71,7 +104,7 @@ pub(crate) async fn run(setting: &Setting, action: Action) -> Result<Status> {
                 Err(status) => return Ok(status),
             }
         }
-        Action::Login { name, file } => {
+        Use::Login { name, file } => {
             let member = trusted(roster.find(&name)?)?;
             if let Transport::Stdio(_) = member.definition.transport {
                 return Err(usage(anyhow!(
@@ -85,7 +118,7 @@ pub(crate) async fn run(setting: &Setting, action: Action) -> Result<Status> {
                 Err(status) => return Ok(status),
             }
         }
-        Action::Logout { name } => match log_out(setting, roster.find(&name)?)? {
+        Use::Logout { name } => match log_out(setting, roster.find(&name)?)? {
             true => {
                 show::say(&format!("The login to {name} is forgotten here. Only the service can revoke it."))?
             }

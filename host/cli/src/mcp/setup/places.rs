@@ -1,0 +1,102 @@
+//! Where each client keeps its servers and its standing instructions.
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail};
+use palisade_secrets::variable;
+
+const MAX_LINKS: usize = 40;
+
+#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+pub(super) enum Client {
+    /// Claude Code
+    #[value(alias = "claude-code")]
+    Claude,
+    /// Claude Desktop, for the current folder
+    ClaudeDesktop,
+    /// Codex
+    Codex,
+}
+
+pub(super) struct Places {
+    pub(super) config: PathBuf,
+    /// The one that the client reads, and then any that it would read without that.
+    pub(super) instructions: Vec<PathBuf>,
+}
+
+impl Client {
+    pub(super) fn title(self) -> &'static str {
+        match self {
+            Self::Claude => "Claude Code",
+            Self::ClaudeDesktop => "Claude Desktop",
+            Self::Codex => "Codex",
+        }
+    }
+
+    /// A project's, or the user's own.
+    pub(super) fn places(self, project: Option<&Path>) -> Result<Places> {
+        let home = || std::env::home_dir().context("there is no home folder; set HOME");
+        let folder = |name, usual| {
+            variable(name).map_or_else(|| Ok(home()?.join(usual)), |set| anyhow::Ok(set.into()))
+        };
+        let (config, instructions) = match (self, project) {
+            (Self::Claude, Some(root)) => {
+                (root.join(super::super::files::PROJECT), vec![root.join("CLAUDE.md")])
+            }
+            (Self::Claude, None) => (
+                folder("CLAUDE_CONFIG_DIR", "")?.join(".claude.json"),
+                vec![folder("CLAUDE_CONFIG_DIR", ".claude")?.join("CLAUDE.md")],
+            ),
+            (Self::Codex, Some(root)) => (root.join(".codex/config.toml"), agents_files(root)),
+            (Self::Codex, None) => {
+                let own = folder("CODEX_HOME", ".codex")?;
+                (own.join("config.toml"), agents_files(&own))
+            }
+            (Self::ClaudeDesktop, Some(_)) => {
+                bail!("Claude Desktop reads no project's files; leave out --project")
+            }
+            (Self::ClaudeDesktop, None) => {
+                let base = match cfg!(target_os = "macos") {
+                    true => home()?.join("Library/Application Support"),
+                    false => folder("XDG_CONFIG_HOME", ".config")?,
+                };
+                (base.join("Claude/claude_desktop_config.json"), Vec::new())
+            }
+        };
+        Ok(Places { config, instructions })
+    }
+}
+
+/// Codex reads the override in place of the other, unless it is empty.
+fn agents_files(folder: &Path) -> Vec<PathBuf> {
+    let overriding = Some(folder.join("AGENTS.override.md"));
+    let overriding = overriding.filter(|path| path.metadata().is_ok_and(|file| file.len() > 0));
+    overriding.into_iter().chain([folder.join("AGENTS.md")]).collect()
+}
+
+/// This program, by its name on `PATH` if that is the same: a package manager's link outlasts an upgrade.
+pub(super) fn program() -> Result<PathBuf> {
+    let own =
+        std::env::current_exe().and_then(|own| own.canonicalize()).context("cannot find this program")?;
+    let folders = std::env::var_os("PATH").unwrap_or_default();
+    let mut named = std::env::split_paths(&folders).map(|folder| folder.join(super::NAME));
+    Ok(named
+        .find(|path| path.is_absolute() && path.canonicalize().is_ok_and(|real| real == own))
+        .unwrap_or(own))
+}
+
+/// Where a path leads, even if nothing is there yet.
+pub(super) fn followed(path: &Path) -> io::Result<PathBuf> {
+    let mut path = std::path::absolute(path)?;
+    for _ in 0..MAX_LINKS {
+        match (path.canonicalize(), path.parent(), path.file_name()) {
+            (Err(error), Some(folder), Some(name)) if error.kind() == io::ErrorKind::NotFound => {
+                let Ok(target) = path.read_link() else { return Ok(followed(folder)?.join(name)) };
+                path = folder.join(target);
+            }
+            (found, ..) => return found,
+        }
+    }
+    Err(io::Error::other("it has too many links"))
+}
