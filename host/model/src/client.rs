@@ -11,7 +11,7 @@ use tokio::time::{Instant, timeout, timeout_at};
 use crate::cut::Measure;
 use crate::wire::{Addressee, Gathered, Observer, Reading};
 use crate::{
-    Endpoint, Error, Facts, Price, Progress, Reasoning, Request, Response, Stop, Syntax, Wire, retry,
+    Endpoint, Error, Facts, Fim, Price, Progress, Reasoning, Request, Response, Stop, Syntax, Wire, retry,
 };
 
 const USAGE_WAIT: Duration = Duration::from_secs(3);
@@ -22,7 +22,7 @@ const DRAIN: Duration = Duration::from_millis(20);
 /// For a server to describe a model.
 const FACTS_WAIT: Duration = Duration::from_secs(5);
 /// A low guess at the bytes in a token.
-const TOKEN_BYTES: u64 = 3;
+pub(crate) const TOKEN_BYTES: u64 = 3;
 const RETRIES: u8 = 4;
 
 /// How a model is used: one `[models.NAME]` table. What is left out has a default.
@@ -38,12 +38,13 @@ pub struct Settings {
     /// The longest reply.
     pub max_output_tokens: Option<NonZeroU32>,
     #[serde(deserialize_with = "temperature")]
-    temperature: Option<f64>,
+    pub(crate) temperature: Option<f64>,
     /// How much it thinks.
     pub reasoning: Option<Reasoning>,
     /// How it calls tools.
     pub syntax: Option<Syntax>,
     images: Option<bool>,
+    pub(crate) fim: Option<Fim>,
     /// The longest silence, before or within a reply.
     pub timeout_s: Option<NonZeroU32>,
     /// How often a request is tried again.
@@ -62,6 +63,7 @@ impl Settings {
             reasoning: self.reasoning.or(under.reasoning),
             syntax: self.syntax.or(under.syntax),
             images: self.images.or(under.images),
+            fim: self.fim.or(under.fim),
             timeout_s: self.timeout_s.or(under.timeout_s),
             retries: self.retries.or(under.retries),
         }
@@ -75,7 +77,7 @@ fn temperature<'de, D: serde::Deserializer<'de>>(from: D) -> Result<Option<f64>,
 
 /// What has been found out about a model.
 #[derive(Default)]
-struct Learned {
+pub(crate) struct Learned {
     facts: Option<Facts>,
     /// Whether its server has said all that it will.
     studied: bool,
@@ -83,6 +85,8 @@ struct Learned {
     form: Option<(Wire, Syntax)>,
     /// Whether it has answered a request with tools, so that its form is right.
     proven: bool,
+    /// Whether its server has refused to fill a gap with it.
+    pub(crate) lacks_fim: bool,
     last: Option<Measure>,
     /// The notices that have been given, by their subjects.
     said: Vec<&'static str>,
@@ -100,7 +104,7 @@ pub struct Client {
     pub price: Option<Price>,
     /// As its server names it.
     pub model: String,
-    settings: Settings,
+    pub(crate) settings: Settings,
     /// Its row in the price table.
     row: Price,
     learned: Mutex<Learned>,
@@ -122,7 +126,7 @@ impl Client {
         Self { name, origin, endpoint, price, model, settings, row, learned }
     }
 
-    fn learned(&self) -> MutexGuard<'_, Learned> {
+    pub(crate) fn learned(&self) -> MutexGuard<'_, Learned> {
         self.learned.lock().unwrap_or_else(PoisonError::into_inner)
     }
 

@@ -74,6 +74,14 @@ impl Error {
             ])
     }
 
+    /// Whether the server, or the model on it, cannot fill in the middle.
+    pub(crate) fn refuses_fim(&self) -> bool {
+        let Self::Status { status, message, .. } = self else { return false };
+        let signs = ["fim ", "infill", "support insert", "suffix", "chat model"];
+        let says = signs.iter().any(|sign| message.to_lowercase().contains(sign));
+        self.lacks_route() || says && matches!(status.as_u16(), 400 | 404 | 422 | 500 | 501)
+    }
+
     /// Whether the server has no such route, as against no such model.
     pub(crate) fn lacks_route(&self) -> bool {
         matches!(self, Self::Status { status, message, .. }

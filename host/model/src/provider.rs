@@ -8,7 +8,7 @@ use serde::Deserialize;
 use toml::Spanned;
 
 use crate::template::{Variables, expand};
-use crate::{Error, Quirks, Syntax, Wire};
+use crate::{Error, Fim, Quirks, Syntax, Wire};
 
 /// In the name of a header or a variable, these mark its value as one to keep out of output.
 const SECRET_WORDS: [&str; 7] = ["auth", "cookie", "credential", "key", "pass", "secret", "token"];
@@ -36,6 +36,7 @@ pub struct Provider {
     /// One to suggest near the spending limit.
     pub cheap_model: Option<String>,
     pub(crate) syntax: Option<Syntax>,
+    pub(crate) fim: Option<Fim>,
     /// The program that it is, if that can say what each of its models can do.
     pub server: Option<Server>,
     pub(crate) quirks: Option<Quirks>,
@@ -94,6 +95,7 @@ impl Provider {
             model: self.model.or(under.model),
             cheap_model: self.cheap_model.or(under.cheap_model),
             syntax: self.syntax.or(under.syntax),
+            fim: self.fim.or(under.fim),
             server: self.server.or(under.server),
             quirks: self.quirks.or(under.quirks),
         }

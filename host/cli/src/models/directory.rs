@@ -228,6 +228,21 @@ impl Directory {
         self.steward.permit(&endpoint, "").map(|()| endpoint)
     }
 
+    /// A model that works beside the main one, which is `usual`'s and is not itself opened.
+    pub(crate) async fn open_beside(&self, wanted: Wanted, usual: Option<&str>) -> Result<Client> {
+        let unplaced = || usage(anyhow!("name its provider too, as PROVIDER/MODEL"));
+        let provider = wanted.provider.clone().ok_or_else(unplaced)?;
+        // Opening can ask the server what it has.
+        self.sketch(&provider).map_or(Ok(()), |endpoint| self.permit_beside(&endpoint, usual))?;
+        self.open(&provider, wanted).await
+    }
+
+    /// Checks such a model against the policy as it is now. Offline excepts only the main model's host.
+    pub(crate) fn permit_beside(&self, endpoint: &Endpoint, usual: Option<&str>) -> Result<()> {
+        let first = usual.and_then(|name| self.sketch(name)).map(|main| main.address.host());
+        self.steward.permit(endpoint, &first.unwrap_or_default())
+    }
+
     /// A model that its server has described.
     pub(crate) fn found(&self, endpoint: &Arc<Endpoint>, facts: Facts, wanted: Wanted) -> Client {
         let client = self.client(endpoint, &facts.model, wanted);

@@ -6,6 +6,7 @@ mod anthropic;
 mod arrivals;
 mod bedrock;
 mod chat;
+pub(crate) mod fim;
 mod gemini;
 pub(crate) mod lenient;
 mod ollama;
