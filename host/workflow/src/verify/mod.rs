@@ -224,6 +224,7 @@ impl Verifier {
             desk.events.emit(checked(by, line, None, tests));
             return Ok(None);
         }
+        tracing::info!(session = %desk.scope.session(), turn = desk.events.turn, command = line, "check failed");
         let failure = failure::classify(&result);
         desk.events.emit(checked(by, line, Some(&failure), Tampering::default()));
         // No change by the model can stand in for an approval.
