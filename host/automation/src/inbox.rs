@@ -101,10 +101,12 @@ impl Inbox {
     /// Oldest first.
     fn names(&self, read: bool) -> Result<Vec<String>> {
         let folder = self.folder(read);
-        let files = folder.read_dir().and_then(|entries| entries.map(|entry| Ok(entry?.file_name())).collect());
+        let files =
+            folder.read_dir().and_then(|entries| entries.map(|entry| Ok(entry?.file_name())).collect());
         let files: Vec<_> = present(&folder, files)?.unwrap_or_default();
         let names = files.iter().filter_map(|file| file.to_str()?.strip_suffix(".json"));
-        let mut names = Vec::from_iter(names.filter(|name| self.document(name, read).is_ok()).map(str::to_owned));
+        let mut names =
+            Vec::from_iter(names.filter(|name| self.document(name, read).is_ok()).map(str::to_owned));
         names.sort();
         Ok(names)
     }
@@ -142,6 +144,17 @@ impl Inbox {
             self.discard(old)?;
         }
         Ok(Item { name, time, read: false, message: stored.message })
+    }
+
+    /// The same, in place of any unread one that says just that, so that a reminder does not pile up.
+    pub fn remind(&self, message: Message) -> Result<Item> {
+        let (earlier, item) = (self.names(false)?, self.post(message)?);
+        for name in earlier {
+            if self.load(&name, false)?.is_some_and(|old| old.message == item.message) {
+                self.discard(&name)?;
+            }
+        }
+        Ok(item)
     }
 
     /// How many have not been read.
@@ -202,5 +215,22 @@ impl Inbox {
             found |= present(&path, fs::remove_file(&path))?.is_some();
         }
         Ok(found)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_full_inbox_gives_up_what_has_been_read_before_what_is_older() {
+        let data = tempfile::tempdir().unwrap();
+        let inbox = Inbox::of(&Project::new(data.path(), "/work".as_ref()));
+        let names = Vec::from_iter((0..MAX_ITEMS).map(|_| inbox.post(Message::default()).unwrap().name));
+        inbox.mark_read(&names[300]).unwrap();
+        let long = inbox.post(Message { text: "é".repeat(MAX_TEXT_BYTES), ..Message::default() }).unwrap();
+        assert!(matches!(inbox.get(&names[300]), Err(InboxError::Unknown(_))));
+        assert_eq!(inbox.unread().unwrap(), MAX_ITEMS);
+        assert_eq!(long.message.text, "é".repeat(MAX_TEXT_BYTES / 2) + "\n[Cut at 64 KiB.]");
     }
 }

@@ -118,8 +118,8 @@ pub fn manifest(text: &str, fallback: &str) -> Result<Manifest, String> {
     }
     // Other agents' keys are in there too, and a fault among those loses nothing.
     let metadata = front.value("metadata").or_else(|cause| {
-        let declares =
-            DECLARATIONS.iter().any(|key| front.raw("metadata").is_some_and(|raw| raw.contains(key)));
+        let mut keys = DECLARATIONS.iter().chain(&["schedule:"]);
+        let declares = keys.any(|key| front.raw("metadata").is_some_and(|raw| raw.contains(key)));
         if declares { Err(cause) } else { Ok(Value::Null) }
     })?;
     let version = items(&metadata["version"]).pop().or(front.word("version")).unwrap_or_default();
@@ -145,6 +145,8 @@ pub fn manifest(text: &str, fallback: &str) -> Result<Manifest, String> {
     ];
     manifest.attributes.extend(notes.into_iter().filter_map(|(key, text)| Some((key.to_owned(), text?))));
 
+    manifest.attributes.extend(automation(&front, &metadata)?);
+
     manifest.requests = requests(&manifest)?;
     // The component that serves it has the schemas.
     let tool = |name: &str, description, effects: &[Effect]| ToolManifest {
@@ -158,6 +160,23 @@ pub fn manifest(text: &str, fallback: &str) -> Result<Manifest, String> {
     manifest.tools = vec![tool("read", description, &[]), tool("run", String::new(), &all)];
     manifest.requested().map_err(|error| error.to_string())?;
     Ok(manifest)
+}
+
+/// A skill with a `schedule` is an automation. That is kept as it is written, its `tools` one to a line, and its
+/// `options` as JSON.
+fn automation(front: &Front<'_>, metadata: &Value) -> Result<Vec<(String, String)>, String> {
+    let schedule = match &metadata["schedule"] {
+        Value::Null => front.text("schedule"),
+        times @ Value::Array(_) => Some(items(times).join(", ")),
+        other => Some(other.as_str().map_or_else(|| other.to_string(), str::to_owned)),
+    };
+    let Some(schedule) = schedule else { return Ok(Vec::new()) };
+    let options =
+        if metadata["options"].is_null() { front.value("options")? } else { metadata["options"].clone() };
+    // Only in `metadata`, as other agents' files have `tools` at the top for what a model may use.
+    let tools = items(&metadata["tools"]).join("\n");
+    let all = [("schedule", schedule), ("tools", tools), ("options", options.to_string())];
+    Ok(all.map(|(key, text)| (key.to_owned(), text)).into())
 }
 
 fn requests(manifest: &Manifest) -> Result<Vec<Request>, String> {
