@@ -30,6 +30,17 @@ pub const SKILLS: [&str; 12] = [
     include_str!("../../../skills/review/SKILL.md"),
 ];
 
+/// The same for the automations. They are apart, so that a start reads none.
+pub const AUTOMATIONS: [&str; 7] = [
+    include_str!("../../../skills/automations/cleanup/SKILL.md"),
+    include_str!("../../../skills/automations/code-health/SKILL.md"),
+    include_str!("../../../skills/automations/daily-summary/SKILL.md"),
+    include_str!("../../../skills/automations/dependency-check/SKILL.md"),
+    include_str!("../../../skills/automations/git-watchdog/SKILL.md"),
+    include_str!("../../../skills/automations/standup/SKILL.md"),
+    include_str!("../../../skills/automations/tech-news/SKILL.md"),
+];
+
 /// The name and the Markdown of each bundled role for subagents.
 pub const ROLES: [(&str, &str); 7] = [
     ("analyzer", include_str!("../../../skills/roles/analyzer.md")),
@@ -45,7 +56,7 @@ pub const ROLES: [(&str, &str); 7] = [
 pub const CORE: [&str; 8] = ["read", "write", "edit", "list", "search", "shell", "patch", "think"];
 
 /// Those that the host alone calls, and the model is never offered.
-pub const APART: [&str; 1] = ["memory-sync"];
+pub const APART: [&str; 2] = ["memory-sync", "chores"];
 
 /// A component that many plugins share, and what it says of itself.
 pub type Stock = (Manifest, Arc<Code>);
