@@ -1,0 +1,158 @@
+// Folds a session's events into the rows of its conversation. It touches no element.
+/** @import { Approval, Call, Event, Item } from "../types.js" */
+import { amount, facts, plural, t } from "../words.js";
+
+/** Of a call that runs, the end of its output is kept. */
+const LIVE_CHARACTERS = 32_000;
+const ATTACHED = "\n\n<attachment name=";
+const DELTAS = new Set(["text", "reasoning", "calling", "waiting", "tool_output"]);
+
+/** @type {Record<string, string>} */
+const ANSWERS = {
+  once: t`Allowed once`,
+  always: t`Allowed from now on`,
+  reject: t`Rejected`,
+  edit: t`Edited and allowed`,
+  files: t`Reviewed`,
+  lapsed: t`Not answered`,
+};
+
+/** @param {string} prompt */
+export const typedPart = (prompt) => prompt.split(ATTACHED, 1)[0];
+
+export class Transcript {
+  /** @type {Item[]} */
+  items = [];
+  /** All but the deltas, for the timeline. @type {Event[]} */
+  events = [];
+  /** The reply in flight. @type {(Item & { kind: "reply" }) | undefined} */
+  #reply;
+  /** @type {Map<string, Item & Call>} */
+  #calls = new Map();
+  /** @type {Map<string, Approval>} */
+  #approvals = new Map();
+  /** @type {number | undefined} */
+  #began;
+
+  /** @param {Event} event */
+  take(event) {
+    if (!DELTAS.has(event.type)) this.events.push(event);
+    switch (event.type) {
+      case "turn_started": {
+        this.#close();
+        this.#began = Date.parse(event.time);
+        const attachments = (event.attachments ?? []).map(({ name }) => name);
+        const text = attachments.length > 0 ? typedPart(event.prompt) : event.prompt;
+        return this.#add({ version: 0, kind: "prompt", text, attachments, user: event.user });
+      }
+      case "steered":
+        return this.#add({ version: 0, kind: "prompt", text: event.text, attachments: [], steered: true });
+      case "text":
+      case "reasoning":
+        this.#inFlight()[event.type] += event.text;
+        return;
+      case "reply": {
+        const reply = this.#inFlight();
+        Object.assign(reply, { text: event.text, reasoning: event.reasoning ?? reply.reasoning, whole: true });
+        if (!reply.text.trim() && !reply.reasoning.trim()) this.#discard();
+        this.#reply = undefined;
+        return;
+      }
+      case "retry":
+        this.#discard();
+        return this.#note(t`The request failed and is sent again: ${event.cause}`, "warning");
+      case "failover":
+        this.#discard();
+        return this.#note(t`${event.from} failed, so ${event.to} is asked: ${event.cause}`, "warning");
+      case "tool_started": {
+        /** @type {Item & Call} */
+        const call = { version: 0, kind: "call", tool: event.tool, arguments: event.arguments, output: "", files: [], started: event.time };
+        this.#calls.set(event.id, call);
+        return this.#add(call);
+      }
+      case "tool_output":
+        return this.#change(event.id, (call) => ({ output: (call.output + event.text).slice(-LIVE_CHARACTERS) }));
+      case "file_changed":
+        // A review writes its files after their calls have ended.
+        if (!this.#calls.has(event.id)) return this.#note(t`Changed ${event.path}`, "", event.diff);
+        return this.#change(event.id, (call) => ({ files: [...call.files, { path: event.path, diff: event.diff }] }));
+      case "tool_finished":
+        this.#change(event.id, () => ({ output: event.text, outcome: event.outcome, ended: event.time }));
+        this.#calls.delete(event.id);
+        return;
+      case "approval_needed":
+        this.#approvals.set(event.approval.id, event.approval);
+        return;
+      case "approval_settled": {
+        const asked = this.#approvals.get(event.approval)?.text.split("\n", 1)[0];
+        this.#approvals.delete(event.approval);
+        return this.#note(facts(ANSWERS[event.answer] ?? event.answer, event.user !== "owner" && event.user, asked), "approval");
+      }
+      case "turn_finished": {
+        const { seq, outcome, cause, usage, time } = event;
+        this.#add({ version: 0, kind: "ending", seq, outcome, cause, usage, ms: this.#began && Date.parse(time) - this.#began });
+        return this.#close();
+      }
+      case "prompt_ended":
+        if (!event.began && event.cause) this.#note(event.cause, "bad");
+        return this.#close();
+      default:
+        return this.#remark(event);
+    }
+  }
+
+  /** @param {Event} event */
+  #remark(event) {
+    switch (event.type) {
+      case "asked": return this.#note(t`Asked for: ${event.text}`, "approval");
+      case "notice": return this.#note(event.text);
+      case "compacted": return this.#note(t`The history was summarised, from ${amount(event.before)} to ${amount(event.after)} tokens`);
+      case "mode_changed": return this.#note(t`The mode is now ${event.mode}`);
+      case "profile_changed": return this.#note(t`The profile is now ${event.profile}`);
+      case "rewound": return typeof event.to === "number" ? this.#note(t`Rewound to turn ${event.to}`) : undefined;
+      case "checked":
+        if (event.failure) return this.#note(t`Check failed: ${event.command} (${event.failure})`, "bad", event.detail);
+        return this.#note(t`Check passed: ${event.command}`, "good");
+      case "reviewed": {
+        const { written, waiting } = event;
+        const left = plural(waiting, t`1 change waits: /waiting reviews it`, t`${waiting} changes wait: /waiting reviews them`);
+        return this.#note(facts(written.length > 0 && t`Written: ${written.join(", ")}`, waiting > 0 && left) || t`Nothing was written`);
+      }
+    }
+  }
+
+  /** @param {Item} item */
+  #add(item) {
+    this.items.push(item);
+  }
+
+  /** @param {string} text @param {string} [tone] @param {string | null} [detail] */
+  #note(text, tone, detail) {
+    this.#add({ version: 0, kind: "note", text, tone, detail });
+  }
+
+  #inFlight() {
+    if (!this.#reply) this.#add((this.#reply = { version: 0, kind: "reply", text: "", reasoning: "", whole: false }));
+    this.#reply.version++;
+    return this.#reply;
+  }
+
+  #discard() {
+    if (this.#reply) this.items.splice(this.items.lastIndexOf(this.#reply), 1);
+    this.#reply = undefined;
+  }
+
+  /** @param {string} id @param {(call: Call) => Partial<Call>} changes */
+  #change(id, changes) {
+    const call = this.#calls.get(id);
+    if (call) Object.assign(call, changes(call), { version: call.version + 1 });
+  }
+
+  /** Ends whatever a turn that was cut off has left open. */
+  #close() {
+    if (this.#reply) this.#inFlight().whole = true;
+    for (const id of this.#calls.keys()) this.#change(id, () => ({ outcome: "interrupted" }));
+    this.#calls.clear();
+    this.#reply = this.#began = undefined;
+  }
+}

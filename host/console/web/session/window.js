@@ -1,0 +1,154 @@
+// A scrolling list that has elements only for the rows in and near view.
+/** @import { Item, Row } from "../types.js" */
+import { h } from "../ui/dom.js";
+
+/** For a row that has never been drawn. */
+const GUESSED_HEIGHT = 72;
+const OVERSCAN = 600;
+/** This near the end, the list follows what is added. */
+const NEAR_END = 24;
+
+const heightOf = (/** @type {Item} */ item) => item.height ?? GUESSED_HEIGHT;
+
+export class RowWindow {
+  #above = h("div");
+  #rows = h("div", "rows");
+  #below = h("div");
+  element = h("div", { class: "conversation", tabindex: 0 }, this.#above, this.#rows, this.#below);
+  /** @type {Map<Item, Row & { version: number }>} */
+  #drawn = new Map();
+  /** What stays still while heights above it change. @type {{ item?: Item, into: number, top: number }} */
+  #anchor = { into: 0, top: 0 };
+  #follows = true;
+  #isDue = false;
+  #source;
+
+  /**
+   * @param {{ items: () => Item[], draw: (item: Item) => Row, placed: (isNearTop: boolean, follows: boolean) => void }} source
+   * @param {AbortSignal} signal
+   */
+  constructor(source, signal) {
+    this.#source = source;
+    this.element.addEventListener("scroll", () => this.update(), { passive: true });
+    // What the user unfolds is not to be scrolled away.
+    this.#rows.addEventListener("click", ({ target }) => {
+      if (target instanceof Element && target.closest("summary, button")) this.#follows = false;
+    });
+    this.element.addEventListener("keydown", (event) => {
+      if (event.key !== "Home" && event.key !== "End") return;
+      event.preventDefault();
+      if (event.key === "End") this.toEnd();
+      else this.element.scrollTop = 0;
+    });
+    const observer = new ResizeObserver(() => {
+      if (!this.element.offsetParent) return;
+      this.#locate();
+      this.#settle();
+      this.update();
+    });
+    observer.observe(this.#rows);
+    observer.observe(this.element);
+    signal.addEventListener("abort", () => observer.disconnect());
+  }
+
+  /** Draws what has changed, once, before the next frame. */
+  update() {
+    if (this.#isDue) return;
+    this.#isDue = true;
+    requestAnimationFrame(() => {
+      this.#isDue = false;
+      if (this.element.offsetParent) this.#layOut();
+    });
+  }
+
+  toEnd() {
+    this.#follows = true;
+    this.#anchor.top = this.element.scrollTop;
+    this.update();
+  }
+
+  /** @param {Item | undefined} wanted With none, it is the height of them all. */
+  #offsetOf(wanted) {
+    let offset = 0;
+    for (const item of this.#source.items()) {
+      if (item === wanted) break;
+      offset += heightOf(item);
+    }
+    return offset;
+  }
+
+  /** Takes the user's scrolling in, and gives the place that is to be at the top. */
+  #locate() {
+    const { scrollTop, scrollHeight, clientHeight } = this.element;
+    const moved = scrollTop - this.#anchor.top;
+    const left = scrollHeight - scrollTop - clientHeight;
+    if (moved < 0 && left > 1) this.#follows = false;
+    else if (moved > 0 && left <= NEAR_END) this.#follows = true;
+    const { item: last, into: before } = this.#anchor;
+    const place = this.#follows || !last ? this.#offsetOf(undefined) - clientHeight : this.#offsetOf(last) + before + moved;
+    let into = Math.max(place, 0);
+    const item = this.#source.items().find((one, index, all) => {
+      if (into < heightOf(one) || index === all.length - 1) return true;
+      into -= heightOf(one);
+      return false;
+    });
+    this.#anchor = { item, into, top: scrollTop };
+    return place;
+  }
+
+  #layOut() {
+    const place = this.#locate();
+    const [from, to] = [place - OVERSCAN, Math.max(place, 0) + this.element.clientHeight + OVERSCAN];
+    const shown = [];
+    let [above, below, offset] = [0, 0, 0];
+    for (const item of this.#source.items()) {
+      const height = heightOf(item);
+      if (offset + height < from) above += height;
+      else if (offset > to) below += height;
+      else shown.push(item);
+      offset += height;
+    }
+    this.#above.style.height = `${above}px`;
+    this.#below.style.height = `${below}px`;
+    this.#show(shown);
+    if (this.#settle()) this.update();
+    const { scrollTop, scrollHeight, clientHeight } = this.element;
+    this.#follows ||= scrollHeight - scrollTop - clientHeight < 1;
+    this.#source.placed(scrollTop < OVERSCAN, this.#follows);
+  }
+
+  /** @param {Item[]} shown */
+  #show(shown) {
+    const kept = new Set(shown);
+    for (const [item, { element }] of this.#drawn) {
+      if (kept.has(item)) continue;
+      if (element.contains(document.activeElement)) this.element.focus({ preventScroll: true });
+      element.remove();
+      this.#drawn.delete(item);
+    }
+    let next = this.#rows.firstElementChild;
+    for (const item of shown) {
+      const row = this.#drawn.get(item) ?? { ...this.#source.draw(item), version: -1 };
+      this.#drawn.set(item, row);
+      if (row.element === next) next = next.nextElementSibling;
+      else this.#rows.insertBefore(row.element, next);
+      if (row.version !== item.version) row.update?.();
+      row.version = item.version;
+    }
+  }
+
+  /** Measures the rows, and scrolls by as much as the guesses were wrong. Says whether any was. */
+  #settle() {
+    let hasChanged = false;
+    for (const [item, { element }] of this.#drawn) {
+      const { height } = element.getBoundingClientRect();
+      hasChanged ||= Math.abs(height - heightOf(item)) > 0.5;
+      item.height = height;
+    }
+    const { item, into } = this.#anchor;
+    const top = this.#follows ? this.element.scrollHeight : this.#offsetOf(item) + into;
+    if (Math.abs(top - this.element.scrollTop) >= 1) this.element.scrollTop = top;
+    this.#anchor.top = this.element.scrollTop;
+    return hasChanged;
+  }
+}
