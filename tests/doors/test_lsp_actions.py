@@ -75,6 +75,8 @@ def test_an_editor_that_declares_nothing_gets_commands_messages_and_plain_edits(
     editor.settle("a.py")
     (page,) = pages(palisade)
     assert editor.messages() == ["Explain: a.py…", f"The answer is in {page}\n\nIt divides."]
+    hint = {"range": span((2, 0), (2, 12)), "severity": 4, "source": "palisade", "message": "It divides."}
+    assert editor.next("textDocument/publishDiagnostics")["diagnostics"] == [hint]
     model.say(replacement("import sys"))
     editor.choose("Refactor", "a.py", span((0, 0), (1, 0)))
     edit = {"range": span((0, 0), (0, 9)), "newText": "import sys"}

@@ -2,6 +2,7 @@
 
 import json
 import subprocess
+import time
 
 import pytest
 from lsp_editor import FULL, Editor, Filler, at, configure, span
@@ -82,6 +83,15 @@ def test_a_burst_of_typing_asks_the_model_once(start, filler):
     assert requests.pop().result(PATIENCE_S)["items"][0]["insertText"] == "filled"
     assert [code(request) for request in requests] == [MODIFIED] * 4
     assert filler.gaps == [("print", "")]
+
+
+def test_by_default_a_request_waits_300_ms_for_a_newer_one(start):
+    editor = start(settings='model = "own/coder"')
+    editor.open("a.py", "one two")
+    editor.complete("a.py", 0, 1)
+    began = time.monotonic()
+    assert editor.complete("a.py", 0, 2) == "filled"
+    assert time.monotonic() - began >= 0.3
 
 
 def test_a_cancel_a_newer_request_and_an_edit_each_hang_up_on_the_model(start, filler):
@@ -296,7 +306,8 @@ def test_after_an_edit_that_cannot_be_read_no_buffer_is_trusted(palisade):
     file = {"uri": (palisade.root / "a.py").as_uri(), "languageId": "x", "version": 1, "text": "x"}
     opening = [{"id": 0, "method": "initialize"}, {"method": "textDocument/didOpen", "params": {"textDocument": file}}]
     ask = {"id": 1, "method": "textDocument/codeAction", "params": {"textDocument": file, "range": span((0, 0))}}
-    status, answers, _ = raw(palisade, framed(*opening, ask, {"method": "textDocument/didChange", "params": {}}, ask))
+    edit = {"textDocument": file, "contentChanges": [{"range": span((0, -1)), "text": "y"}]}
+    status, answers, _ = raw(palisade, framed(*opening, ask, {"method": "textDocument/didChange", "params": edit}, ask))
     assert (status, [len(one["result"]) for one in answers if one.get("id") == 1]) == (1, [4, 0])
 
 

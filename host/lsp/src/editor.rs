@@ -103,6 +103,8 @@ impl Editor {
 
     /// Whoever has stopped waiting has no use for the answer.
     pub(crate) fn hear(&self, response: Response) {
-        drop(self.asked.borrow_mut().remove(&response.id).map(|asker| asker.send(response)));
+        if let Some(asker) = self.asked.borrow_mut().remove(&response.id) {
+            drop(asker.send(response));
+        }
     }
 }

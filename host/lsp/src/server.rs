@@ -7,10 +7,11 @@ use std::pin::pin;
 use std::rc::Rc;
 
 use gen_lsp_types::{
-    DidChangeTextDocumentParams, DidCloseTextDocumentParams, DidOpenTextDocumentParams, MessageType,
-    TextDocumentContentChangeEvent as Change,
+    DidCloseTextDocumentParams, DidOpenTextDocumentParams, MessageType, Range,
+    VersionedTextDocumentIdentifier,
 };
 use lsp_server::{ErrorCode, Message, Notification, Request};
+use serde::Deserialize;
 use serde_json::{Value, from_value};
 use tokio::sync::mpsc;
 use url::Url;
@@ -34,6 +35,20 @@ pub enum Parting {
     Abrupt,
     /// It was told to stop from outside.
     Stopped,
+}
+
+/// The parameters of `didChange`. The generated type would take a change with a bad range for the whole text.
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Changes {
+    text_document: VersionedTextDocumentIdentifier,
+    content_changes: Vec<Change>,
+}
+
+#[derive(Deserialize)]
+struct Change {
+    range: Option<Range>,
+    text: String,
 }
 
 /// No borrow of its cells is held across an `await`.
@@ -155,23 +170,13 @@ impl<H: Host> Server<H> {
         MAX_OPEN_BYTES.saturating_sub(others.sum()).min(MAX_DOCUMENT_BYTES)
     }
 
-    fn change(
-        &self,
-        DidChangeTextDocumentParams { text_document, content_changes }: DidChangeTextDocumentParams,
-    ) {
+    fn change(&self, Changes { text_document, content_changes }: Changes) {
         let uri = text_document.text_document_identifier.uri;
         self.drop_completion(ErrorCode::ContentModified, |pending| pending.uri == uri);
         let changed = self.with(&uri, |document| {
             let had_findings = !document.findings.is_empty();
-            for change in content_changes {
-                match change {
-                    Change::TextDocumentContentChangePartial(it) => {
-                        document.replace(document.span(it.range), &it.text);
-                    }
-                    Change::TextDocumentContentChangeWholeDocument(it) => {
-                        document.replace(0..document.text().len(), &it.text);
-                    }
-                }
+            for Change { range, text } in content_changes {
+                document.replace(range.map_or(0..document.text().len(), |range| document.span(range)), &text);
             }
             document.version = text_document.version;
             if had_findings {

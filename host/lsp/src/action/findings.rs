@@ -5,6 +5,7 @@ use serde::Deserialize;
 use serde_json::json;
 use url::Url;
 
+use super::Job;
 use crate::Host;
 use crate::document::{Document, Finding};
 use crate::editor::printable;
@@ -13,6 +14,7 @@ use crate::server::Server;
 
 pub(super) const MAX_FINDINGS: usize = 50;
 const MAX_BYTES: usize = 2 << 10;
+const MAX_ANSWER_BYTES: usize = 8 << 10;
 
 /// As the model gives it.
 #[derive(Deserialize)]
@@ -50,6 +52,21 @@ impl<H: Host> Server<H> {
         let diagnostics = Vec::from_iter(document.findings.iter().map(diagnostic));
         let params = json!({"uri": uri, "version": document.version, "diagnostics": diagnostics});
         self.editor.notify("textDocument/publishDiagnostics", params);
+    }
+
+    /// Puts an answer on the first of its lines, for an editor that opens no page and may show one line of a message.
+    pub(super) fn pin(&self, Job { uri, version, lines, .. }: &Job, answer: &str) -> Result<(), String> {
+        self.with(uri, |document| {
+            if document.version == *version {
+                let start = document.start_of(lines.start);
+                let span = start..start + document.line(lines.start).len();
+                let (severity, message) =
+                    (DiagnosticSeverity::Hint, printable(head(answer, MAX_ANSWER_BYTES)));
+                document.findings.retain(|finding| finding.severity != severity);
+                document.findings.push(Finding { span, severity, message });
+                self.publish(uri, document);
+            }
+        })
     }
 
     /// A buffer that is not open has none.

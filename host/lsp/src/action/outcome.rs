@@ -42,7 +42,8 @@ impl<H: Host> Server<H> {
         }
     }
 
-    async fn show(&self, Job { action, name, lines, .. }: &Job, text: &str) -> Result<(), String> {
+    async fn show(&self, job: &Job, text: &str) -> Result<(), String> {
+        let Job { action, name, lines, .. } = job;
         let page = format!("# {name}, lines {} to {}\n\n{}\n", lines.start + 1, lines.end, text.trim());
         let kept = self.host.keep(&action.name(), &printable(&page));
         let uri = kept.as_ref().ok().and_then(|path| Url::from_file_path(path).ok());
@@ -52,6 +53,7 @@ impl<H: Host> Server<H> {
                 return Ok(());
             }
         }
+        self.pin(job, text.trim())?;
         // First, as some editors show only a message's start.
         let place =
             kept.as_ref().map_or(String::new(), |path| format!("The answer is in {}\n\n", path.display()));

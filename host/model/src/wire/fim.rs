@@ -8,6 +8,7 @@ use crate::{Error, Usage};
 
 const OPEN: &str = "<fill>";
 const CLOSE: &str = "</fill>";
+const CURSOR: &str = "<cursor/>";
 
 pub(crate) const INSTRUCTIONS: &str = "You complete code in an editor. You get part of a file, with <cursor/> \
     where its author is typing. Answer with <fill>, the exact characters to insert there, and </fill>. White space \
@@ -119,23 +120,24 @@ impl Fim {
 
 impl Gap<'_> {
     pub(crate) fn as_message(&self) -> String {
-        format!("{}\n\n{}<cursor/>{}", self.name, self.before, self.after)
+        format!("{}\n\n{}{CURSOR}{}", self.name, self.before, self.after)
     }
 }
 
-/// The code in a chat model's answer. Small ones leave out the tags, or fence it.
+/// The code in a chat model's answer. Small ones leave out the tags, fence it, or only repeat the question.
 pub(crate) fn from_chat(answer: &str) -> &str {
     let answer = answer.strip_prefix("<think>").map_or(answer, |thought| {
         thought.split_once("</think>").map_or("", |(_, rest)| rest.trim_start_matches('\n'))
     });
-    match (answer.split_once(OPEN), answer.split_once("```")) {
+    let code = match (answer.split_once(OPEN), answer.split_once("```")) {
         (Some((_, rest)), _) => rest.rsplit_once(CLOSE).map_or(rest, |(code, _)| code),
         (None, Some((_, fenced))) => {
             let code = fenced.split_once('\n').map_or("", |(_, code)| code);
             code.split_once("\n```").map_or(code, |(code, _)| code)
         }
         (None, None) => answer.strip_suffix(CLOSE).unwrap_or(answer),
-    }
+    };
+    if code.contains(CURSOR) { "" } else { code }
 }
 
 #[test]
@@ -147,6 +149,7 @@ fn a_chat_models_code_is_found_however_it_is_wrapped() {
         ("<think><fill>no</fill></think>\n\nyes", "yes"),
         ("<think>and so on", ""),
         ("a + b", "a + b"),
+        ("a.py\n\nreturn<cursor/>", ""),
     ] {
         assert_eq!(from_chat(answer), code);
     }
