@@ -9,8 +9,9 @@ use std::{fmt, io};
 
 use axum::Router;
 use axum::response::IntoResponse;
-use http::{HeaderMap, Request};
-use hyper::body::Incoming;
+use http::header::CONNECTION;
+use http::{HeaderMap, HeaderValue, Request};
+use hyper::body::{Body, Incoming};
 use hyper::service::{Service, service_fn};
 use hyper_util::rt::{TokioIo, TokioTimer};
 use hyper_util::service::TowerToHyperService;
@@ -33,7 +34,7 @@ const MAX_HEADER_BYTES: usize = 64 << 10;
 const HEADER_WAIT: Duration = Duration::from_secs(15);
 /// For a client to take any of what is sent to it.
 const STALL_MILLISECONDS: u32 = 120_000;
-/// For the requests under way when the server stops.
+/// For the requests under way when the server stops, and for a refused client to stop sending.
 const GRACE: Duration = Duration::from_secs(2);
 
 /// Why there is no listening. Each is for the user to mend in the flags.
@@ -174,28 +175,40 @@ impl Connection {
         }
     }
 
-    async fn speak(self, stream: impl AsyncRead + AsyncWrite + Unpin + Send + 'static) -> io::Result<()> {
+    async fn speak(self, mut stream: impl AsyncRead + AsyncWrite + Unpin + Send) -> io::Result<()> {
         let Self { router, flags, from, stop } = self;
         let router = TowerToHyperService::new(router);
         let service = service_fn(move |mut request: Request<Incoming>| {
             let forwarded = flags.behind_proxy.then(|| forwarded(request.headers())).flatten();
             request.extensions_mut().insert(Peer(forwarded.unwrap_or(from)));
+            let has_body = !request.body().is_end_stream();
             let answer = names::check(&flags, request.headers()).map(|()| router.call(request));
             async move {
-                match answer {
-                    Ok(answer) => answer.await,
-                    Err(problem) => Ok::<_, Infallible>(problem.into_response()),
+                let mut response = match answer {
+                    Ok(answer) => answer.await?,
+                    Err(problem) => problem.into_response(),
+                };
+                // A refusal can leave the body unread, which ends the connection. The client must not reuse it.
+                if has_body && response.status().as_u16() >= 400 {
+                    response.headers_mut().insert(CONNECTION, HeaderValue::from_static("close"));
                 }
+                Ok::<_, Infallible>(response)
             }
         });
         let mut builder = hyper::server::conn::http1::Builder::new();
         builder.timer(TokioTimer::new()).header_read_timeout(HEADER_WAIT).max_buf_size(MAX_HEADER_BYTES);
-        let mut connection = std::pin::pin!(builder.serve_connection(TokioIo::new(stream), service));
-        tokio::select! {
-            ended = connection.as_mut() => return ended.map_err(io::Error::other),
-            () = stop.cancelled() => connection.as_mut().graceful_shutdown(),
+        {
+            let mut connection = std::pin::pin!(builder.serve_connection(TokioIo::new(&mut stream), service));
+            tokio::select! {
+                ended = connection.as_mut() => ended.map_err(io::Error::other)?,
+                () = stop.cancelled() => {
+                    connection.as_mut().graceful_shutdown();
+                    return connection.await.map_err(io::Error::other);
+                }
+            }
         }
-        connection.await.map_err(io::Error::other)
+        // Closing on a client that is still sending would reset it before it has read why.
+        timeout(GRACE, tokio::io::copy(&mut stream, &mut tokio::io::sink())).await?.map(drop)
     }
 }
 
