@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use palisade_policy::{Capability, Effect, Pattern};
+use palisade_policy::{Effect, Pattern};
 use palisade_runtime::{Tool, Toolbox};
 use palisade_store::Digest;
 use rmcp::model::{self, ToolAnnotations};
@@ -29,10 +29,12 @@ fn names(pattern: &Pattern, name: &str, tool: &Tool) -> bool {
     pattern.matches_name(name) || pattern.matches_name(&tool.name)
 }
 
-/// Whether it changes nothing. A program of one that cannot write or connect, such as `git log`, only looks.
+/// Whether it changes nothing. A program that can neither write nor connect, such as `git log`, only looks.
+/// A tool that reads keeps state as a cache, while one with no effects may be there to change that state.
 pub(crate) fn only_looks(tool: &Tool) -> bool {
-    let local = tool.manifest().effects.iter().all(|effect| matches!(effect, Effect::Read | Effect::Execute));
-    tool.only_reads() || local && !tool.plugin().manifest().capabilities().contains(&Capability::State)
+    let effects = &tool.manifest().effects;
+    let is_local = effects.iter().all(|effect| matches!(effect, Effect::Read | Effect::Execute));
+    tool.only_reads() || is_local && effects.contains(&Effect::Read)
 }
 
 impl Listing {

@@ -110,7 +110,7 @@ pub(super) fn switches(home: &Home) -> Document {
     Document { path: home.data.join("mcp/switches.json"), field: "switches" }
 }
 
-pub(super) fn input(value: Value) -> CstInputValue {
+fn input(value: Value) -> CstInputValue {
     match value {
         Value::Null => CstInputValue::Null,
         Value::Bool(flag) => CstInputValue::Bool(flag),

@@ -88,7 +88,8 @@ impl Owner for User {
     }
 
     fn invoke(&self, skill: &str, arguments: &str) -> Option<Result<String, String>> {
-        let line = (!skill.contains(char::is_whitespace)).then(|| format!("/{skill} {arguments}"))?;
+        // A skill whose file has underscores in its name is known with hyphens.
+        let line = format!("/{} {arguments}", skill.replace(|c: char| c == '_' || c.is_whitespace(), "-"));
         let text = self.setting.skills.expand(&self.setting.rulebook, &line)?;
         Some(text.map_err(|error| format!("{error:#}")))
     }

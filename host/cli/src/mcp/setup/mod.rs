@@ -55,8 +55,13 @@ impl Entry {
         let text = |path: &Path| {
             path.to_str().map(str::to_owned).with_context(|| format!("{} is not UTF-8", path.display()))
         };
-        let mut flags =
-            Vec::from_iter(setting.options.profile.map(|profile| ("--profile", profile.to_string())));
+        let options = &setting.options;
+        let chosen = [
+            options.profile.map(|profile| ("--profile", profile.to_string())),
+            options.sandbox.map(|level| ("--sandbox", level.to_string())),
+            options.review.review.map(|mode| ("--review", mode.to_string())),
+        ];
+        let mut flags = Vec::from_iter(chosen.into_iter().flatten());
         if *client == Client::ClaudeDesktop {
             flags.push(("--directory", text(root)?));
         }

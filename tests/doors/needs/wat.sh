@@ -1,0 +1,2 @@
+# shellcheck shell=bash
+from_pypi 'wasmtime==48.*'
