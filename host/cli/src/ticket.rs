@@ -33,19 +33,12 @@ pub(crate) struct Ticket {
 }
 
 /// The connectors that have tickets.
-fn trackers(toolbox: &Toolbox) -> Result<Vec<String>> {
+pub(crate) fn trackers(toolbox: &Toolbox) -> Vec<String> {
     let has = |tool: &Tool, name| tool.plugin().manifest().tools.iter().any(|other| other.name == name);
     let tools =
         toolbox.tools().into_iter().filter(|tool| tool.manifest().name == "assigned" && has(tool, "issue"));
     let tools = tools.filter(|tool| tool.plugin().manifest().capabilities().contains(&Capability::Service));
-    let names = Vec::from_iter(tools.map(|tool| tool.plugin().manifest().name.clone()));
-    ensure!(
-        !names.is_empty(),
-        usage(anyhow!(
-            "no tracker is connected; `palisade connect jira`, gitlab, github or linear connects one"
-        ))
-    );
-    Ok(names)
+    tools.map(|tool| tool.plugin().manifest().name.clone()).collect()
 }
 
 /// The key and the title.
@@ -67,24 +60,38 @@ fn branch(key: &str, title: &str) -> String {
     Some(name.trim_end_matches('-')).filter(|name| !name.is_empty()).unwrap_or("ticket").to_owned()
 }
 
-/// The user's open tickets, each as `CONNECTOR:KEY [state] title`. One tracker's failure hides no other's.
-async fn assigned(trackers: &[String], call: &impl Caller) -> Result<Vec<String>> {
-    let (mut lines, mut failures) = (Vec::new(), Vec::new());
-    for name in trackers {
-        match call(&format!("{name}.assigned"), json!({})).await {
-            Ok(text) => {
-                lines.extend(
-                    text.lines().filter(|line| heading(line).is_some()).map(|line| format!("{name}:{line}")),
-                );
-                wiring::tell(
-                    text.lines().filter(|line| line.starts_with('[')).map(|line| format!("{name}: {line}")),
-                );
+/// What the trackers say is the user's to do. One tracker's failure hides no other's tickets.
+#[derive(Default)]
+pub(crate) struct Assigned {
+    /// Each as `CONNECTOR:KEY [state] title`.
+    pub(crate) lines: Vec<String>,
+    /// Such as that there are more.
+    pub(crate) remarks: Vec<String>,
+    pub(crate) failures: Vec<anyhow::Error>,
+}
+
+impl Assigned {
+    pub(crate) async fn ask(trackers: &[String], call: &impl Caller) -> Self {
+        let mut found = Self::default();
+        for name in trackers {
+            match call(&format!("{name}.assigned"), json!({})).await {
+                Ok(text) => {
+                    let tickets = text.lines().filter(|line| heading(line).is_some());
+                    found.lines.extend(tickets.map(|line| format!("{name}:{line}")));
+                    let remarks = text.lines().filter(|line| line.starts_with('['));
+                    found.remarks.extend(remarks.map(|line| format!("{name}: {line}")));
+                }
+                Err(error) => found.failures.push(error),
             }
-            Err(error) => failures.push(error),
         }
+        found
     }
+}
+
+async fn assigned(trackers: &[String], call: &impl Caller) -> Result<Vec<String>> {
+    let Assigned { lines, remarks, mut failures } = Assigned::ask(trackers, call).await;
     let last = failures.pop_if(|_| lines.is_empty());
-    wiring::tell(failures.iter().map(|error| format!("{error:#}")));
+    wiring::tell(remarks.into_iter().chain(failures.iter().map(|error| format!("{error:#}"))));
     last.map_or(Ok(lines), Err)
 }
 
@@ -119,7 +126,13 @@ async fn pick(trackers: &[String], call: &impl Caller) -> Result<Option<String>>
 
 /// Reads a ticket, and switches to its branch, which is made if there is none.
 pub(crate) async fn start(toolbox: &Toolbox, key: Option<&str>, call: impl Caller) -> Result<Option<Ticket>> {
-    let mut trackers = trackers(toolbox)?;
+    let mut trackers = trackers(toolbox);
+    ensure!(
+        !trackers.is_empty(),
+        usage(anyhow!(
+            "no tracker is connected; `palisade connect jira`, gitlab, github or linear connects one"
+        ))
+    );
     let picked = match key {
         Some(key) => Some(key.to_owned()),
         None => pick(&trackers, &call).await?,

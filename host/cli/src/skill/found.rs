@@ -88,7 +88,7 @@ impl Findings {
         self.found.iter().filter_map(|found| found.claim.clone())
     }
 
-    fn add_bundled(&mut self, place: Place, text: &'static str) {
+    pub(super) fn add_bundled(&mut self, place: Place, text: &'static str) {
         match skill::manifest(text, "") {
             Ok(manifest) => self.add(place, "Palisade".to_owned(), manifest, Files::Bundled(text), None),
             Err(cause) => self.notices.push(format!("A bundled skill cannot be read: {cause}")),
@@ -151,6 +151,9 @@ impl Findings {
                 self.found.iter().rfind(|other| other.place != place && other.manifest.name == manifest.name);
             let outside = folder.iter().chain([&file]).find(|path| !path.starts_with(top));
             let mut reasons = skill::declarations(&manifest);
+            let schedule = manifest.attributes.get("schedule");
+            reasons
+                .extend(schedule.map(|when| format!("can be switched on as an automation, at {when:.80}")));
             reasons.extend(shadowed.map(|other| format!("takes the place of the one from {}", other.source)));
             reasons.extend(outside.map(|path| format!("is a link to {}", path.display())));
             waits = shadowed.is_some() || outside.is_some();

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::atomic::Ordering;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use anyhow::{Result, anyhow};
 use palisade_packages::Kind;
@@ -39,20 +39,25 @@ pub(super) struct Known {
     pub(super) source: String,
     pub(super) state: State,
     pub(super) held: Option<Held>,
+    /// Whether it is a project's, and lacks the trust that some of it needs.
+    pub(super) distrusted: bool,
 }
 
 pub(crate) struct Library {
     pub(super) known: Vec<Known>,
     pub(super) broken: Vec<Broken>,
     pub(super) notices: Vec<String>,
+    /// The bundled ones, which are read when they are first asked for.
+    pub(super) automations: OnceLock<Vec<Known>>,
     /// The skills whose programs the user has been offered.
     offered: Mutex<BTreeSet<String>>,
 }
 
 impl Known {
-    fn of(found: Found, folder: &Folder, config: &Config) -> Self {
+    pub(super) fn of(found: Found, folder: &Folder, config: &Config) -> Self {
         let Found { place, source, mut manifest, mut files, held, claim, waits } = found;
-        let trusted = claim.filter(|claim| folder.trusts(claim));
+        let distrusted = claim.as_ref().is_some_and(|claim| !folder.trusts(claim));
+        let trusted = claim.filter(|_| !distrusted);
         if place == Place::Project && trusted.is_none() {
             skill::drop_declarations(&mut manifest);
             if let Files::Found { pinned, .. } = &mut files {
@@ -87,7 +92,7 @@ impl Known {
             used: false.into(),
             opened: Default::default(),
         };
-        Self { skill: Arc::new(skill), place, source, state, held }
+        Self { skill: Arc::new(skill), place, source, state, held, distrusted }
     }
 
     pub(super) fn name(&self) -> &str {
@@ -145,7 +150,7 @@ impl Library {
                 }
             }
         }
-        Self { known, broken, notices, offered: Mutex::default() }
+        Self { known, broken, notices, automations: OnceLock::new(), offered: Mutex::default() }
     }
 
     pub(super) fn ready(&self) -> impl Iterator<Item = &Known> {

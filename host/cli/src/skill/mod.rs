@@ -3,6 +3,7 @@
 mod found;
 mod library;
 mod needs;
+mod scheduled;
 
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
@@ -24,6 +25,7 @@ pub(crate) use found::find;
 use library::{Known, State};
 pub(crate) use library::{Library, OPENING};
 pub(crate) use needs::{advise, offer_programs};
+pub(crate) use scheduled::{Scheduled, scheduled};
 
 pub(crate) async fn run(setting: &Setting, mut action: SkillAction) -> Result<Status> {
     let unheld = |name: &str| named(setting, name).ok().filter(|known| known.held.is_none());
@@ -75,14 +77,14 @@ pub(crate) async fn run(setting: &Setting, mut action: SkillAction) -> Result<St
 
 /// The one in use, or else any with that name.
 fn named<'a>(setting: &'a Setting, name: &str) -> Result<&'a Known> {
-    let mut all = setting.skills.ready().chain(&setting.skills.known);
+    let mut all = setting.skills.ready().chain(&setting.skills.known).chain(scheduled::bundled(setting));
     all.find(|known| known.name() == name)
         .ok_or_else(|| usage(anyhow!("there is no skill named {name:?}; `palisade skill list` shows them")))
 }
 
 fn list(setting: &Setting, as_json: bool) -> Result<()> {
     let mut rows = Vec::new();
-    for known in &setting.skills.known {
+    for known in setting.skills.known.iter().chain(scheduled::bundled(setting)) {
         let (manifest, held) = (&known.skill.manifest, known.held.as_ref());
         let own = json!({"name": manifest.name, "version": manifest.version, "summary": manifest.summary, "source": known.source});
         let mut row = held.map_or(Ok(own), |held| summary(Kind::Skill, &held.plugin))?;
