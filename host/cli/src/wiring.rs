@@ -38,6 +38,7 @@ pub(crate) struct Setting {
     pub(crate) chosen: review::Chosen,
     pub(crate) course: Arc<crate::workflow::course::Course>,
     pub(crate) steering: Arc<palisade_workflow::steering::Steering>,
+    pub(crate) buffers: Option<Arc<crate::drive::Buffers>>,
 }
 
 impl Setting {
@@ -117,6 +118,7 @@ impl Setting {
         let secrets = Arc::new(secrets.context("cannot use the config").map_err(usage)?);
         let skills = skill::Library::of(found, &folder, &config);
         let setting = Self {
+            buffers: crate::drive::Buffers::of(&options, &rulebook, &project),
             config,
             options,
             home,
@@ -221,6 +223,7 @@ impl Setting {
         let origin = self.options.launch.as_ref().and_then(|launch| launch.origin.as_ref());
         let packages = origin.map_or(project.clone(), |origin| Project::new(data, origin));
         let readable = self.config.sandbox.read.iter().filter_map(|path| path.canonicalize().ok());
+        let readable = readable.chain(origin.and_then(|origin| palisade_git::borrowed_objects(origin)));
         let commands = Commands {
             sandbox: self.sandbox(),
             level: self.level(),

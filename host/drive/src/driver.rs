@@ -14,7 +14,7 @@ use tokio::process::{Child, ChildStdin, Command};
 use tokio::sync::{mpsc, oneshot};
 use tokio_util::sync::CancellationToken;
 
-use crate::{Ask, Choice, Launch, Order, Ready, Report, Terms};
+use crate::{Ask, Bulletin, Choice, Launch, Order, Ready, Report, Terms};
 
 /// How long a session gets to stop its commands and end its logs.
 const PARTING: Duration = Duration::from_secs(20);
@@ -57,6 +57,8 @@ pub struct Finished {
 /// All that a session reports, in order. It ends when the process has, and has to be read or dropped.
 pub type Reports = mpsc::UnboundedReceiver<Report>;
 
+type Outlet = Arc<dyn Fn(Bulletin) + Send + Sync>;
+
 /// `None` once the process has ended.
 type Askers = Option<(u64, BTreeMap<u64, oneshot::Sender<Result<Value, String>>>)>;
 
@@ -96,10 +98,47 @@ impl Driver {
 
     /// Starts a session, and waits until it can take a prompt.
     pub async fn open(&self, launch: &Launch) -> Result<(Session, Ready, Reports), Error> {
+        self.open_with(launch, |_| ()).await
+    }
+
+    /// The same, with a say in its process's environment.
+    pub async fn open_with(
+        &self,
+        launch: &Launch,
+        adjust: impl FnOnce(&mut Command),
+    ) -> Result<(Session, Ready, Reports), Error> {
+        let (outlet, reports) = mpsc::unbounded_channel();
+        let outlet = move |bulletin| {
+            if let Bulletin::Report(report) = bulletin {
+                drop(outlet.send(*report));
+            }
+        };
+        self.start(launch, adjust, Arc::new(outlet)).await.map(|(session, ready)| (session, ready, reports))
+    }
+
+    /// As [`open`](Self::open), for a launch that has an `editor`.
+    pub async fn open_for_editor(
+        &self,
+        launch: &Launch,
+    ) -> Result<(Session, Ready, mpsc::UnboundedReceiver<Bulletin>), Error> {
+        let (outlet, bulletins) = mpsc::unbounded_channel();
+        let (session, ready) =
+            self.start(launch, |_| (), Arc::new(move |bulletin| drop(outlet.send(bulletin)))).await?;
+        Ok((session, ready, bulletins))
+    }
+
+    async fn start(
+        &self,
+        launch: &Launch,
+        adjust: impl FnOnce(&mut Command),
+        outlet: Outlet,
+    ) -> Result<(Session, Ready), Error> {
         let unsendable = |error: serde_json::Error| Error::Start(launch.folder.clone(), error.into());
         let first = serde_json::to_string(launch).map_err(unsendable)?;
-        let child = spawn(&mut self.command(&launch.folder, ["drive"]), &launch.folder)?;
-        let ((orders, inbox), (outlet, reports)) = (mpsc::unbounded_channel(), mpsc::unbounded_channel());
+        let mut command = self.command(&launch.folder, ["drive"]);
+        adjust(&mut command);
+        let child = spawn(&mut command, &launch.folder)?;
+        let (orders, inbox) = mpsc::unbounded_channel();
         let ((closing, ended), (start, started)) = (Default::default(), oneshot::channel());
         let session =
             Session { orders, askers: Arc::new(Mutex::new(Some(Default::default()))), closing, ended };
@@ -110,7 +149,7 @@ impl Driver {
             drop(ended);
         });
         let ready = started.await.map_err(|_| Error::Gone)?;
-        Ok((session, ready.map_err(|(status, cause)| Error::Unready { status, cause })?, reports))
+        Ok((session, ready.map_err(|(status, cause)| Error::Unready { status, cause })?))
     }
 }
 
@@ -157,7 +196,7 @@ impl Session {
 
 struct Carrier {
     start: Option<oneshot::Sender<Result<Ready, (u8, String)>>>,
-    outlet: mpsc::UnboundedSender<Report>,
+    outlet: Outlet,
     askers: Arc<Mutex<Askers>>,
 }
 
@@ -170,9 +209,9 @@ impl Carrier {
         closing: CancellationToken,
     ) {
         let (stdin, stdout, stderr) = (child.stdin.take(), child.stdout.take(), child.stderr.take());
-        let outlet = self.outlet.clone();
+        let outlet = Arc::clone(&self.outlet);
         let listen = async {
-            let notices = each_line(stderr, |line| drop(outlet.send(Report::Notice(line.to_owned()))));
+            let notices = each_line(stderr, |line| outlet(notice(line.to_owned())));
             tokio::join!(each_line(stdout, |line| self.take(line)), notices);
         };
         // The end of its input tells it to stop.
@@ -198,10 +237,17 @@ impl Carrier {
                 let asker = lock(&self.askers).as_mut().and_then(|(_, open)| open.remove(&number));
                 drop(asker.map(|asker| asker.send(answer)));
             }
-            Ok(report) => drop(self.outlet.send(report)),
-            Err(error) => drop(self.outlet.send(Report::Notice(format!("An event is left out: {error}.")))),
+            Ok(report) => (self.outlet)(Bulletin::Report(Box::new(report))),
+            Err(error) => {
+                let unread = |_| notice(format!("An event is left out: {error}."));
+                (self.outlet)(serde_json::from_str(line).unwrap_or_else(unread));
+            }
         }
     }
+}
+
+fn notice(text: String) -> Bulletin {
+    Bulletin::Report(Box::new(Report::Notice(text)))
 }
 
 async fn write(

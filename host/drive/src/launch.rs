@@ -10,6 +10,8 @@ use palisade_policy::{Effect, Effects, Profile};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
+use crate::Editor;
+
 /// Something that a user's sessions may do. The policy decides within these.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, utoipa::ToSchema)]
 #[serde(rename_all = "lowercase")]
@@ -67,7 +69,7 @@ impl FromStr for Role {
 pub struct Choice {
     /// As `/model` takes it.
     pub model: Option<String>,
-    /// As `--reasoning` takes it.
+    /// As `--reasoning` takes it, or `default` for what the flags and the config give.
     pub effort: Option<String>,
     /// `agent`, `ask` or `plan`.
     #[schema(value_type = Option<String>)]
@@ -100,13 +102,15 @@ pub struct Launch {
     pub choice: Choice,
     /// More MCP servers, by name, each as in `mcp.json`.
     pub mcp_servers: Map<String, Value>,
+    /// If the front end is an editor, what it can do. Its session is opened by `open_for_editor`.
+    pub editor: Option<Editor>,
 }
 
 impl Launch {
     /// A new, attended session with every role.
     pub fn new(door: &str, folder: impl Into<PathBuf>) -> Self {
-        let (user, resume, origin, choice, mcp_servers) = Default::default();
+        let (user, resume, origin, choice, mcp_servers, editor) = Default::default();
         let (door, folder, roles) = (door.to_owned(), folder.into(), Role::ALL.into());
-        Self { folder, door, user, roles, resume, attended: true, origin, choice, mcp_servers }
+        Self { folder, door, user, roles, resume, attended: true, origin, choice, mcp_servers, editor }
     }
 }

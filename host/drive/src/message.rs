@@ -1,6 +1,6 @@
 //! What a front end and a session say to each other.
 
-use palisade_conversation::{Ending, Event, Mode};
+use palisade_conversation::{Ending, Event, Kind, Mode};
 use palisade_model::Image;
 use palisade_policy::Profile;
 use serde::{Deserialize, Serialize};
@@ -60,7 +60,7 @@ pub struct Question {
     pub files: Vec<Proposed>,
 }
 
-/// A change that waits for review.
+/// A change to one file, such as one that waits for review.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, utoipa::ToSchema)]
 pub struct Proposed {
     /// Relative to the workspace.
@@ -122,6 +122,23 @@ pub enum Ask {
     Steer(Message),
     /// Calls a tool with the session's authority and no questions, and gives its text.
     Call { tool: String, arguments: Value },
+    /// Gives the conversation so far, as a list of [`Past`]. Turns that have been rewound are left out.
+    History,
+    /// Gives the names of the models that can be chosen, with the one in use first.
+    Models,
+    /// Gives the tokens that a request can have, or null.
+    Window,
+}
+
+/// One step of a stored conversation.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub enum Past {
+    /// What the user wrote.
+    Said(String),
+    /// A picture that they sent with it.
+    Shown(Image),
+    /// A reply's text, or a call's start or end.
+    Event(Kind),
 }
 
 /// From a front end.
@@ -135,6 +152,8 @@ pub enum Order {
     Cancel,
     /// With a number for its [`Report::Told`].
     Ask(u64, Ask),
+    /// Answers the [`Errand`](crate::Errand) with this number: with the buffer's text for a read, or with why it has failed.
+    Ran(u64, Result<String, String>),
 }
 
 /// From a session.

@@ -14,26 +14,37 @@ use crate::status::usage;
 const SINGULAR: [&str; 4] = ["continue", "resume", "record", "image"];
 
 pub(crate) fn driver() -> Result<Driver> {
-    let command = Arguments::command();
-    let (matches, mut flags) = (command.clone().try_get_matches()?, Vec::new());
-    for argument in command.get_arguments() {
-        let (id, Some(name)) = (argument.get_id().as_str(), argument.get_long()) else { continue };
-        if matches.value_source(id) != Some(ValueSource::CommandLine) || name == "verbose" {
-            continue;
-        } else if SINGULAR.contains(&name) {
-            return Err(usage(anyhow!("--{name} is for the REPL and `palisade run`; leave it out")));
-        } else if !argument.get_action().takes_values() {
-            flags.push(format!("--{name}").into());
-            continue;
+    Arguments::driver_without(&[])
+}
+
+impl Arguments {
+    /// With none of the flags that have these names.
+    pub(crate) fn driver_without(left_out: &[&str]) -> Result<Driver> {
+        let command = Arguments::command();
+        let (matches, mut flags) = (command.clone().try_get_matches()?, Vec::new());
+        for argument in command.get_arguments() {
+            let (id, Some(name)) = (argument.get_id().as_str(), argument.get_long()) else { continue };
+            if matches.value_source(id) != Some(ValueSource::CommandLine)
+                || name == "verbose"
+                || left_out.contains(&name)
+            {
+                continue;
+            } else if SINGULAR.contains(&name) {
+                return Err(usage(anyhow!("--{name} is for the REPL and `palisade run`; leave it out")));
+            } else if !argument.get_action().takes_values() {
+                flags.push(format!("--{name}").into());
+                continue;
+            }
+            for value in matches.get_raw(id).into_iter().flatten() {
+                let is_path = argument.get_value_hint() == ValueHint::AnyPath;
+                let mut flag = OsString::from(format!("--{name}="));
+                flag.push(if is_path { std::path::absolute(value)?.into() } else { value.to_owned() });
+                flags.push(flag);
+            }
         }
-        for value in matches.get_raw(id).into_iter().flatten() {
-            let is_path = argument.get_value_hint() == ValueHint::AnyPath;
-            let mut flag = OsString::from(format!("--{name}="));
-            flag.push(if is_path { std::path::absolute(value)?.into() } else { value.to_owned() });
-            flags.push(flag);
-        }
+        // On Linux it stays this very build, even after an upgrade has replaced the file.
+        let program =
+            if cfg!(target_os = "linux") { "/proc/self/exe".into() } else { std::env::current_exe()? };
+        Ok(Driver { program, flags })
     }
-    // On Linux it stays this very build, even after an upgrade has replaced the file.
-    let program = if cfg!(target_os = "linux") { "/proc/self/exe".into() } else { std::env::current_exe()? };
-    Ok(Driver { program, flags })
 }

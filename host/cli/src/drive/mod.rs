@@ -1,6 +1,10 @@
 //! `palisade drive`: one session, for a front end in another process. `host/drive` has the other side.
 
+mod buffers;
+mod changes;
 mod driver;
+mod errands;
+mod history;
 mod prompt;
 mod questions;
 mod terms;
@@ -11,7 +15,7 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result, anyhow, ensure};
 use palisade_agent::{Command, Ending, Event, Handle, Kind, Parts};
-use palisade_drive::{Ask, Launch, Message, Order, Ready, Report, Role, Terms};
+use palisade_drive::{Ask, Bulletin, Launch, Message, Order, Ready, Report, Role, Terms};
 use palisade_runtime::{Invocation, Outcome, Resolved};
 use serde_json::{Value, json};
 use tokio::sync::mpsc;
@@ -21,7 +25,9 @@ use crate::signals::Signals;
 use crate::status::{Status, refusal};
 use crate::wiring::{self, Setting};
 use crate::{choose, review, session};
+pub(crate) use buffers::Buffers;
 pub(crate) use driver::driver;
+use prompt::Begun;
 use questions::Questions;
 
 struct Driven {
@@ -59,11 +65,13 @@ pub(crate) async fn run(setting: Result<Setting>) -> Result<Status> {
     };
     let served = served.await;
     driven.agent.close().await;
+    driven.setting.buffers.iter().for_each(|buffers| buffers.close());
     wiring::tell(driven.parts.surroundings.close());
     served.map(|()| Status::Done)
 }
 
-fn report(report: &Report) -> Result<()> {
+/// Writes a `Report`, or a `Bulletin`.
+fn report(report: &impl serde::Serialize) -> Result<()> {
     Ok(io::stdout().write_all((serde_json::to_string(report)? + "\n").as_bytes())?)
 }
 
@@ -114,7 +122,8 @@ impl Driven {
         loop {
             while let Some(message) = self.waiting.pop_front_if(|_| !self.busy) {
                 match message.map(|message| self.begin(message)) {
-                    Some(Ok(())) => self.busy = true,
+                    Some(Ok(Begun::Running)) => self.busy = true,
+                    Some(Ok(Begun::Over)) => self.end(Ending::Done, None)?,
                     Some(Err(error)) => self.end(Ending::Failed, Some(format!("{error:#}")))?,
                     None => self.end(Ending::Interrupted, None)?,
                 }
@@ -136,12 +145,25 @@ impl Driven {
             Kind::ApprovalNeeded { id, question, need, .. } if self.parts.attended => {
                 report(&Report::Question(self.questions.open(question, id, need, &self.agent.scope)))
             }
+            Kind::FileChanged { id, path, .. } if self.is_for_editor() => {
+                match changes::find(&self.agent.scope, event.turn, &id, &path) {
+                    Ok(change) => report(&Bulletin::Changed(id, change)),
+                    Err(error) => {
+                        tracing::debug!("the change to {path} is not shown whole: {error:#}");
+                        Ok(())
+                    }
+                }
+            }
             Kind::TurnFinished { outcome, cause, .. } => self.end(outcome, cause),
             Kind::Compacted { asked: true, .. } | Kind::Reviewed { asked: true, .. } => {
                 self.end(Ending::Done, None)
             }
             _ => Ok(()),
         }
+    }
+
+    fn is_for_editor(&self) -> bool {
+        self.setting.options.launch.as_ref().is_some_and(|launch| launch.editor.is_some())
     }
 
     fn end(&mut self, ending: Ending, cause: Option<String>) -> Result<()> {
@@ -173,6 +195,19 @@ impl Driven {
             Order::Ask(number, Ask::Call { tool, arguments }) => {
                 let call = call(Arc::clone(&self.parts), Arc::clone(&self.agent.scope), tool, arguments);
                 tokio::spawn(async move { told(number, call.await) });
+            }
+            Order::Ask(number, Ask::History) => {
+                told(number, history::of(&self.parts, self.agent.scope.session()).map(|past| json!(past)))?;
+            }
+            Order::Ask(number, Ask::Models) => {
+                let names = terms::models(Arc::clone(&self.parts));
+                tokio::spawn(async move { told(number, names.await.map(Value::from)) });
+            }
+            Order::Ask(number, Ask::Window) => told(number, Ok(self.parts.model.window().into()))?,
+            Order::Ran(number, outcome) => {
+                if let Some(buffers) = &self.setting.buffers {
+                    buffers.errands.settle(number, outcome);
+                }
             }
         }
         Ok(())

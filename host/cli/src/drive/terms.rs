@@ -1,18 +1,42 @@
 //! The model, effort, mode, review and profile that a front end chooses.
 
+use std::collections::HashSet;
 use std::sync::Arc;
+use std::time::Duration;
 
 use anyhow::{Result, anyhow};
 use palisade_agent::{Command, Parts};
 use palisade_drive::{Choice, Terms};
-use palisade_model::{Cast, Client, Reasoning};
+use palisade_model::{Cast, Client, Neighbours, Price, Reasoning};
 use palisade_policy::{Profile, Review};
 
 use super::Driven;
-use crate::models::Directory;
+use crate::models::{self, Directory};
 use crate::review;
 use crate::status::{refusal, usage};
 use crate::wiring::Setting;
+
+/// A front end waits for the list as its session opens.
+const LISTING: Duration = Duration::from_secs(3);
+const MAX_MODELS: usize = 200;
+
+/// Those in use, those with a name or a key, and the rest of the provider's. No other server is asked.
+pub(super) async fn models(parts: Arc<Parts>) -> Result<Vec<String>> {
+    let (directory, Cast { main, failover, .. }) = (Directory::of(&parts.model)?, parts.model.cast());
+    let in_use = [&main].into_iter().chain(directory.first.get()).chain(&failover);
+    let mut names = Vec::from_iter(in_use.map(|client| client.name.clone()));
+    names.extend(directory.at_hand().into_iter().map(|client| client.name));
+    let mut others = Vec::from_iter(Price::models(&main.endpoint.name).map(str::to_owned));
+    if others.is_empty() {
+        match models::list(&main.endpoint, LISTING).await {
+            Ok(listed) => others.extend(listed.into_iter().map(|facts| facts.model)),
+            Err(error) => tracing::debug!("{} lists no models: {error:#}", main.endpoint.name),
+        }
+    }
+    names.extend(others.iter().map(|model| format!("{}/{model}", main.endpoint.name)));
+    let mut seen = HashSet::new();
+    Ok(names.into_iter().filter(|name| seen.insert(name.clone())).take(MAX_MODELS).collect())
+}
 
 pub(super) fn at_start(setting: &Setting, parts: &Parts, profile: Profile) -> Terms {
     Terms {
@@ -42,7 +66,7 @@ impl Driven {
         }
         let model = model.filter(|name| *name != self.terms.model);
         if model.is_some() || effort.is_some() && effort != self.terms.effort {
-            let effort = effort.or(self.terms.effort.clone());
+            let effort = effort.or(self.terms.effort.clone()).filter(|effort| effort != "default");
             let main =
                 self.find_model(model.as_ref().unwrap_or(&self.terms.model), effort.as_deref()).await?;
             (self.terms.model, self.terms.effort) = (main.name.clone(), effort);

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Result, anyhow};
+use palisade_drive::Launch;
 use palisade_mcp::{Definition, Keeper, Origin, Server};
 use palisade_runtime::Toolbox;
 use palisade_secrets::Secrets;
@@ -13,6 +14,9 @@ use crate::credentials;
 use crate::folder::Claim;
 use crate::status::usage;
 use crate::wiring::{self, Setting};
+
+/// In place of a file's path.
+const PASSED: &str = "the editor's settings";
 
 #[derive(Clone, Copy, PartialEq, Eq, serde::Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -71,11 +75,21 @@ impl Keeper for Credentials {
     }
 }
 
+/// What an editor passes on is the user's own. It comes last, so a namesake in a file, which can have grants, is used.
+fn passed(launch: &Launch, root: &Path) -> File {
+    let entry = |(key, written): (&String, &serde_json::Value)| {
+        (Some(key.clone()), Definition::new(key, written.clone()).map_err(|cause| cause.to_string()))
+    };
+    let origin = Origin { source: files::USER.to_owned(), folder: root.to_owned(), is_project: false };
+    File { path: PASSED.into(), origin, entries: launch.mcp_servers.iter().map(entry).collect() }
+}
+
 impl Roster {
     pub(super) fn read(setting: &Setting) -> Result<Self> {
         let (root, mut roster) = (wiring::root()?, Self::default());
         let mut found: Vec<_> =
             File::project(&root).into_iter().chain([File::user(&setting.home, &root)]).collect();
+        found.extend(setting.options.launch.as_ref().map(|launch| passed(launch, &root)));
         found.retain(|file| !file.entries.is_empty());
         let all: AllSwitches =
             if found.is_empty() { AllSwitches::new() } else { files::switches(&setting.home).read()? };
@@ -186,6 +200,9 @@ pub(crate) fn load(setting: &Setting, toolbox: &Toolbox) -> Vec<String> {
                         left_out.join("; ")
                     ));
                 }
+            }
+            State::Shadowed if member.path == Path::new(PASSED) => {
+                notices.push(format!("The editor's MCP server {name} gives way to another of that name."))
             }
             State::Shadowed => {
                 notices.push(format!("This project's MCP server {name} is used in place of yours."))

@@ -74,19 +74,23 @@ pub(crate) fn show(history: &History, plan: &Plan) -> Result<()> {
     Ok(plan.notes.iter().try_for_each(|note| say(WARNING, note))?)
 }
 
-/// Settles the plan's doubts. False if the user would rather leave everything.
-fn settle(history: &History, plan: &mut Plan) -> Result<bool> {
+/// What could be lost by carrying the plan out, if anything.
+pub(super) fn risks(plan: &Plan) -> Option<String> {
     let doubts =
         capped(plan.items.iter().filter_map(|item| Some(format!("  {} {}", item.name, item.doubt?))));
     let overlaps = plan.overlaps.iter().map(|other| match *other == plan.session {
         true => "  The session is running a command now".to_owned(),
         false => format!("  Session {other} was at work here at the same time"),
     });
-    let reasons = Vec::from_iter(overlaps.chain(doubts.iter().cloned())).join("\n");
-    let heading =
-        format!("Taking back {} of session {} could lose other work:\n{reasons}", turns(plan), plan.session);
-    let choices = match doubts.is_empty() {
-        true if plan.overlaps.is_empty() => return Ok(true),
+    let reasons = overlaps.chain(doubts).reduce(|all, reason| format!("{all}\n{reason}"))?;
+    Some(format!("Taking back {} of session {} could lose other work:\n{reasons}", turns(plan), plan.session))
+}
+
+/// Settles the plan's doubts. False if the user would rather leave everything.
+fn settle(history: &History, plan: &mut Plan) -> Result<bool> {
+    let Some(heading) = risks(plan) else { return Ok(true) };
+    let is_sure = plan.items.iter().all(|item| item.doubt.is_none());
+    let choices = match is_sure {
         true => "Go on? y/N: ",
         false => "a put back all, k keep these and put back the rest, e choose for each, N stop: ",
     };
@@ -96,7 +100,7 @@ fn settle(history: &History, plan: &mut Plan) -> Result<bool> {
         );
     };
     let doubtful = plan.items.iter_mut().filter(|item| item.doubt.is_some());
-    match (answer.as_str(), doubts.is_empty()) {
+    match (answer.as_str(), is_sure) {
         ("y" | "yes", true) | ("k" | "keep", false) => {}
         ("a" | "all", false) => doubtful.for_each(|item| item.wanted = true),
         ("e" | "each", false) => {
@@ -136,6 +140,18 @@ pub(crate) fn carry_out(
         }
         Choice::Ask | Choice::Keep => {}
     }
+    apply(history, plan, way, choice, redo, say).map(Some)
+}
+
+/// Puts back what is wanted, and gives `say` each line of what came of it.
+pub(super) fn apply(
+    history: History,
+    plan: Plan,
+    way: Way,
+    choice: Choice,
+    redo: &str,
+    mut say: impl FnMut(Style, &str) -> io::Result<()>,
+) -> Result<Done> {
     let (turns, session) = (turns(&plan), plan.session.clone());
     let Report { done, notes, failures } = history.apply(plan, choice == Choice::Keep)?;
 
@@ -175,5 +191,5 @@ pub(crate) fn carry_out(
     let left = (!notes.is_empty())
         .then(|| format!("An undo left these as later work had them:\n{}", notes.join("\n")));
     let note = note.into_iter().chain(left.clone()).reduce(|note, left| format!("{note}\n{left}"));
-    Ok(Some(Done { note, left, is_whole: failures.is_empty() }))
+    Ok(Done { note, left, is_whole: failures.is_empty() })
 }

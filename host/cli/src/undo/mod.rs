@@ -4,7 +4,7 @@ mod dialogue;
 
 use std::sync::Arc;
 
-use anyhow::{Result, anyhow, bail};
+use anyhow::{Context, Result, anyhow, bail};
 use palisade_agent::Session;
 use palisade_runtime::{Chronicle, Site, Surroundings, Workspace};
 use palisade_store::Project;
@@ -13,6 +13,7 @@ use palisade_undo::{Folder, History, Recorder};
 
 use crate::status::Status;
 use crate::wiring::{self, Setting};
+use dialogue::Done;
 pub(crate) use dialogue::{Choice, Way, carry_out, show};
 
 #[derive(clap::Args)]
@@ -73,6 +74,40 @@ fn take_back(setting: &Setting, surroundings: &Surroundings, arguments: &Argumen
         )]);
     }
     Ok(if done.is_whole { Status::Done } else { Status::Failed })
+}
+
+/// Takes back a session's last turn or last undo, with nobody to ask. Where there is a doubt nothing changes, unless
+/// `keep` says to put back the rest. Returns what to tell the user too.
+pub(crate) fn unasked(
+    setting: &Setting,
+    surroundings: &Surroundings,
+    session: &str,
+    way: Way,
+    keep: bool,
+) -> Result<(String, Done)> {
+    let history = history(setting, surroundings)?;
+    let last = history.turns().iter().filter(|turn| turn.session == session).map(|turn| turn.number).max();
+    let (plan, command) = match (way, last.unwrap_or(0)) {
+        (Way::Redo, _) => (
+            history.plan_redo(Some(session))?.context("this session has no undo to take back")?,
+            "/undo redo",
+        ),
+        (Way::Undo, last) => {
+            let nothing = || format!("this session has no changes to files{}", uncovered(setting));
+            (history.plan(session, last..=last)?.with_context(nothing)?, "/undo")
+        }
+    };
+    if let Some(risks) = dialogue::risks(&plan).filter(|_| !keep) {
+        bail!(
+            "{risks}\nNothing is changed. `{command} keep` leaves what is in doubt and puts back the rest."
+        );
+    }
+    let (choice, mut lines) = (if keep { Choice::Keep } else { Choice::Ask }, Vec::new());
+    let done = dialogue::apply(history, plan, way, choice, "/undo redo", |_, line| {
+        lines.push(crate::draw::spelled(line));
+        Ok(())
+    })?;
+    Ok((lines.join("\n"), done))
 }
 
 /// What to add where there seems to be nothing to undo.

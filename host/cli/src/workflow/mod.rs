@@ -16,6 +16,7 @@ use palisade_workflow::verify::{Checks, OwnChecks};
 use palisade_workflow::{Agency, Role, Subagents};
 
 use crate::telemetry::{self, Watch};
+use crate::drive::Buffers;
 use crate::wiring::Setting;
 pub(crate) use roles::Roles;
 
@@ -31,6 +32,7 @@ pub(crate) struct Staff {
     checks: Vec<Arc<dyn Aide>>,
     goal: Arc<Checks>,
     steering: Arc<Steering>,
+    buffers: Option<Arc<Buffers>>,
     watch: Option<Arc<Watch>>,
 }
 
@@ -47,6 +49,7 @@ impl Staff {
             checks: course::aides(setting, memory),
             goal: Arc::clone(&setting.course.checks),
             steering: Arc::clone(&setting.steering),
+            buffers: setting.buffers.clone(),
             watch,
         }
     }
@@ -58,6 +61,8 @@ impl Staff {
         aides.insert(0, Arc::new(Guard::new(self.limits.clone())));
         aides.push(Arc::new(palisade_workflow::Unread));
         aides.push(Arc::new(OwnChecks::default()));
+        // Last, so that nothing is saved for a call that another refuses.
+        aides.extend(self.buffers.clone().map(|buffers| buffers as _));
         aides
     }
 
@@ -68,6 +73,8 @@ impl Staff {
         aides.insert(0, Subagents::new(self.clone()));
         // The user's word comes before any other's.
         aides.insert(0, self.steering.clone());
+        // It only readies what the user's mentions will read.
+        aides.splice(..0, self.buffers.iter().map(Buffers::opening));
         aides.extend(self.servers.iter().map(servers::aide));
         let is_ready = |around: &_| crate::code::Keeper::of(around).is_some_and(|keeper| keeper.is_ready());
         aides.push(Arc::new(Starter::new(self.context, is_ready, &[crate::skill::OPENING, project::INIT])));
