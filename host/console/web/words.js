@@ -13,9 +13,8 @@ const plurals = new Intl.PluralRules(locale);
 const compact = new Intl.NumberFormat(locale, { notation: "compact", maximumFractionDigits: 1 });
 const relative = new Intl.RelativeTimeFormat(locale, { style: "narrow" });
 const exact = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "medium" });
-const dollars = (/** @type {number} */ digits) =>
-  new Intl.NumberFormat(locale, { style: "currency", currency: "USD", maximumFractionDigits: digits });
-const [cents, fractions] = [dollars(2), dollars(4)];
+const cents = new Intl.NumberFormat(locale, { style: "currency", currency: "USD" });
+const fractions = new Intl.NumberFormat(locale, { style: "currency", currency: "USD", maximumSignificantDigits: 2 });
 
 /** @type {(count: number, one: string, many: string) => string} */
 export const plural = (count, one, many) => (plurals.select(count) === "one" ? one : many);

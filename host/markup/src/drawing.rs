@@ -1,14 +1,15 @@
 //! Mermaid as SVG, in the console's colours.
 
-use mermaid_svg::{Diagram, RenderError, Theme};
+use mermaid_svg::{Diagram, Theme};
 
-pub(crate) fn svg(source: &str, is_dark: bool) -> Result<String, RenderError> {
+pub(crate) fn svg(source: &str, is_dark: bool) -> Result<String, String> {
     let theme = theme(is_dark);
-    match mermaid_svg::parse(source)? {
+    let drawn = match mermaid_svg::parse(source).map_err(|fault| fault.to_string())? {
         // The marker would read the clock, and this target has none.
         Diagram::Gantt(_) => mermaid_svg::render_with(&format!("{source}\ntodayMarker off\n"), &theme),
         _ => mermaid_svg::render_with(source, &theme),
-    }
+    };
+    drawn.map_err(|fault| fault.to_string())
 }
 
 fn theme(is_dark: bool) -> Theme {
@@ -32,6 +33,7 @@ fn theme(is_dark: bool) -> Theme {
         flow_label_bg: page.into(),
         flow_cluster_fill: group.into(),
         flow_cluster_stroke: line.into(),
+        font_family: "Inter, system-ui, sans-serif".into(),
         // An image needs a size of its own.
         responsive: false,
         ..base

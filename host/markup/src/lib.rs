@@ -49,6 +49,6 @@ pub extern "C" fn markdown() -> usize {
 pub extern "C" fn diagram(is_dark: u32) -> usize {
     convert(|source| match drawing::svg(source, is_dark != 0) {
         Ok(svg) => json!({"svg": svg}),
-        Err(fault) => json!({"fault": fault.to_string()}),
+        Err(fault) => json!({"fault": fault}),
     })
 }

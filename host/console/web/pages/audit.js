@@ -5,7 +5,7 @@ import { badge, button, select } from "../ui/controls.js";
 import { fill, h } from "../ui/dom.js";
 import { heading, page } from "../ui/layout.js";
 import { spelled } from "../ui/plain.js";
-import { moment, plural, t } from "../words.js";
+import { facts, moment, plural, t } from "../words.js";
 
 const PAGE = 200;
 
@@ -14,7 +14,9 @@ const PAGE = 200;
 /** @type {(action: unknown) => string} */
 function inWords(action) {
   if (typeof action !== "object" || action === null) return String(action ?? "");
-  return Object.entries(action).map(([name, value]) => `${name} ${typeof value === "string" ? value : JSON.stringify(value)}`).join(", ");
+  const { request, ...rest } = Object(action);
+  const fields = Object.entries(rest).filter(([, value]) => value !== null && value !== false);
+  return facts(request && inWords(request), ...fields.map(([name, value]) => `${name} ${typeof value === "string" ? value : JSON.stringify(value)}`));
 }
 
 /** @param {Entry} entry */

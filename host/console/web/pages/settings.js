@@ -38,7 +38,8 @@ function providers() {
     entry(name, [name, isDefault && badge(t`Default`, "accent"), hasKey && badge(t`Has a key`, "good")],
       facts(address, !needsKey && t`Needs no key`),
       address && button(hasKey ? t`Replace key` : t`Set key`, () => askForKey(listing, address), "quiet"),
-      button(isDefault ? t`Change` : t`Use`, () => makeDefault(name, isDefault))));
+      button(isDefault ? t`Change` : t`Use`, () => makeDefault(name, isDefault))),
+  (provider) => 2 * Number(provider.default) + Number(provider.has_key));
   return section(t`Providers`, t`Where models come from. A change holds for sessions that start later.`, listing.element);
 }
 
@@ -63,7 +64,7 @@ function config() {
     return entry(name, [name, h("code", "muted clip", text), !used && badge(t`Not in use`, "warning")], source !== "default" && source,
       source !== "default" && button(t`Reset`, () => listing.change("DELETE", at`/settings/${name}`), "quiet"),
       iconButton("edit", t`Change ${name}`, () => edit(name, text)));
-  });
+  }, ({ source }) => Number(source !== "default"));
   return section(t`Configuration`, t`Changes go to your config.toml. The admin policy stays above them.`, listing.element,
     button(t`Set a value`, () => edit(), "primary"));
 }

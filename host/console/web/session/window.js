@@ -19,6 +19,8 @@ export class RowWindow {
   #drawn = new Map();
   /** What stays still while heights above it change. @type {{ item?: Item, into: number, top: number }} */
   #anchor = { into: 0, top: 0 };
+  /** How far it could scroll when it was last measured. */
+  #range = 0;
   #follows = true;
   #isDue = false;
   #source;
@@ -38,7 +40,7 @@ export class RowWindow {
       if (event.key !== "Home" && event.key !== "End") return;
       event.preventDefault();
       if (event.key === "End") this.toEnd();
-      else this.element.scrollTop = 0;
+      else [this.#follows, this.element.scrollTop] = [false, 0];
     });
     const observer = new ResizeObserver(() => {
       if (!this.element.offsetParent) return;
@@ -82,7 +84,8 @@ export class RowWindow {
     const { scrollTop, scrollHeight, clientHeight } = this.element;
     const moved = scrollTop - this.#anchor.top;
     const left = scrollHeight - scrollTop - clientHeight;
-    if (moved < 0 && left > 1) this.#follows = false;
+    // The browser scrolls too, when a size has changed, and that is not the user leaving the end.
+    if (moved < 0 && left > 1 && scrollHeight - clientHeight === this.#range) this.#follows = false;
     else if (moved > 0 && left <= NEAR_END) this.#follows = true;
     const { item: last, into: before } = this.#anchor;
     const place = this.#follows || !last ? this.#offsetOf(undefined) - clientHeight : this.#offsetOf(last) + before + moved;
@@ -149,6 +152,7 @@ export class RowWindow {
     const top = this.#follows ? this.element.scrollHeight : this.#offsetOf(item) + into;
     if (Math.abs(top - this.element.scrollTop) >= 1) this.element.scrollTop = top;
     this.#anchor.top = this.element.scrollTop;
+    this.#range = this.element.scrollHeight - this.element.clientHeight;
     return hasChanged;
   }
 }

@@ -42,10 +42,10 @@ export class Listing {
   #draw;
   #path;
 
-  /** @param {string} path @param {string} none @param {(item: Item) => HTMLElement} row */
-  constructor(path, none, row) {
+  /** @param {string} path @param {string} none @param {(item: Item) => HTMLElement} row @param {(item: Item) => number} [rank] The highest come first. */
+  constructor(path, none, row, rank = () => 0) {
     this.#path = path;
-    this.#draw = (/** @type {Item[]} */ items) => entries(items.map(row), none);
+    this.#draw = (/** @type {Item[]} */ items) => entries(items.toSorted((one, other) => rank(other) - rank(one)).map(row), none);
     this.load();
   }
 
