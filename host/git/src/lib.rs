@@ -3,6 +3,8 @@
 //! The git that talks to a remote runs in the sandbox, in an empty repository that borrows the project's
 //! objects. So it has no hooks and none of the project's settings. The user's ssh, credential helper and
 //! signing program run outside the sandbox, start in `/`, and are named by the user's own settings alone.
+//!
+//! A task's worktree is made, and its diff taken and merged, in such a repository too.
 
 mod address;
 mod attempt;
@@ -14,11 +16,13 @@ mod settings;
 mod sign;
 mod ssh;
 mod transfer;
+mod worktree;
 
 use palisade_policy::Pattern;
 use palisade_runtime::{Courier, Errand, Error, ErrorKind, Loan, Outcome, Running, ToolResult};
 
 pub use settings::{UserFiles, VARIABLES};
+pub use worktree::{Changes, Checkout, Counted, Head, Merged, Worktree, WorktreeError, borrowed_objects};
 
 type Result<T> = std::result::Result<T, Error>;
 
@@ -58,6 +62,7 @@ fn refused(ToolResult { outcome, text, .. }: ToolResult) -> Error {
     Error::new(if outcome == Outcome::Denied { ErrorKind::Denied } else { ErrorKind::Failed }, text)
 }
 
-fn is_object_id(text: &str) -> bool {
+/// Whether it is the whole id of one of git's objects.
+pub fn is_object_id(text: &str) -> bool {
     [40, 64].contains(&text.len()) && text.bytes().all(|byte| byte.is_ascii_hexdigit())
 }

@@ -11,6 +11,7 @@ mod diff;
 mod entry;
 mod hands;
 mod history;
+mod landing;
 mod objects;
 mod plan;
 mod reach;
@@ -31,6 +32,7 @@ use std::path::{Path, PathBuf};
 use palisade_store::{Error, Project};
 
 pub use history::{History, Turn};
+pub use landing::Landing;
 pub use plan::{Doubt, Item, Plan};
 pub use recent::Altered;
 pub use recorder::Recorder;

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use crate::entry::{ANY_MODE, Entry, Name};
 use crate::failed;
 
-const FORMAT: Format = Format { name: "palisade-steps", version: 1 };
+pub(crate) const FORMAT: Format = Format { name: "palisade-steps", version: 1 };
 pub(crate) const STEPS: &str = "steps";
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

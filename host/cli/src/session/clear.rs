@@ -9,7 +9,7 @@ use jiff::{SignedDuration, Timestamp};
 use palisade_store::Project;
 
 use super::Kept;
-use super::kept::{inside, remove};
+use super::kept::inside;
 use crate::home::Home;
 use crate::plugin::{agree, print};
 use crate::status::Status;
@@ -26,7 +26,7 @@ pub(crate) struct Clearing {
 enum Extent {
     /// Compiled plugins, indexes, and the packages that commands have fetched
     Cache,
-    /// Those, and every project's sessions, journals, approvals, trust and local notes, and your plugins and skills
+    /// Those, and every project's sessions, journals, tasks, inbox, automations, approvals, trust and local notes, and your plugins and skills
     All,
 }
 
@@ -86,11 +86,17 @@ pub(crate) fn clear(Clearing { what, yes }: Clearing) -> Result<Status> {
     let home = Home::find()?;
     if what == Extent::All {
         agree(
-            "Delete every project's sessions, journals, approvals and local notes, and your installed plugins and skills?",
+            "Delete every project's sessions, journals, tasks, inbox, approvals and local notes, and your installed plugins and skills?",
             yes,
         )?;
     }
+    let mut held = Vec::new();
     for project in projects(&home.data)? {
+        held.push(
+            palisade_queue::hold_still(&project)?.context(
+                "tasks are running; wait for them or cancel them, and stop every `palisade worker`",
+            )?,
+        );
         for id in project.sessions()? {
             Kept(&project)
                 .hold(&id)?
@@ -100,6 +106,7 @@ pub(crate) fn clear(Clearing { what, yes }: Clearing) -> Result<Status> {
     let mut doomed =
         Vec::from(["code", "index", "packages", "health.json"].map(|name| home.cache.join(name)));
     if what == Extent::All {
+        doomed.push(home.cache.join(palisade_queue::WORKTREES));
         // By name, as PALISADE_HOME can be a folder whose `data` holds other things too.
         doomed.extend(
             [
@@ -117,16 +124,7 @@ pub(crate) fn clear(Clearing { what, yes }: Clearing) -> Result<Status> {
         );
     }
     for path in doomed {
-        // Go's module cache has read-only folders.
-        for folder in walkdir::WalkDir::new(&path)
-            .follow_root_links(false)
-            .into_iter()
-            .flatten()
-            .filter(|entry| entry.file_type().is_dir())
-        {
-            std::fs::set_permissions(folder.path(), std::os::unix::fs::PermissionsExt::from_mode(0o700))?;
-        }
-        remove(&path)?;
+        palisade_queue::remove_tree(&path)?;
     }
     print(match what {
         Extent::Cache => "The caches are empty.",
