@@ -86,7 +86,10 @@ impl Kept<'_> {
     pub(crate) fn find(&self, wanted: &str) -> Result<SessionId> {
         let (mut ids, names) = (self.0.sessions()?, self.names()?);
         let is_named = |id: &SessionId| names.get(&id.to_string()).is_some_and(|name| same(name, wanted));
-        if ids.iter().any(is_named) {
+        // Or whoever can name one session could pass it off as another.
+        if let Some(whole) = ids.iter().find(|id| id.to_string() == wanted) {
+            return Ok(whole.clone());
+        } else if ids.iter().any(is_named) {
             ids.retain(is_named);
         } else {
             let is_part = |id: String| !wanted.is_empty() && (id.starts_with(wanted) || id.ends_with(wanted));
@@ -161,6 +164,7 @@ impl Kept<'_> {
         remove(&self.0.waiting_path().join(id.to_string()))?;
         self.journalled()?.iter().try_for_each(|project| palisade_undo::forget(project, id))?;
         remove(&self.0.session_path(id))?;
+        remove(&palisade_serve::served_path(self.0, id))?;
         if self.names()?.contains_key(&id.to_string()) {
             self.document().change(|names: &mut Names| {
                 names.remove(&id.to_string());

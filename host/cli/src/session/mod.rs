@@ -124,12 +124,15 @@ pub(crate) fn open(project: &Project, wanted: &str) -> Result<Session> {
 pub(crate) fn latest(project: &Project) -> palisade_store::Result<Option<Session>> {
     let mut notices = Vec::new();
     for id in project.sessions()? {
-        let path = project.session_path(&id);
+        let (path, is_served) =
+            (project.session_path(&id), palisade_serve::served_path(project, &id).exists());
         match Session::open(project, id) {
             Ok(mut session) if session.turn > 0 => {
                 session.notices.append(&mut notices);
                 return Ok(Some(session));
             }
+            // The server stores one before its first message.
+            Ok(_) if is_served => {}
             // A crash came before its first message was whole.
             Ok(_) | Err(palisade_store::Error::Foreign { .. }) => {
                 notices.push(format!(

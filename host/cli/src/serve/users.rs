@@ -1,0 +1,66 @@
+//! `palisade serve user`.
+
+use std::io::{self, Write};
+
+use anyhow::Result;
+use palisade_drive::Role;
+use palisade_serve::{Error, User, Users};
+use serde_json::{Value, json};
+
+use crate::plugin::print;
+use crate::status::usage;
+use crate::wiring::{Setting, tell};
+
+#[derive(clap::Subcommand)]
+pub(super) enum Action {
+    /// Add one, and print their token. It is shown only now
+    Add {
+        name: String,
+        /// Of read, write, shell, network and browser
+        #[arg(long, value_name = "ROLE,ROLE", value_delimiter = ',', default_value = "read")]
+        roles: Vec<Role>,
+    },
+    /// List them, with their roles
+    List {
+        /// Print a JSON array
+        #[arg(long)]
+        json: bool,
+    },
+    /// Remove one. Their token stops working at once, and a running server stops their sessions and tasks
+    Remove { name: String },
+}
+
+fn failure(error: Error) -> anyhow::Error {
+    if let Error::Invalid(_) = error { usage(error) } else { error.into() }
+}
+
+fn listed(user: &User) -> String {
+    Vec::from_iter(user.roles.iter().map(Role::to_string)).join(",")
+}
+
+pub(super) fn run(setting: &Setting, action: Action) -> Result<()> {
+    let users = Users::of(&setting.project()?);
+    match action {
+        Action::Add { name, roles } => {
+            let user = User { name: name.to_lowercase(), roles: roles.into_iter().collect() };
+            let what = format!("the user {:.80} with the roles {}", user.name, listed(&user));
+            setting.rulebook.allow(&format!("adding {what}"), |policy| super::objection(policy, false))?;
+            let token = users.add(user).map_err(failure)?;
+            tell([format!("Added {what}. This is their token, which is not shown again:")]);
+            print(&token)
+        }
+        Action::List { json: true } => {
+            let row = |(User { name, roles }, added)| json!({"name": name, "roles": roles, "added": added});
+            Ok(writeln!(io::stdout(), "{}", Value::from_iter(users.list()?.into_iter().map(row)))?)
+        }
+        Action::List { json: false } => match &users.list()?[..] {
+            [] => print("This folder has no user but its owner. `palisade serve user add NAME` adds one."),
+            all => all.iter().try_for_each(|(user, _)| print(&format!("{:24} {}", user.name, listed(user)))),
+        },
+        Action::Remove { name } => {
+            setting.rulebook.allow(&format!("removing the user {name:.80}"), |_| None)?;
+            users.remove(&name.to_lowercase()).map_err(failure)?;
+            print(&format!("Removed {name}."))
+        }
+    }
+}

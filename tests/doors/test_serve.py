@@ -1,0 +1,244 @@
+"""Sessions and their events, over HTTP."""
+
+import base64
+import json
+import shutil
+import signal
+
+import pytest
+from harness import ROOT
+from scripted import call, thought, until
+from served import Served, configure, fields, project, up_to
+
+SAMPLES = ROOT / "tests/samples"
+ASKS = '[permissions]\nask_commands = ["touch *"]'
+
+
+@pytest.fixture
+def server(palisade):
+    with Served(palisade) as server:
+        yield server
+
+
+def kinds(events):
+    return [event["type"] for event in events if event["type"] not in ("session_started", "notice", "calling", "waiting")]
+
+
+def is_closed(client, session):
+    return client.get(f"/api/sessions/{session}")["verbs"] == []
+
+
+def test_a_session_is_created_used_renamed_and_deleted(palisade, model, server):
+    model.say([thought("Hm."), call("write", path="a.txt", content="one\n")], "Written.")
+    owner = server.owner
+    session = owner.session()
+    events = owner.turn(session, "Write a file.")
+    assert kinds(events) == [
+        *("turn_started", "reasoning", "reply", "tool_started", "file_changed", "tool_finished"),
+        *("text", "reply", "turn_finished", "prompt_ended"),
+    ]
+    assert (palisade.root / "a.txt").read_text() == "one\n"
+    assert [event.get("reasoning") for event in events if event["type"] == "reply"] == ["Hm.", None]
+    assert kinds(owner.history(session)) == [kind for kind in kinds(events) if kind not in ("text", "reasoning")]
+
+    shown = owner.patch(f"/api/sessions/{session}", {"name": "--help"})
+    assert [shown[key] for key in ("name", "about", "user", "turns", "state")] == ["--help", "Write a file.", "owner", 1, "idle"]
+    assert owner.get("/api/sessions") == [shown]
+    assert [row["name"] for row in json.loads(palisade.done("session", "list", "--json"))] == ["--help"]
+    owner.delete(f"/api/sessions/{session}", 204)
+    owner.get(f"/api/sessions/{session}", 404)
+    assert [*project(palisade).glob("served/*"), *project(palisade).glob("sessions/*")] == []
+
+
+def test_attachments_reach_the_model_and_bad_ones_are_named(model, server):
+    owner, image = server.owner, base64.b64encode((SAMPLES / "images/small.png").read_bytes()).decode()
+    session = owner.session()
+    events = owner.turn(session, "Look.", files=[{"name": "a.txt", "text": "words"}], images=[{"name": "b.png", "data": image}])
+    assert fields(events, "turn_started", "attachments") == [[{"name": "a.txt", "kind": "file"}, {"name": "b.png", "kind": "image"}]]
+    assert fields(events, "turn_started", "prompt") == ['Look.\n\n<attachment name="a.txt">\nwords\n</attachment>']
+    assert image in json.dumps(model.asked[0].body)
+
+    ended = owner.turn(session, "Look.", images=[{"name": "c.png", "data": "?"}])[-1]
+    assert (ended["outcome"], ended["began"], ended["cause"]) == ("failed", False, "cannot send c.png: it is not base64")
+    for body in ({"text": " "}, {"text": "x" * (1 << 20) + "x"}, {"text": "x", "file": []}, []):
+        owner.post(f"/api/sessions/{session}/messages", body, 400)
+    assert len(model.asked) == 1
+
+
+def test_a_turn_is_steered_and_cancelled_and_few_messages_wait(model, server):
+    first, owner = model.gate(), server.owner
+    model.say(["One.", first], ["Two.", model.gate()])
+    session = owner.session()
+    route = f"/api/sessions/{session}"
+    owner.post(f"{route}/steer", {"text": "Early."}, 409)
+    with owner.events(f"{route}/events?after={owner.send(session, 'Begin.')}") as events:
+        up_to(events, "text")
+        owner.post(f"{route}/steer", {"text": "Also this."}, 204)
+        first.set()
+        assert fields(up_to(events, "text"), "steered", "text") == ["Also this."]
+        for _ in range(10):
+            owner.send(session, "Later.")
+        owner.post(f"{route}/messages", {"text": "Too many."}, 429)
+        assert owner.get(route)["state"] == "running"
+        owner.post(f"{route}/cancel", status=204)
+        ended = [up_to(events, "prompt_ended")[-1] for _ in range(11)]
+    assert [(one["outcome"], one["waiting"]) for one in ended] == [("interrupted", left) for left in range(10, -1, -1)]
+    assert (owner.get(route)["state"], model.asked[-1].texts("user")[-1]) == ("idle", "Also this.")
+
+
+def test_approvals_are_answered_once_and_lapse_with_their_turn(palisade, model):
+    configure(palisade, ASKS)
+    model.say(*(call("shell", command=f"touch {name}") for name in "abcd"))
+    with Served(palisade) as server:
+        owner, session = server.owner, server.owner.session()
+        with owner.events(f"/api/sessions/{session}/events?after={owner.send(session, 'Go.')}") as events:
+            for answer in ({"answer": "always"}, {"answer": "reject", "reason": "Not b."}, {"answer": "edit", "command": "echo > e"}):
+                approval = up_to(events, "approval_needed")[-1]["approval"]
+                assert (owner.get("/api/approvals"), owner.get(f"/api/sessions/{session}")["state"]) == ([approval], "waiting")
+                owner.post(f"/api/approvals/{approval['id']}", {"answer": "files", "accept": []}, 400)
+                owner.post(f"/api/approvals/{approval['id']}", answer, 204)
+                owner.post(f"/api/approvals/{approval['id']}", answer, 404)
+            up_to(events, "approval_needed")
+            owner.post(f"/api/sessions/{session}/cancel")
+            up_to(events, "prompt_ended")
+        assert fields(owner.history(session), "approval_settled", "answer") == ["always", "reject", "edit", "lapsed"]
+        assert (sorted(file.name for file in palisade.root.iterdir()), owner.get("/api/approvals")) == (["a", "e"], [])
+        assert "Not b." in model.asked[-1].results[1]
+        assert owner.get("/api/grants") == [{"name": "running `touch a`"}]
+        owner.delete("/api/grants/touch", 404)
+        owner.delete("/api/grants/running `touch a`")
+        assert palisade.done("policy", "grants") == ""
+
+
+def test_a_review_writes_only_the_files_that_are_accepted(palisade, model, server):
+    model.say([call("write", path=name, content="new\n") for name in "ab"], "Done.", "Very well.")
+    owner, session = server.owner, server.owner.session(review="set")
+    needed = owner.follow(session, owner.send(session, "Go."), "approval_needed")[-1]
+    assert [(file["path"], file["change"], file["diff"].splitlines()[-1]) for file in needed["approval"]["files"]] == [
+        (name, "added", "+new") for name in "ab"
+    ]
+    owner.post(f"/api/approvals/{needed['approval']['id']}", {"answer": "files", "accept": ["b"]})
+    owner.follow(session, needed["seq"])
+    assert [file.name for file in palisade.root.iterdir()] == ["b"]
+
+
+def test_choices_outlast_the_process_and_bad_ones_leave_nothing(palisade, model):
+    configure(palisade, "[serve]\nmax_sessions = 1")
+    with Served(palisade) as server:
+        owner = server.owner
+        for choice, status in [({"effort": "much"}, 400), ({"mode": "fast"}, 400), ({"profile": "trusted"}, 403)]:
+            owner.post("/api/sessions", choice, status)
+        assert owner.get("/api/sessions") == []
+        session = owner.session(mode="ask")
+        terms = owner.patch(f"/api/sessions/{session}", {"model": "other", "effort": "high"})["terms"]
+        assert terms == {"model": "openai-compatible/other", "effort": "high", "mode": "ask", "review": "off", "profile": "standard"}
+        other = owner.session()
+        assert is_closed(owner, session)
+        model.say(gate := model.gate(), "Done.")
+        after = owner.send(session, "Go.")
+        assert "serve.max_sessions" in owner.post(f"/api/sessions/{other}/messages", {"text": "Go."}, 429)["error"]["message"]
+        gate.set()
+        owner.follow(session, after)
+        assert (owner.get(f"/api/sessions/{session}")["terms"], model.asked[0].body["model"]) == (terms, "other")
+
+
+def test_a_reload_in_the_middle_of_a_reply_loses_and_repeats_nothing(model, server):
+    gate, owner = model.gate(), server.owner
+    model.say(["First half. ", gate, "Second half."])
+    session = owner.session()
+    route = f"/api/sessions/{session}"
+    seen = owner.follow(session, owner.send(session, "Go."), "text")
+    page = owner.get(f"{route}/history")
+    assert kinds(page["events"]) == ["turn_started"]
+    with (
+        owner.events(f"{route}/events?after={page['after']}") as reloaded,
+        owner.events(f"{route}/events?after=0", **{"Last-Event-ID": str(seen[-1]["seq"])}) as resumed,
+    ):
+        gate.set()
+        for events in (up_to(reloaded, "prompt_ended"), seen + up_to(resumed, "prompt_ended")):
+            assert "".join(fields(events, "text", "text")) == "First half. Second half."
+    for query in ("events?after=99999", "events?after=x", "history?limit=0", "history?before=-1"):
+        owner.get(f"{route}/{query}", 400)
+
+
+def test_numbers_go_on_through_idleness_the_repl_and_restarts(palisade, model):
+    configure(palisade, "[serve]\nidle_s = 1\n" + ASKS)
+    model.say("One.", call("list"), "Two.", ["Thr", model.gate()], call("shell", command="touch a"), "Five.")
+    with Served(palisade) as server:
+        session = server.owner.session()
+        with server.owner.events(f"/api/sessions/{session}/events") as events:
+            server.owner.send(session, "1")
+            seen = up_to(events, "prompt_ended")
+            until(lambda: palisade.run("run", "--continue", "2").status == 0)
+            seen += up_to(events, "turn_finished")
+            server.owner.send(session, "3")
+            seen += up_to(events, "text")
+            assert server.stop() == 0
+            seen += events
+        assert kinds(seen)[-2:] == ["turn_finished", "prompt_ended"]
+        assert palisade.done("audit", "verify").startswith("All ")
+
+        server.start().owner.send(session, "4")
+        seen += server.owner.follow(session, seen[-1]["seq"], "approval_needed")
+        server.stop(signal.SIGKILL)
+        seen += server.start().owner.follow(session, seen[-1]["seq"])
+        # The killed server's session holds its log until it has ended.
+        until(lambda: server.owner.http.patch(f"/api/sessions/{session}", json={}).is_success)
+        server.owner.send(session, "5")
+        model.answer = lambda _: "Five."
+        seen += server.owner.follow(session, seen[-1]["seq"])
+
+        assert [event["seq"] for event in seen] == list(range(1, len(seen) + 1))
+        assert [prompt[0] for prompt in fields(seen, "turn_started", "prompt")] == list("12345")
+        assert fields(seen, "turn_finished", "outcome")[:4] == ["done", "done", "interrupted", "interrupted"]
+        assert (fields(seen, "tool_finished", "tool"), fields(seen, "approval_settled", "answer")) == (["list"], ["lapsed"])
+        with server.owner.events(f"/api/sessions/{session}/events") as events:
+            assert [next(events) for _ in seen] == seen
+
+
+def test_ten_thousand_messages_from_a_repl_come_in_pages(palisade, server):
+    def lines(turn):
+        reply = {"role": "assistant", "origin": "openai-compatible/scripted", "blocks": [{"type": "text", "text": f"A{turn}"}]}
+        for item in ({"role": "user", "text": f"Q{turn}"}, reply):
+            yield json.dumps({"time": "2026-01-01T00:00:00Z", "type": "item", "turn": turn, "item": item}) + "\n"
+
+    (project(palisade) / "sessions").mkdir(parents=True)
+    log = '{"format":"palisade-session","version":1}\n' + "".join(line for turn in range(1, 5001) for line in lines(turn))
+    (project(palisade) / "sessions/long.jsonl").write_text(log)
+    (project(palisade) / "sessions/newer.jsonl").write_text('{"format":"palisade-session","version":2}\n')
+    texts, query = [], ""
+    while True:
+        page = server.owner.http.get(f"/api/sessions/long/history?limit=1000{query}").json()
+        texts[:0] = [event.get("prompt") or event["text"] for event in page["events"] if event["type"] != "turn_finished"]
+        query = f"&before={page['events'][0]['seq']}"
+        if not page["more"]:
+            break
+    assert texts == [f"{side}{turn}" for turn in range(1, 5001) for side in "QA"]
+    assert {row["id"]: row["turns"] for row in server.owner.get("/api/sessions")} == {"long": 5000, "newer": 0}
+    assert "needs a newer Palisade" in server.owner.get("/api/sessions/newer/history", 409)["error"]["message"]
+
+
+def test_one_stream_also_says_which_lists_have_changed(palisade, server):
+    with server.owner.events("/api/events") as changes:
+        assert next(changes) == {"type": "changed", "topics": ["sessions", "approvals", "tasks", "inbox"]}
+        palisade.done("run", "From a terminal.")
+        next(change for change in changes if "sessions" in change["topics"])
+    (session,) = server.owner.get("/api/sessions")
+    with server.owner.events(f"/api/sessions/{session['id']}/events?changes=true") as events:
+        assert kinds(up_to(events, "turn_finished")) == ["changed", "turn_started", "reply", "turn_finished"]
+
+
+def test_the_first_version_of_each_stored_format_opens(palisade):
+    served = project(palisade) / "served/sample"
+    served.mkdir(parents=True)
+    (project(palisade) / "sessions").mkdir()
+    (project(palisade) / "sessions/sample.jsonl").write_text('{"format":"palisade-session","version":1}\n')
+    shutil.copy(SAMPLES / "serve-users-1.json", project(palisade) / "users.json")
+    shutil.copy(SAMPLES / "serve-session-1.json", served / "session.json")
+    shutil.copy(SAMPLES / "serve-events-1.jsonl", served / "events.jsonl")
+    with Served(palisade) as server:
+        ann = server.client("the sample's token")
+        assert [(row["user"], row["roles"], row["terms"]["mode"]) for row in ann.get("/api/sessions")] == [("ann", ["read"], "ask")]
+        assert kinds(ann.history("sample")) == ["mode_changed", "turn_started", "reply", "turn_finished", "prompt_ended"]
+    (project(palisade) / "users.json").write_text('{"version": 2}')
+    assert "needs a newer Palisade" in palisade.run("serve", "--port", "0").stderr
