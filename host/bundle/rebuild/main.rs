@@ -34,6 +34,7 @@ const BUNDLED: &[&str] = &[
     "docs",
     "memory",
     "memory-sync",
+    "chores",
     "lsp",
     "debug",
     "map",
@@ -43,6 +44,8 @@ const BUNDLED: &[&str] = &[
     "browser",
 ];
 const FIXTURES: [&str; 5] = ["inquirer", "keeper", "plain", "traveller", "unruly"];
+/// The web console's plain module, which runs in the browser.
+const MARKUP: &str = "palisade-markup";
 
 fn root() -> Result<PathBuf> {
     Ok(Path::new(env!("CARGO_MANIFEST_DIR")).join("../..").canonicalize()?)
@@ -63,7 +66,7 @@ fn names() -> Result<Vec<String>> {
 }
 
 fn packages() -> Result<Vec<String>> {
-    Ok(names()?.iter().map(|name| package(name)).collect())
+    Ok(names()?.iter().map(|name| package(name)).chain([MARKUP.to_owned()]).collect())
 }
 
 fn settle(path: &Path, value: &impl serde::Serialize, check: bool) -> Result<()> {
@@ -71,6 +74,17 @@ fn settle(path: &Path, value: &impl serde::Serialize, check: bool) -> Result<()>
     if std::fs::read_to_string(path).ok().as_ref() != Some(&text) {
         ensure!(!check, "{} does not match the components; run `cargo plugins`", path.display());
         std::fs::write(path, text)?;
+    }
+    Ok(())
+}
+
+fn settle_wasm(path: &Path, wasm: &[u8], check: bool) -> Result<()> {
+    let committed = std::fs::read(path).and_then(|packed| palisade_bundle::unpack(&packed));
+    if committed.ok().as_deref() != Some(wasm) {
+        ensure!(!check, "{} does not match its source; run `cargo plugins`", path.display());
+        let mut packed = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::best());
+        packed.write_all(wasm)?;
+        std::fs::write(path, packed.finish()?)?;
     }
     Ok(())
 }
@@ -99,14 +113,7 @@ async fn main() -> Result<()> {
             _ if BUNDLED.contains(&name) => "plugins/built",
             _ => "plugins/built/connectors",
         };
-        let path = root.join(folder).join(format!("{name}.wasm.gz"));
-        let committed = std::fs::read(&path).and_then(|packed| palisade_bundle::unpack(&packed));
-        if committed.ok().as_ref() != Some(&component) {
-            ensure!(!check, "{} does not match its source; run `cargo plugins`", path.display());
-            let mut packed = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::best());
-            packed.write_all(&component)?;
-            std::fs::write(&path, packed.finish()?)?;
-        }
+        settle_wasm(&root.join(folder).join(format!("{name}.wasm.gz")), &component, check)?;
         println!("{name}: {} bytes", component.len());
         let entry =
             || anyhow::Ok(Entry { digest: Digest::of(&component), manifest: Manifest::of(&component)? });
@@ -116,6 +123,9 @@ async fn main() -> Result<()> {
             settle(&root.join(folder).join(format!("{name}.json")), &entry()?, check)?;
         }
     }
+
+    let markup = std::fs::read(modules.join(MARKUP.replace('-', "_")).with_extension("wasm"))?;
+    settle_wasm(&root.join("host/console/web/markup.wasm.gz"), &markup, check)?;
 
     let index = Index { sources: sources::digest(&root, &packages()?)?, plugins };
     settle(&root.join("plugins/built/index.json"), &index, check)

@@ -8,7 +8,7 @@ use anyhow::Result;
 use palisade_store::Digest;
 use serde::Deserialize;
 
-const FOLDERS: [&str; 4] = ["wit", "sdk", "plugins", "tests/plugins"];
+const FOLDERS: [&str; 5] = ["wit", "sdk", "plugins", "tests/plugins", "host/markup"];
 const KINDS: [&str; 5] = ["js", "rs", "sh", "toml", "wit"];
 
 #[derive(Deserialize)]

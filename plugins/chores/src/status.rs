@@ -16,6 +16,8 @@ pub(crate) struct Status {
     /// `None` if HEAD is detached.
     pub(crate) branch: Option<String>,
     pub(crate) has_commit: bool,
+    /// Whether the workspace is all of the repository.
+    pub(crate) is_top: bool,
     pub(crate) files: Vec<Changed>,
 }
 
@@ -41,7 +43,7 @@ pub(crate) fn read() -> Result<Status> {
     })?;
     let listing =
         git::text("status --porcelain=v2 -z --branch --no-renames --untracked-files=all -- .", &[])?;
-    let mut status = Status { branch: None, has_commit: true, files: Vec::new() };
+    let mut status = Status { branch: None, has_commit: true, is_top: prefix.is_empty(), files: Vec::new() };
     for record in listing.split('\0') {
         let field = |index| record.split(' ').nth(index).unwrap_or_default();
         let (change, base, before_path) = match (field(0), field(1)) {

@@ -113,7 +113,7 @@ fn save(branch: &str, files: &[Changed], page: &mut Page) -> Result<()> {
 }
 
 pub(crate) fn report(hours: u32, checkpoint: bool, protected: &[String]) -> Result<String> {
-    let Status { branch, has_commit, files } = status::read()?;
+    let Status { branch, has_commit, is_top, files } = status::read()?;
     if files.len() > MAX_FILES {
         let advice = "Have git ignore what is generated.";
         let message =
@@ -130,17 +130,19 @@ pub(crate) fn report(hours: u32, checkpoint: bool, protected: &[String]) -> Resu
         _ if !checkpoint => {}
         None => page.say("No checkpoint is saved, as no branch is checked out."),
         Some(_) if !has_commit => page.say("No checkpoint is saved, as the branch has no commit yet."),
+        // The sandbox then keeps the repository read-only.
+        Some(_) if !is_top => {
+            page.say("No checkpoint is saved, as this folder is not the top of its repository.")
+        }
         Some(branch) if is_protected(branch, protected)? => {
             page.say(&format!("No checkpoint is saved, as {branch} is protected."));
         }
-        Some(branch) => save(branch, &files, &mut page).map_err(|error| Error {
-            message: format!(
-                "The checkpoint of {} is not saved. {}",
-                counted(files.len(), "uncommitted file"),
-                error.message
-            ),
-            ..error
-        })?,
+        Some(branch) => {
+            if let Err(error) = save(branch, &files, &mut page) {
+                let message = page.titled(&format!("No checkpoint is saved. {}", error.message));
+                return Err(Error { message, ..error });
+            }
+        }
     }
     let place = branch.map(|branch| format!(" on {branch}")).unwrap_or_default();
     Ok(page.titled(&format!("{} left uncommitted for {span} or more{place}", counted(overdue.len(), "file"))))
