@@ -156,7 +156,8 @@ pub(super) async fn tickets(steps: &Steps<'_>) -> Result<String> {
         call("tasks.list", json!({})).await.map_err(|error| failures.push(error)).unwrap_or_default();
     let to_do = Vec::from_iter(listed.lines().filter(|line| line.starts_with('#')).map(str::to_owned));
     remarks.extend(failures.iter().map(|error| format!("{error:#}")));
-    let title = format!("{}, {}", counted(lines.len(), "ticket"), counted(to_do.len(), "to-do"));
+    let gap = if failures.is_empty() { "" } else { ", and some not read" };
+    let title = format!("{}, {}{gap}", counted(lines.len(), "ticket"), counted(to_do.len(), "to-do"));
     Ok([title, section("Your tickets", &lines), section("To do", &to_do), section("Not read", &remarks)]
         .concat())
 }

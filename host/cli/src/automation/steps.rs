@@ -150,7 +150,8 @@ impl<'a> Steps<'a> {
             Invocation { tool, arguments, turn: 1, id: "automation".to_owned(), observer: Arc::new(drop) };
         let result = self.runtime.call(&scope, invocation, self.cancel).await;
         match result.outcome {
-            Outcome::Ok => Ok(result.text),
+            // That a command has succeeded goes without saying.
+            Outcome::Ok => Ok(result.text.trim_end().trim_end_matches("[Exit status 0]").to_owned()),
             Outcome::Denied | Outcome::Blocked => Err(refusal(anyhow!(result.text))),
             _ => Err(anyhow!(result.text)),
         }
