@@ -108,12 +108,12 @@ fn remove(text: &str, keys: &[&str]) -> Result<String> {
         start = own.start;
     }
     let mut cuts =
-        Vec::from_iter(comma.map(|comma| comma.start..comma.end).into_iter().chain([start..own.end]));
+        Vec::from_iter(comma.map(|comma| comma.start..comma.end).into_iter().chain(Some(start..own.end)));
     if object.properties.len() == 1
         && text[..start].ends_with('{')
         && text[own.end..].trim_start().starts_with('}')
     {
-        cuts = Vec::from_iter([start..object.range.end - 1]);
+        cuts = Vec::from_iter(Some(start..object.range.end - 1));
     }
     cuts.sort_by_key(|cut| std::cmp::Reverse(cut.start));
     let mut text = text.to_owned();
