@@ -70,7 +70,14 @@ async function read(followed, signal, opened) {
     timer = setTimeout(() => silence.abort(), SILENCE_MS);
     const frames = (rest + chunk.value).split("\n\n");
     rest = frames.pop() ?? "";
-    for (const frame of frames) dispatch(frame.split("\n"), followed);
+    for (const frame of frames) {
+      try {
+        dispatch(frame.split("\n"), followed);
+      } catch (error) {
+        // It is no fault of the connection, and the next event may be sound.
+        reportError(error);
+      }
+    }
   }
 }
 

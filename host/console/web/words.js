@@ -71,7 +71,7 @@ const STATES = {
   ok: [t`Done`, "good"],
   queued: [t`Queued`, ""],
   ready: [t`Ready`, "good"],
-  refused: [t`Refused by policy`, "warning"],
+  refused: [t`Refused`, "warning"],
   removed: [t`Removed`, "bad"],
   running: [t`Running`, "accent"],
   shadowed: [t`Shadowed`, ""],

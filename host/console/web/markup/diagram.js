@@ -59,7 +59,9 @@ export function diagram(source) {
     [picture.hidden, code.hidden] = [!svg, Boolean(svg)];
     if (!svg) return fill(actions);
     const src = `data:image/svg+xml,${encodeURIComponent(svg)}`;
-    const image = () => h("img", { src, alt: t`Diagram`, onerror: () => show({ fault: t`the browser cannot show it` }) });
+    // With its size known at once, its row does not grow when it has loaded.
+    const [width, height] = ["width", "height"].map((side) => new RegExp(` ${side}="([\\d.]+)"`).exec(svg)?.[1]);
+    const image = () => h("img", { src, width, height, alt: t`Diagram`, onerror: () => show({ fault: t`the browser cannot show it` }) });
     const swap = button(t`Source`, () => {
       code.hidden = !code.hidden;
       swap.ariaPressed = String(!code.hidden);

@@ -25,11 +25,11 @@ export function automationsPage(view) {
     entry(name, [name, h("code", "muted", schedule)], [
       h("p", "", description),
       h("p", "small", facts(...Object.entries(options ?? {}).map(([key, value]) => `${key} = ${JSON.stringify(value)}`))),
-      h("p", "small", enabled && next && [t`Next: `, when(next), " "], last && [t`Last: `, when(last)]),
-      problem && h("p", "fault", problem),
+      h("p", "small", enabled && next && [t`Next: `, when(next), last && " · "], last && [t`Last: `, when(last)]),
+      problem && h("p", enabled ? "fault" : "warning", problem),
     ],
     button(t`Run now`, () => listing.change("POST", at`/automations/${name}/run`)),
     toggle(name, enabled, () => listing.change("POST", at`/automations/${name}/${enabled ? "disable" : "enable"}`))));
   view.append(heading(t`Automations`),
-    page(section(t`On a schedule`, t`Each is off until you switch it on, and reports to the inbox.`, listing.element)));
+    page(section(t`On a schedule`, t`Each is off until you switch it on, and reports to the inbox. palisade automation set changes its schedule and thresholds.`, listing.element)));
 }

@@ -16,10 +16,9 @@ export function inboxPage(view, signal) {
     const remove = () => request("DELETE", at`/inbox/${name}`).then(() => refresh("inbox"));
     const summary = [h("span", `grow clip ${read ? "" : "title"}`, title), !read && badge(t`New`, "accent"), failed && stateBadge("failed"),
       h("span", "small muted wide", source), when(time)];
-    const body = () => [h("pre", "report", text),
+    const body = () => [text && h("pre", "report", text),
       h("div", "actions end", task && h("a", { class: "button", href: at`#/tasks/${task}` }, t`Open its task`), button(t`Delete`, remove))];
     const details = fold(summary, body, unfolded.has(name));
-    details.firstElementChild?.setAttribute("aria-label", title);
     details.firstElementChild?.addEventListener("click", async () => {
       if (unfolded.delete(name)) return;
       unfolded.add(name);

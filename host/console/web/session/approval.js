@@ -14,6 +14,8 @@ import { plural, t } from "../words.js";
 /** A click or a key that comes sooner than this, after a question has appeared or moved, was meant for something else. */
 const ARMING_MS = 700;
 const UNFOLDED_FILES = 5;
+/** The end of a longer question can be out of sight. */
+const [SHORT_LINES, SHORT_CHARACTERS] = [6, 300];
 
 /** @type {(approval: Approval, origin: Child) => HTMLElement} */
 function card(approval, origin) {
@@ -52,10 +54,13 @@ function card(approval, origin) {
     me.owner && approval.can_last && button(t`Always allow`, () => answer({ answer: "always" })),
     button(t`Allow once`, () => answer({ answer: "once" }), "primary"),
   ];
+  const lines = text.split("\n").length;
   const title = files.length > 0 ? t`Review these changes` : t`Allow this?`;
   return h("section", { class: "approval", tabindex: -1, "aria-label": title },
     h("header", "", icon("approvals"), h("h2", "", title), h("span", "grow clip small muted", origin)),
     h("div", { class: "asked", tabindex: 0 }, files.length > 0 ? diffs : h("pre", "", spelled(text))),
+    files.length === 0 && (lines > SHORT_LINES || text.length > SHORT_CHARACTERS) &&
+      h("p", "small warning", t`It is long (lines: ${lines}, characters: ${text.length}). Read it to its end.`),
     !mayAllow && h("p", "small muted", t`Only the owner can allow this.`),
     h("fieldset", { class: "actions", "aria-label": t`Answer` }, reason,
       button(files.length > 1 ? t`Reject all` : t`Reject`, () => answer({ answer: "reject", reason: reason.value })), mayAllow && allowing));

@@ -1,5 +1,6 @@
 // The message box: text, commands and attachments, and the buttons that send and stop.
 /** @import { Message, Verb } from "../types.js" */
+import { me } from "../api.js";
 import { iconButton } from "../ui/controls.js";
 import { h } from "../ui/dom.js";
 import { Suggestions } from "../ui/suggestions.js";
@@ -60,7 +61,7 @@ export class Composer {
   /** Keeps what is typed across a reload, under this session's name. @param {string} name */
   keepDraft(name) {
     sessionStorage.removeItem(this.#draftKey);
-    this.#draftKey = `palisade.draft.${name}`;
+    this.#draftKey = `palisade.draft.${me.name}.${name}`;
     this.#write(this.#input.value || (sessionStorage.getItem(this.#draftKey) ?? ""));
   }
 

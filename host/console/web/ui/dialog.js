@@ -34,7 +34,7 @@ function labelled({ name, label, value = "", hint, kind, options, optional }, is
   const typed = { ...shared, autocomplete: "off", spellcheck: "false" };
   let control;
   if (options) control = h("select", shared, options.map(([key, text]) => h("option", { value: key, selected: key === value }, text)));
-  else if (kind === "lines") control = h("textarea", { ...typed, rows: 3 }, value);
+  else if (kind === "lines") control = h("textarea", { ...typed, rows: optional ? 1 : 4 }, value);
   else control = h("input", { ...typed, type: kind ?? "text", value });
   return h("div", "field", h("label", { for: id }, label), control, hint && h("p", { id: hintId, class: "small muted" }, hint));
 }

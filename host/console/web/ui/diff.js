@@ -57,7 +57,7 @@ export function fileDiff({ path, change, diff }, isOpen, control) {
   const summary = [
     h("span", "path grow", spelled(path)),
     change && change !== "changed" && stateBadge(change),
-    lines.length > 0 && h("span", "tally", h("span", "good", `+${count("added")}`), " ", h("span", "bad", `−${count("removed")}`)),
+    count("added") + count("removed") > 0 && h("span", "tally", h("span", "good", `+${count("added")}`), " ", h("span", "bad", `−${count("removed")}`)),
   ];
   const body = () => (diff ? drawLines(lines) : h("p", "none", t`There are no lines to show: the file is binary, empty or very large.`));
   return h("div", "diff", control, fold(summary, body, isOpen));

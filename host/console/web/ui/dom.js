@@ -32,8 +32,10 @@ export function fill(parent, ...children) {
 const CONTROLS = "a, button, input, select, summary, textarea";
 
 /** What tells a control from the others, across a redraw. @param {Element} control */
-const identity = (control) =>
-  `${control.closest("[data-key]")?.getAttribute("data-key")} ${control.getAttribute("href") ?? control.ariaLabel ?? control.textContent}`;
+function identity(control) {
+  const own = control.matches("summary") ? "" : (control.getAttribute("href") ?? control.ariaLabel ?? control.textContent);
+  return `${control.closest("[data-key]")?.getAttribute("data-key")} ${own}`;
+}
 
 /** Fills an element anew, and keeps the keyboard's place in it. @type {(parent: HTMLElement, ...children: Child[]) => void} */
 export function redraw(parent, ...children) {

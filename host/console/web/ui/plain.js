@@ -11,8 +11,8 @@ const MOST_MARKS = 2000;
 /** @param {string} character */
 const codeOf = (character) => `U+${character.codePointAt(0)?.toString(16).toUpperCase().padStart(4, "0")}`;
 
-/** @param {string} text */
-export const spelledText = (text) => text.replace(UNSEEN, (character) => `<${codeOf(character)}>`);
+/** In brackets that mean nothing to a shell. @param {string} text */
+export const spelledText = (text) => text.replace(UNSEEN, (character) => `⟨${codeOf(character)}⟩`);
 
 /** @param {string} text */
 export function spelled(text) {

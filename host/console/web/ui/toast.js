@@ -13,8 +13,8 @@ document.body.append(toasts, spoken);
 /** @param {unknown} error */
 export function causeOf(error) {
   const cause = error instanceof Error ? error.message : String(error);
-  // The server's sentences are written to follow a colon.
-  return cause.replace(/^[a-z]+ /, (word) => word[0].toUpperCase() + word.slice(1));
+  // The server's sentences are written to follow a colon. One that starts with a name keeps its case.
+  return cause.replace(/^(?:an?|cannot|give|it|no|only|that|the|there|this|too|you|your) /, (word) => word[0].toUpperCase() + word.slice(1));
 }
 
 /** @type {(text: string, isBad: boolean) => HTMLElement} */
