@@ -5,6 +5,7 @@ use std::time::Duration;
 use aws_lc_rs::hmac;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use jiff::Timestamp;
+use palisade_policy::Reach;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
@@ -70,8 +71,11 @@ impl Call {
         let action =
             json!({"webhook": {"name": self.webhook, "host": webhook.url.host_str(), "task": task.id}});
         host.audit(json!({"tool": "palisade", "action": action, "allowed": true}))?;
-        let client =
-            palisade_http::client(webhook.url.scheme() == "https", |builder| builder.timeout(TIMEOUT));
+        let named = webhook.url.host_str().and_then(|name| palisade_policy::Host::parse(name, Some(1)));
+        let is_near = named.and_then(|host| host.evident_reach()) == Some(Reach::Loopback);
+        let client = palisade_http::client(webhook.url.scheme() == "https", |builder| {
+            if is_near { builder.no_proxy() } else { builder }.timeout(TIMEOUT)
+        });
         let request =
             client.map_err(Error::failed)?.post(webhook.url).header("content-type", "application/json");
         let request = request.header("webhook-id", id).header("webhook-timestamp", now);
@@ -84,7 +88,7 @@ impl Call {
     }
 }
 
-/// Makes one try of a record's first call, unless another runner does.
+/// Makes one try of a record's first call that is due, unless another runner does.
 pub(crate) async fn deliver(store: &Store, host: &dyn Host, Entry { revision, record }: Entry) -> Result<()> {
     let mut record = Record::clone(&record);
     let now = Timestamp::now();

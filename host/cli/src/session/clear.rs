@@ -97,6 +97,8 @@ pub(crate) fn clear(Clearing { what, yes }: Clearing) -> Result<Status> {
                 "tasks are running; wait for them or cancel them, and stop every `palisade worker`",
             )?,
         );
+    }
+    for project in projects(&home.data)? {
         for id in project.sessions()? {
             Kept(&project)
                 .hold(&id)?

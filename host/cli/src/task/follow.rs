@@ -9,7 +9,6 @@ use palisade_queue::{Queue, State, Task};
 use super::{failure, show};
 use crate::plugin::print;
 use crate::status::Status;
-use crate::wiring::tell;
 
 const POLL: Duration = Duration::from_millis(200);
 
@@ -25,7 +24,7 @@ fn status(task: &Task) -> Status {
 fn tell_question(task: &Task, told: &mut Option<String>) {
     let question = show::question(task);
     if question != *told {
-        tell(question.clone());
+        show::aside(question.clone());
         *told = question;
     }
 }
@@ -65,7 +64,7 @@ pub(super) async fn follow(queue: &Queue, id: &str, mut after: u64, json: bool) 
         if !events.is_empty() {
             continue;
         } else if task.state.has_ended() {
-            tell([format!(
+            show::aside([format!(
                 "{} is {}.\n{}",
                 task.id,
                 task.state,

@@ -16,7 +16,7 @@ use palisade_queue::{Actor, ErrorKind, NewTask, Priority, Queue, State, Task};
 
 use crate::plugin::{agree, print};
 use crate::status::{Status, usage};
-use crate::wiring::{Setting, tell};
+use crate::wiring::Setting;
 use crate::{draw, input};
 pub(crate) use machine::{failure, open, open_in_session};
 pub(crate) use settings::Settings;
@@ -132,8 +132,10 @@ pub(crate) async fn run(setting: Setting, mut action: Action) -> Result<Status> 
             if machine::team(&setting)?.is_some()
                 && (setting.options.provider.is_some() || setting.options.base_url.is_some())
             {
-                tell(["Each worker has its own provider and model, so the ones given here are not sent."
-                    .to_owned()]);
+                show::aside([
+                    "Each worker has its own provider and model, so the ones given here are not sent."
+                        .to_owned(),
+                ]);
             }
         }
         _ => {}
@@ -145,7 +147,7 @@ pub(crate) async fn run(setting: Setting, mut action: Action) -> Result<Status> 
                 .downcast_ref()
                 .is_some_and(|own: &palisade_queue::Error| own.kind() == ErrorKind::Full) =>
         {
-            tell([format!("palisade: {error}")]);
+            show::aside([format!("palisade: {error}")]);
             Ok(Status::Limit)
         }
         outcome => outcome,
@@ -163,12 +165,12 @@ pub(crate) async fn obey(queue: &Queue, action: Action, by: &Actor) -> Result<St
             let task = queue.add(new, by).await.map_err(failure)?;
             if json { print_json(&task) } else { print(&task.id) }?;
             let Task { id, base, uncommitted, .. } = task;
-            tell(
+            show::aside(
                 uncommitted.then(|| {
                     format!("It starts from the commit {base:.12}, without your uncommitted changes.")
                 }),
             );
-            tell(
+            show::aside(
                 io::stdout()
                     .is_terminal()
                     .then(|| format!("Queued. `palisade task follow {id}` shows it at work.")),
@@ -197,7 +199,7 @@ pub(crate) async fn obey(queue: &Queue, action: Action, by: &Actor) -> Result<St
         Action::Wait { tasks, timeout } => {
             let longest = Duration::from_secs(timeout.unwrap_or(u32::MAX).into());
             return tokio::time::timeout(longest, follow::wait(queue, &tasks)).await.unwrap_or_else(|_| {
-                tell([format!("Not all have ended in {} s. They go on.", longest.as_secs())]);
+                show::aside([format!("Not all have ended in {} s. They go on.", longest.as_secs())]);
                 Ok(Status::Limit)
             });
         }

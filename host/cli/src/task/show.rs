@@ -9,6 +9,11 @@ use palisade_runtime::Outcome;
 
 use crate::draw::{self, Hunks};
 
+/// Says something beside a command's result. With stderr gone, there is nobody to say it to.
+pub(super) fn aside(lines: impl IntoIterator<Item = String>) {
+    lines.into_iter().for_each(|line| drop(writeln!(io::stderr(), "{}", draw::clean(&line))));
+}
+
 fn counted(files: &[FileChange]) -> String {
     let sum =
         |lines: fn(&FileChange) -> Option<u64>| files.iter().filter_map(lines).fold(0, u64::saturating_add);

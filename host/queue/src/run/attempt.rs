@@ -121,8 +121,9 @@ impl Attempt {
             record.release();
             return true;
         };
-        if conversation.is_some() {
-            (record.conversation, record.unheard) = (conversation.clone(), String::new());
+        if ended.is_heard {
+            record.conversation = conversation.clone().or(record.conversation.take());
+            record.unheard.clear();
         }
         if let Some(changes) = changes.clone() {
             (record.diff, record.task.diff_bytes, record.task.files) = changes;
@@ -214,7 +215,7 @@ impl Attempt {
         let log = match project
             .sessions()?
             .first()
-            .filter(|_| ended.has_begun)
+            .filter(|_| ended.is_heard)
             .map(|session| project.session_path(session))
         {
             Some(path) => std::fs::read(&path).map_err(Error::io("read", &path))?,

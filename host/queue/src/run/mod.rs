@@ -5,12 +5,13 @@ mod place;
 mod talk;
 mod terms;
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::fs::{File, TryLockError};
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
+use futures_util::FutureExt;
 use jiff::Timestamp;
 use palisade_store::Project;
 use tokio::task::JoinSet;
@@ -25,6 +26,7 @@ pub use place::{WORKTREES, remove_tree};
 pub(crate) use place::{sweep, worktrees};
 
 const POLL: Duration = Duration::from_millis(200);
+const GLANCE: Duration = Duration::from_millis(30);
 /// Every worker shares this lock.
 const WORKERS: &str = "workers.lock";
 const MAX_CALLS_AT_ONCE: usize = 16;
@@ -84,6 +86,8 @@ struct Shift<'a> {
     jobs: HashMap<tokio::task::Id, Job>,
     /// Since when each of the others' tasks has been at its revision. No two machines' clocks are compared.
     silent: BTreeMap<String, (u64, Instant)>,
+    /// The revisions that cannot be replaced.
+    passed: BTreeSet<u64>,
 }
 
 impl Runner {
@@ -92,7 +96,13 @@ impl Runner {
         let (runner, store) = (Arc::new(self), queue.store().await?);
         // Whoever added a task just before the lock was let go has started no runner.
         while !stop.is_cancelled() && store.all().await?.iter().any(|entry| entry.record.needs_runner()) {
-            let Some(_held) = hold_idle(&queue.setup().folder.project)? else { break };
+            let project = &queue.setup().folder.project;
+            // Whoever only looks whether there is a runner has the lock for a moment.
+            let held = match hold_idle(project)? {
+                None => tokio::time::sleep(GLANCE).then(|()| async { hold_idle(project) }).await?,
+                held => held,
+            };
+            let Some(_held) = held else { break };
             Shift::new(queue, &runner, &stop).serve().await?;
         }
         Ok(())
@@ -116,8 +126,8 @@ impl Runner {
 
 impl<'a> Shift<'a> {
     fn new(queue: &'a Queue, runner: &Arc<Runner>, stop: &CancellationToken) -> Self {
-        let (running, jobs, silent) = Default::default();
-        Self { queue, runner: Arc::clone(runner), stop: stop.child_token(), running, jobs, silent }
+        let (running, jobs, silent, passed) = Default::default();
+        Self { queue, runner: Arc::clone(runner), stop: stop.child_token(), running, jobs, silent, passed }
     }
 
     async fn serve(mut self) -> Result<()> {
@@ -172,17 +182,29 @@ impl<'a> Shift<'a> {
     async fn look(&mut self) -> Result<bool> {
         let store = self.queue.store().await?;
         let mut all = store.all().await?;
-        all.retain(|entry| entry.record.needs_runner());
+        self.passed.retain(|&revision| all.iter().any(|entry| entry.revision == revision));
+        all.retain(|entry| entry.record.needs_runner() && !self.passed.contains(&entry.revision));
         self.silent.retain(|id, (revision, _)| {
             all.iter().any(|entry| entry.record.task.id == *id && entry.revision == *revision)
         });
         let now = Timestamp::now();
         all.sort_by_key(|Entry { record, .. }| order::rank(record.task.priority, record.queued, now));
         for entry in &all {
-            match entry.record.task.state {
-                State::Queued => self.take(store, entry).await?,
-                State::Running | State::Waiting => self.reclaim(store, entry).await?,
-                _ => {}
+            let taken = match entry.record.task.state {
+                State::Queued => self.take(store, entry).await,
+                State::Running | State::Waiting => self.reclaim(store, entry).await,
+                _ => Ok(()),
+            };
+            match taken {
+                // One record that the server will not take back must not stop every worker.
+                Err(error) if error.kind() == ErrorKind::Failed && self.runner.worker.is_some() => {
+                    self.queue
+                        .setup()
+                        .host
+                        .tell(format!("The task {} is passed over: {error}.", entry.record.task.id));
+                    self.passed.insert(entry.revision);
+                }
+                taken => taken?,
             }
             self.call(entry, now);
         }

@@ -2,7 +2,7 @@
 
 use std::fs::{self, File, Permissions};
 use std::io::{self, Write};
-use std::os::unix::fs::PermissionsExt;
+use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 
 use palisade_git::Checkout;
@@ -90,8 +90,9 @@ impl Place {
             .create(true)
             .open(&name)
             .map_err(Error::io("open", &name))?;
-        // Whoever held it last has removed it.
-        Ok((lock.try_lock().is_ok() && name.exists()).then_some(Self { path, lock }))
+        // Whoever held it last may have removed it.
+        let is_held = lock.try_lock().is_ok() && lock.metadata().is_ok_and(|file| file.nlink() > 0);
+        Ok(is_held.then_some(Self { path, lock }))
     }
 
     /// Where the session in this workspace stores what it does.

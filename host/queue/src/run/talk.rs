@@ -25,13 +25,13 @@ pub(super) struct Ended {
     pub(super) cause: Option<String>,
     pub(super) answer: Option<String>,
     pub(super) cost_usd: Option<f64>,
-    /// Whether the prompt has come into the conversation.
-    pub(super) has_begun: bool,
+    /// Whether the session has taken the prompt, or refused it. If not, the next round has it too.
+    pub(super) is_heard: bool,
 }
 
 impl Ended {
     pub(super) fn failure(cause: String) -> Self {
-        Self { state: State::Failed, cause: Some(cause), answer: None, cost_usd: None, has_begun: false }
+        Self { state: State::Failed, cause: Some(cause), answer: None, cost_usd: None, is_heard: false }
     }
 }
 
@@ -56,7 +56,7 @@ impl<'a> Talk<'a> {
         events: &'a mut Writer,
     ) -> Self {
         let ended =
-            Ended { state: State::Cancelled, cause: None, answer: None, cost_usd: None, has_begun: false };
+            Ended { state: State::Cancelled, cause: None, answer: None, cost_usd: None, is_heard: false };
         Self {
             attempt,
             store,
@@ -86,6 +86,7 @@ impl<'a> Talk<'a> {
                             Ending::Failed | Ending::Limit => State::Failed,
                             Ending::Interrupted => State::Cancelled,
                         };
+                        self.ended.is_heard |= ending != Ending::Interrupted;
                         return Some(Ended { cause, ..self.ended });
                     }
                     _ => {}
@@ -102,7 +103,7 @@ impl<'a> Talk<'a> {
 
     fn hear(&mut self, event: Event) {
         match &event.kind {
-            Kind::TurnStarted { .. } => self.ended.has_begun = true,
+            Kind::TurnStarted { .. } => self.ended.is_heard = true,
             Kind::Reply { text, .. } if !text.trim().is_empty() => self.ended.answer = Some(text.clone()),
             Kind::TurnFinished { session_usage, .. } => self.ended.cost_usd = session_usage.cost_usd,
             Kind::ApprovalNeeded { need, .. } => self.need = Some(need.clone()),
@@ -114,6 +115,8 @@ impl<'a> Talk<'a> {
 
     fn ask(&mut self, mut question: Question) {
         let need = self.need.take().filter(|need| !matches!(need, Need::Review(_)));
+        // What is allowed for good goes with the worktree.
+        question.can_last = false;
         question.files.iter_mut().for_each(|file| (file.before, file.after) = (None, None));
         if question.files.is_empty() && !self.attempt.runner.takes_answers {
             self.reject(

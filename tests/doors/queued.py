@@ -1,0 +1,242 @@
+"""What the tests of tasks share: a repository, a model that goes by each prompt, NATS, and workers."""
+
+import contextlib
+import fcntl
+import json
+import os
+import signal
+import subprocess
+from pathlib import Path
+
+from harness.palisade import Palisade
+from harness.servers import free_port, listens
+from scripted import call, until
+
+
+def commit(palisade, **files):
+    """Makes the workspace a repository if it is none, and commits all that is in it."""
+    for name, text in files.items():
+        palisade.write(name, text)
+    if not (palisade.root / ".git").exists():
+        palisade.git("init", "-q", "-b", "main")
+    palisade.git("add", "-A")
+    palisade.git("commit", "-q", "--allow-empty", "-m", "Start")
+
+
+def configure(palisade, text):
+    with (palisade.home / "config.toml").open("a") as config:
+        config.write(text + "\n")
+
+
+def prompt_of(asked):
+    """The last message, and the replies since."""
+    messages = asked.body["messages"]
+    last = max(index for index, message in enumerate(messages) if message["role"] == "user")
+    return asked.texts("user")[-1], sum(message["role"] == "assistant" for message in messages[last:])
+
+
+def obey(model, **scripts):
+    """A prompt's last word names its replies. Each can be a function from the request. The last is "Done."."""
+
+    def answer(asked):
+        prompt, step = prompt_of(asked)
+        # Palisade can add lines of its own.
+        names = [word for line in prompt.splitlines() for word in line.split()[-1:] if word in scripts]
+        reply = [*(scripts[names[0]] if names else []), "Done."][step]
+        return reply(asked) if callable(reply) else reply
+
+    model.answer = answer
+
+
+def shell(command):
+    return call("shell", command=command)
+
+
+def add(palisade, *words):
+    return palisade.done("task", "add", *words)
+
+
+def show(palisade, task):
+    return json.loads(palisade.done("task", "show", task, "--json"))
+
+
+def tasks(palisade):
+    return json.loads(palisade.done("task", "list", "--json"))
+
+
+def reaches(palisade, task, *states):
+    return until(lambda: (shown := show(palisade, task))["state"] in states and shown, f"{task} being {states}")
+
+
+def ended(palisade, task):
+    palisade.run("task", "wait", task, "--timeout", "90")
+    return show(palisade, task)
+
+
+def done(palisade, *words):
+    """Adds a task, and returns its id once it is done."""
+    task = add(palisade, *words)
+    palisade.done("task", "wait", task, "--timeout", "90")
+    return task
+
+
+def events(palisade, task, *flags):
+    return [json.loads(line) for line in palisade.run("task", "follow", task, "--json", *flags).stdout.splitlines()]
+
+
+def processes(palisade, *words):
+    """The ids of the Palisades with this home folder whose arguments end so."""
+    found, home = [], f"PALISADE_HOME={palisade.home}".encode()
+    for process in Path("/proc").glob("[0-9]*"):
+        with contextlib.suppress(OSError):
+            arguments = (process / "cmdline").read_bytes().decode(errors="replace").split("\0")[:-1]
+            if tuple(arguments[-len(words) :]) == words and home in (process / "environ").read_bytes().split(b"\0"):
+                found.append(int(process.name))
+    return found
+
+
+def idle(palisade):
+    until(lambda: not processes(palisade, "task", "runner") and not processes(palisade, "drive"), "the runner's exit")
+
+
+def left_behind(palisade):
+    """The worktrees, indexes and sessions that tasks have left."""
+    patterns = ["cache/worktrees/*/*", "cache/index/*", "data/projects/*/sessions"]
+    return [path for pattern in patterns for path in palisade.home.glob(pattern)]
+
+
+@contextlib.contextmanager
+def repository(palisade):
+    """With a commit. At the end, no runner is left."""
+    commit(palisade, **{"a.txt": "one\n"})
+    try:
+        yield palisade
+    finally:
+        for runner in processes(palisade, "task", "runner"):
+            with contextlib.suppress(ProcessLookupError):
+                os.kill(runner, signal.SIGTERM)
+        idle(palisade)
+
+
+@contextlib.contextmanager
+def runner_held(palisade):
+    """No runner starts meanwhile. The queue must have had a task."""
+    idle(palisade)
+    [lock] = palisade.home.glob("data/projects/*/tasks/runner.lock")
+    with lock.open("a") as file:
+        fcntl.flock(file, fcntl.LOCK_EX)
+        yield
+
+
+class Nats:
+    """A nats-server with JetStream, on loopback."""
+
+    def __init__(self, folder, *flags):
+        self.folder, self.flags, self.port = folder, flags, free_port()
+        self.url = f"nats://127.0.0.1:{self.port}"
+        self.start()
+
+    def start(self):
+        words = ["nats-server", "-js", "-sd", self.folder, "-a", "127.0.0.1", "-p", self.port, *self.flags]
+        self.process = subprocess.Popen(list(map(str, words)), stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+        until(lambda: listens(self.port), "nats-server's start")
+
+    def kill(self):
+        self.process.kill()
+        self.process.wait()
+
+
+class Worker(Palisade):
+    """Another machine: a home folder and a clone of its own."""
+
+    def __init__(self, origin, name, *flags, config=""):
+        (origin.base / name).mkdir()
+        super().__init__(origin.base / name)
+        self.git("clone", "-q", origin.root, ".")
+        (self.home / "config.toml").write_text(config + (origin.home / "config.toml").read_text())
+        self.name, self.flags, self.log, self.process = name, flags, self.base / "worker.log", None
+
+    def start(self):
+        with self.log.open("w") as log:
+            words = [self.binary, "worker", "--name", self.name, *self.flags]
+            self.process = subprocess.Popen(words, cwd=self.root, env=self.environment, stdin=subprocess.DEVNULL, stderr=log)
+        until(lambda: "takes tasks" in self.log.read_text() or self.process.poll() is not None, "the worker's start")
+        assert self.process.poll() is None, self.log.read_text()
+        return self
+
+    def stop(self, ending=signal.SIGTERM):
+        self.process.send_signal(ending)
+        return self.process.wait(60)
+
+
+class Team:
+    """A server that the user's config names, and the workers that a test starts."""
+
+    def __init__(self, palisade, *flags, settings=""):
+        self.palisade, self.workers = palisade, []
+        self.server = Nats(palisade.base / "nats", *flags)
+        configure(palisade, f'[queue]\nserver = "{self.server.url}"\n{settings}')
+
+    def worker(self, name, *flags, config=""):
+        self.workers.append(Worker(self.palisade, name, *flags, config=config))
+        return self.workers[-1]
+
+    def close(self):
+        for worker in self.workers:
+            if worker.process:
+                worker.stop(signal.SIGKILL)
+            idle(worker)
+            worker.close()
+        self.server.kill()
+
+
+COUNT = 200
+
+
+def numbered(model):
+    """The task "job N" makes N.txt, with a text that no other attempt at it has."""
+
+    def answer(asked):
+        prompt, step = prompt_of(asked)
+        number = prompt.split()[-1]
+        return "Done." if step else call("write", path=f"out/{number}.txt", content=f"{number} by {id(asked)}\n")
+
+    model.answer = answer
+
+
+def flood(palisade, model, upsets):
+    """Adds COUNT tasks as room comes. Each upset is called once the model has had that many requests. Then all are
+    applied, by two commands at once."""
+    numbered(model)
+    added, upsets = [], dict(upsets)
+
+    def step():
+        if upsets and len(model.asked) >= min(upsets):
+            upsets.pop(min(upsets))()
+        if len(added) < COUNT:
+            ran = palisade.run("task", "add", f"job {len(added)}")
+            assert ran.status in (0, 4), ran.text
+            added.extend(ran.stdout.split())
+            return ran.status == 0
+        return not upsets
+
+    while len(added) < COUNT or upsets:
+        until(step, "room in the queue")
+    palisade.done("task", "wait", *added, "--timeout", "400")
+    listed = tasks(palisade)
+    assert sorted(task["id"] for task in listed) == sorted(added)
+
+    options = {"cwd": palisade.root, "env": palisade.environment, "text": True, "stdout": subprocess.PIPE}
+    rivals = [
+        subprocess.Popen([palisade.binary, "task", "apply", *order], stderr=subprocess.STDOUT, **options)
+        for order in (added, added[::-1])
+    ]
+    said = "".join(rival.communicate()[0] for rival in rivals)
+    # Each stops where it meets the other.
+    assert sorted(line.split()[1][:-1] for line in said.splitlines() if line.startswith("Applied")) == sorted(added), said
+    assert said.count("is applied; after an undo") == 2
+    made = {path.name: path.read_text().split()[::3] for path in (palisade.root / "out").iterdir()}
+    assert made == {f"{number}.txt": [str(number)] for number in range(COUNT)}
+    assert {task["state"] for task in tasks(palisade)} == {"applied"}
+    assert len(list(palisade.home.glob("data/projects/*/journal/steps/task-*"))) == COUNT
+    return listed
