@@ -163,7 +163,7 @@ def test_a_reload_in_the_middle_of_a_reply_loses_and_repeats_nothing(model, serv
 
 def test_numbers_go_on_through_idleness_the_repl_and_restarts(palisade, model):
     configure(palisade, "[serve]\nidle_s = 1\n" + ASKS)
-    model.say("One.", call("list"), "Two.", ["Thr", model.gate()], call("shell", command="touch a"), "Five.")
+    model.say("One.", call("list"), "Two.", ["Thr", model.gate()], call("shell", command="touch a"))
     with Served(palisade) as server:
         session = server.owner.session()
         with server.owner.events(f"/api/sessions/{session}/events") as events:
@@ -184,8 +184,8 @@ def test_numbers_go_on_through_idleness_the_repl_and_restarts(palisade, model):
         seen += server.start().owner.follow(session, seen[-1]["seq"])
         # The killed server's session holds its log until it has ended.
         until(lambda: server.owner.http.patch(f"/api/sessions/{session}", json={}).is_success)
-        server.owner.send(session, "5")
         model.answer = lambda _: "Five."
+        server.owner.send(session, "5")
         seen += server.owner.follow(session, seen[-1]["seq"])
 
         assert [event["seq"] for event in seen] == list(range(1, len(seen) + 1))

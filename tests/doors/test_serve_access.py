@@ -145,6 +145,7 @@ def test_only_the_owner_allows_for_good_or_opens_a_secret_file(palisade, model):
             assert fields(up_to(events, "prompt_ended"), "tool_finished", "outcome") == ["ok"]
     answers = [(user, allowed) for user, request, allowed in audited(palisade) if "/api/approvals/" in request]
     assert answers == [("bob", False), ("ann", False), ("ann", True), ("ann", False), ("owner", True)]
+    assert "(by ann) (from 127.0.0.1) (only the owner can allow that" in palisade.done("audit", "show")
 
 
 def test_removing_a_user_ends_their_token_login_stream_and_turn(palisade, model, server):

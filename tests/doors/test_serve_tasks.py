@@ -1,29 +1,19 @@
 """Tasks, automations and the inbox, over HTTP."""
 
-import fcntl
 import json
 
 import pytest
 from automated import sleep
+from queued import repository
 from scripted import call, until
-from served import Served, configure, fields, project, up_to
+from served import Served, configure, fields, up_to
 
 
 @pytest.fixture
 def server(palisade):
     configure(palisade, '[permissions]\nask_commands = ["touch *"]')
-    palisade.write("kept", "text\n")
-    palisade.git("init", "--quiet")
-    palisade.git("add", "kept")
-    palisade.git("commit", "--quiet", "--message", "Begin")
-    with Served(palisade) as server:
+    with repository(palisade), Served(palisade) as server:
         yield server
-        for task in server.owner.get("/api/tasks"):
-            server.owner.http.post(f"/api/tasks/{task['id']}/cancel")
-    # The queue's runner outlasts the server.
-    for path in project(palisade).glob("tasks/runner.lock"):
-        with path.open() as lock:
-            fcntl.flock(lock, fcntl.LOCK_EX)
 
 
 def add(client, prompt="Do it."):

@@ -123,7 +123,12 @@ pub(crate) fn audit(setting: &Setting, action: AuditAction) -> Result<Status> {
 
 fn describe(record: &Value) -> String {
     let text = |field: &str| record[field].as_str().unwrap_or_default();
-    let notes = [("", text("reason")), ("would be denied: ", text("would_deny"))];
+    let notes = [
+        ("by ", text("user")),
+        ("from ", text("from")),
+        ("", text("reason")),
+        ("would be denied: ", text("would_deny")),
+    ];
     let notes = notes
         .into_iter()
         .filter(|(_, note)| !note.is_empty())
