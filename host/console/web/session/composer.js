@@ -70,7 +70,7 @@ export class Composer {
     if (!isBusy && document.activeElement === this.#stop) this.#input.focus();
     this.#stop.hidden = !isBusy;
     this.#send.title = this.#send.ariaLabel = isBusy ? t`Steer` : t`Send`;
-    this.#input.placeholder = isBusy ? t`Steer the turn, or press Esc to stop it` : t`Ask for a change. / lists commands, and @ names a file`;
+    this.#input.placeholder = isBusy ? t`Steer the turn, or press Esc to stop it` : t`Ask anything, or type / for commands`;
   }
 
   /** @param {string} text */

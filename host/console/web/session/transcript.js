@@ -21,7 +21,7 @@ const ANSWERS = {
 export const typedPart = (prompt) => prompt.split(ATTACHED, 1)[0];
 
 export class Transcript {
-  /** @type {Item[]} */
+  /** It grows at its end, and any other change makes a new array. @type {Item[]} */
   items = [];
   /** All but the deltas, for the timeline. @type {Event[]} */
   events = [];
@@ -84,7 +84,7 @@ export class Transcript {
         this.#approvals.set(event.approval.id, event.approval);
         return;
       case "approval_settled": {
-        const asked = this.#approvals.get(event.approval)?.text.split("\n", 1)[0];
+        const asked = this.#approvals.get(event.approval)?.text.replace(/\n+/g, " ").replace(/^(.{200}).+/su, "$1…");
         this.#approvals.delete(event.approval);
         return this.#note(facts(ANSWERS[event.answer] ?? event.answer, event.user !== "owner" && event.user, asked), "approval");
       }
@@ -138,7 +138,7 @@ export class Transcript {
   }
 
   #discard() {
-    if (this.#reply) this.items.splice(this.items.lastIndexOf(this.#reply), 1);
+    if (this.#reply) this.items = this.items.toSpliced(this.items.lastIndexOf(this.#reply), 1);
     this.#reply = undefined;
   }
 

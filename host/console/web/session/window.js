@@ -1,14 +1,11 @@
 // A scrolling list that has elements only for the rows in and near view.
 /** @import { Item, Row } from "../types.js" */
 import { h } from "../ui/dom.js";
+import { Heights } from "./heights.js";
 
-/** For a row that has never been drawn. */
-const GUESSED_HEIGHT = 72;
 const OVERSCAN = 600;
 /** This near the end, the list follows what is added. */
 const NEAR_END = 24;
-
-const heightOf = (/** @type {Item} */ item) => item.height ?? GUESSED_HEIGHT;
 
 export class RowWindow {
   #above = h("div");
@@ -21,6 +18,7 @@ export class RowWindow {
   #anchor = { into: 0, top: 0 };
   /** How far it could scroll when it was last measured. */
   #range = 0;
+  #heights = new Heights();
   #follows = true;
   #isDue = false;
   #source;
@@ -69,16 +67,6 @@ export class RowWindow {
     this.update();
   }
 
-  /** @param {Item | undefined} wanted With none, it is the height of them all. */
-  #offsetOf(wanted) {
-    let offset = 0;
-    for (const item of this.#source.items()) {
-      if (item === wanted) break;
-      offset += heightOf(item);
-    }
-    return offset;
-  }
-
   /** Takes the user's scrolling in, and gives the place that is to be at the top. */
   #locate() {
     const { scrollTop, scrollHeight, clientHeight } = this.element;
@@ -88,29 +76,16 @@ export class RowWindow {
     if (moved < 0 && left > 1 && scrollHeight - clientHeight === this.#range) this.#follows = false;
     else if (moved > 0 && left <= NEAR_END) this.#follows = true;
     const { item: last, into: before } = this.#anchor;
-    const place = this.#follows || !last ? this.#offsetOf(undefined) - clientHeight : this.#offsetOf(last) + before + moved;
-    let into = Math.max(place, 0);
-    const item = this.#source.items().find((one, index, all) => {
-      if (into < heightOf(one) || index === all.length - 1) return true;
-      into -= heightOf(one);
-      return false;
-    });
+    this.#heights.track(this.#source.items());
+    const place = this.#follows || !last ? this.#heights.offsetOf() - clientHeight : this.#heights.offsetOf(last) + before + moved;
+    const { item, into } = this.#heights.at(place);
     this.#anchor = { item, into, top: scrollTop };
     return place;
   }
 
   #layOut() {
     const place = this.#locate();
-    const [from, to] = [place - OVERSCAN, Math.max(place, 0) + this.element.clientHeight + OVERSCAN];
-    const shown = [];
-    let [above, below, offset] = [0, 0, 0];
-    for (const item of this.#source.items()) {
-      const height = heightOf(item);
-      if (offset + height < from) above += height;
-      else if (offset > to) below += height;
-      else shown.push(item);
-      offset += height;
-    }
+    const { above, shown, below } = this.#heights.between(place - OVERSCAN, Math.max(place, 0) + this.element.clientHeight + OVERSCAN);
     this.#above.style.height = `${above}px`;
     this.#below.style.height = `${below}px`;
     this.#show(shown);
@@ -144,12 +119,10 @@ export class RowWindow {
   #settle() {
     let hasChanged = false;
     for (const [item, { element }] of this.#drawn) {
-      const { height } = element.getBoundingClientRect();
-      hasChanged ||= Math.abs(height - heightOf(item)) > 0.5;
-      item.height = height;
+      if (this.#heights.measure(item, element.getBoundingClientRect().height)) hasChanged = true;
     }
     const { item, into } = this.#anchor;
-    const top = this.#follows ? this.element.scrollHeight : this.#offsetOf(item) + into;
+    const top = this.#follows ? this.element.scrollHeight : this.#heights.offsetOf(item) + into;
     if (Math.abs(top - this.element.scrollTop) >= 1) this.element.scrollTop = top;
     this.#anchor.top = this.element.scrollTop;
     this.#range = this.element.scrollHeight - this.element.clientHeight;
