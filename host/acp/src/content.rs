@@ -1,6 +1,6 @@
 //! What an editor sends, in a session's terms: a prompt's blocks, and its MCP servers.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use agent_client_protocol::Error;
 use agent_client_protocol::v1::schema::{
@@ -73,6 +73,20 @@ fn image(uri: Option<&str>, media_type: String, data: String) -> Image {
         media_type,
         data,
     }
+}
+
+/// The file whose content a block holds.
+pub(crate) fn source(block: &ContentBlock, folder: &Path) -> Option<PathBuf> {
+    let uri = match block {
+        ContentBlock::Image(image) => image.uri.as_ref()?,
+        ContentBlock::Resource(block) => match &block.resource {
+            Resource::TextResourceContents(it) => &it.uri,
+            Resource::BlobResourceContents(it) => &it.uri,
+            _ => return None,
+        },
+        _ => return None,
+    };
+    Some(folder.join(Place::of(uri, folder)?.path))
 }
 
 /// Keeps two blocks from running into one word.

@@ -39,7 +39,7 @@ async fn read(input: &mut BufReader<Stdin>, output: &Output) -> io::Result<Optio
         let mut line = Vec::new();
         let (code, message) = match input.take(MAX_BYTES + 1).read_until(b'\n', &mut line).await? as u64 {
             0 => return Ok(None),
-            ..=MAX_BYTES => {
+            1..=MAX_BYTES => {
                 match std::str::from_utf8(&line).map(|line| line.trim_start_matches('\u{feff}').trim()) {
                     Ok("") => continue,
                     Ok(line) => return Ok(Some(line.to_owned())),

@@ -149,9 +149,11 @@ impl Sessions {
         }
     }
 
+    /// One that is not open has nothing to stop.
     pub(crate) fn cancel(&self, id: &SessionId) {
-        // One that is not open has nothing to stop.
-        drop(self.state().open.get(&*id.0).map(|open| open.requests.send(Request::Cancel)));
+        if let Some(open) = self.state().open.get(&*id.0) {
+            drop(open.requests.send(Request::Cancel));
+        }
     }
 
     async fn open(

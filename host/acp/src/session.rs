@@ -28,6 +28,7 @@ use crate::{Door, Link, content, failed, invalid, options, relayed, respond};
 
 const APPROVED: &str = "The plan is approved. Carry it out.";
 const MAX_PROMPTS: usize = 16;
+const MAX_BLOCKS: usize = 256;
 /// Between two updates of a call's live output.
 const PACE: Duration = Duration::from_millis(100);
 
@@ -56,6 +57,9 @@ pub(crate) enum Request {
     Cancel,
 }
 
+/// A question's count and its reply, unless it has been withdrawn.
+type Answer = BoxFuture<'static, Option<(u64, Option<Reply>)>>;
+
 /// The prompt that runs.
 struct Turn {
     responder: Responder,
@@ -79,7 +83,7 @@ pub(crate) struct Session {
     /// The questions that are before the user, by a count of them.
     asked: Vec<(u64, Asked, AbortHandle)>,
     count: u64,
-    answers: FuturesUnordered<BoxFuture<'static, Option<(u64, Option<Reply>)>>>,
+    answers: FuturesUnordered<Answer>,
     errands: JoinSet<()>,
     /// The tokens in the model's window, and the session's cost in dollars.
     used: (u64, Option<f64>),
@@ -171,15 +175,9 @@ impl Session {
 
     async fn obey(&mut self, request: Request) {
         match request {
-            Request::Prompt(blocks, responder) => match content::message(blocks, &self.scribe.folder) {
-                Ok(message) if self.waiting.len() < MAX_PROMPTS => {
-                    self.waiting.push_back((message, responder, false))
-                }
-                refused => {
-                    let full =
-                        invalid(format!("{MAX_PROMPTS} prompts wait already; let them end, or cancel"));
-                    respond(responder, refused.and(Err::<(), _>(full)));
-                }
+            Request::Prompt(blocks, responder) => match self.admit(blocks).await {
+                Ok(message) => self.waiting.push_back((message, responder, false)),
+                Err(error) => respond(responder, Err::<(), _>(error)),
             },
             Request::Mode(mode, responder) => {
                 respond(responder, self.choose("mode", mode).await.map(|()| SetSessionModeResponse::new()));
@@ -194,6 +192,30 @@ impl Session {
                 self.cancel();
             }
         }
+    }
+
+    /// A prompt's message, without the files that the model may not see.
+    async fn admit(&mut self, blocks: Vec<ContentBlock>) -> Result<Message, Error> {
+        if self.waiting.len() >= MAX_PROMPTS {
+            return Err(invalid(format!("{MAX_PROMPTS} prompts wait already; let them end, or cancel")));
+        } else if blocks.len() > MAX_BLOCKS {
+            return Err(invalid(format!("a prompt has at most {MAX_BLOCKS} blocks")));
+        }
+        let (mut kept, mut notes) = (Vec::new(), Vec::new());
+        for block in blocks {
+            if let Some(path) = content::source(&block, &self.scribe.folder)
+                && let Some(cause) = ask::<Option<String>>(&self.process, Ask::Withheld(path.clone())).await?
+            {
+                let note = format!("{} is not attached. {cause}", path.display());
+                self.scribe.notice(&note);
+                notes.push(format!("[{note}]"));
+            } else {
+                kept.push(block);
+            }
+        }
+        let mut message = content::message(kept, &self.scribe.folder)?;
+        message.context.extend(notes);
+        Ok(message)
     }
 
     fn cancel(&mut self) {

@@ -232,7 +232,7 @@ impl Carrier {
     /// Whoever has stopped listening has no use for the line.
     fn take(&mut self, line: &str) {
         match serde_json::from_str(line) {
-            Ok(Report::Started(outcome)) => drop(self.start.take().map(|start| start.send(outcome))),
+            Ok(Report::Started(outcome)) => self.start.take().map_or((), |start| drop(start.send(outcome))),
             Ok(Report::Told(number, answer)) => {
                 let asker = lock(&self.askers).as_mut().and_then(|(_, open)| open.remove(&number));
                 drop(asker.map(|asker| asker.send(answer)));

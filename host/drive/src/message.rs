@@ -1,5 +1,7 @@
 //! What a front end and a session say to each other.
 
+use std::path::PathBuf;
+
 use palisade_conversation::{Ending, Event, Kind, Mode};
 use palisade_model::Image;
 use palisade_policy::Profile;
@@ -13,7 +15,7 @@ use crate::Choice;
 pub struct Message {
     /// What they have typed. It can be a `/command`, and can name files with `@`.
     pub text: String,
-    /// Text that goes after it as it is, such as a selection or an attached file.
+    /// Text that goes after it, less any secret file's values, such as a selection or an attached file.
     pub context: Vec<String>,
     /// Checked when they arrive.
     pub images: Vec<Image>,
@@ -128,6 +130,8 @@ pub enum Ask {
     Models,
     /// Gives the tokens that a request can have, or null.
     Window,
+    /// Gives why the model is not to see the file at this absolute path, or null.
+    Withheld(PathBuf),
 }
 
 /// One step of a stored conversation.

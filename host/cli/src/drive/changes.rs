@@ -39,7 +39,8 @@ pub(super) fn find(scope: &Scope, turn: u64, call: &str, path: &str) -> Result<P
     let site = site(scope, path.as_ref()).context("its folder has left the session")?;
     let journal = site.project.journal_path();
     let mut writes = Journal::read::<Write>(&journal.join(format!("{}.jsonl", scope.session())))?.records;
-    writes.retain(|write| write.turn == turn && write.path == Path::new(path));
+    let root = site.workspace.root();
+    writes.retain(|write| write.turn == turn && root.join(&write.path) == root.join(path));
     // A subagent's writes are under ids of its own.
     let own = Vec::from_iter(writes.iter().filter(|write| write.call == call));
     let [first, last] = [own.first(), own.last()].map(|write| write.copied().or(writes.last()));

@@ -204,6 +204,7 @@ impl Driven {
                 tokio::spawn(async move { told(number, names.await.map(Value::from)) });
             }
             Order::Ask(number, Ask::Window) => told(number, Ok(self.parts.model.window().into()))?,
+            Order::Ask(number, Ask::Withheld(path)) => told(number, Ok(self.withheld(&path).into()))?,
             Order::Ran(number, outcome) => {
                 if let Some(buffers) = &self.setting.buffers {
                     buffers.errands.settle(number, outcome);

@@ -1,5 +1,7 @@
 //! Turns a user's message into what the agent is asked.
 
+use std::path::Path;
+
 use anyhow::{Result, bail, ensure};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use palisade_agent::Command;
@@ -65,6 +67,7 @@ impl Driven {
                 input::refuse_command(line, "typing / lists them").map(|()| text.clone())
             })?,
         };
+        let context = context.iter().map(|text| self.agent.scope.scrub(text)).collect();
         // Providers refuse a message with no text.
         let is_bare = line.is_empty() && !images.is_empty();
         let text = joined(if is_bare { "[An image.]".to_owned() } else { text }, context)?;
@@ -80,6 +83,19 @@ impl Driven {
     fn command(&self, command: Command) -> Result<Begun> {
         self.agent.commands.send(command)?;
         Ok(Begun::Running)
+    }
+
+    /// An editor can send the text of whatever file is open, which must not be a way around the fence.
+    pub(super) fn withheld(&self, path: &Path) -> Option<String> {
+        let path = path.canonicalize().unwrap_or(path.to_owned());
+        if self.parts.surroundings.workspace.reserved().iter().any(|own| path.starts_with(own)) {
+            return Some("It is one of Palisade's own files.".to_owned());
+        }
+        let site = super::changes::site(&self.agent.scope, &path)?;
+        if site.is_secret(&path) {
+            return Some("It is a secret file.".to_owned());
+        }
+        site.workspace.veil?(site.workspace.root()).hides(&path, false)
     }
 
     fn undo(&self, rest: &str) -> Result<()> {

@@ -1,9 +1,9 @@
 //! Lets the file tools work on what an editor has not saved. A read gets a private copy, and a change saves first.
 
+mod place;
 mod versions;
 
 use std::collections::BTreeMap;
-use std::os::unix::fs::MetadataExt;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, SystemTime};
@@ -14,19 +14,18 @@ use palisade_agent::{Advice, Aide, Desk, Planned};
 use palisade_drive::{Errand, named_files};
 use palisade_model::Item;
 use palisade_policy::{Action, Approvals, Authority, Capability, Decision, Effect, Grant, Target};
-use palisade_runtime::{Outcome, Site, ToolResult};
+use palisade_runtime::{Outcome, ToolResult};
 use palisade_store::{Digest, Project};
 use palisade_workflow::mention::{MAX_MENTIONS, Mentions};
 use serde_json::json;
 use tempfile::NamedTempFile;
 
-use super::changes;
 use super::errands::{Errands, Unrun};
 use crate::arguments::Options;
 use crate::policy::Rulebook;
+use place::{MAX_BYTES, Place};
 use versions::{Standing, Versions, gist};
 
-const MAX_BYTES: u64 = 4 << 20;
 /// The files whose versions are remembered.
 const MAX_FILES: usize = 4096;
 /// A copy that is this old was left by a crash, or will be made again by its session's next turn.
@@ -53,13 +52,6 @@ struct State {
     versions: BTreeMap<PathBuf, Versions>,
 }
 
-/// An ordinary file of the workspace: no secret, and nothing that would run outside the fence.
-#[derive(Clone)]
-struct Place {
-    site: Arc<Site>,
-    name: PathBuf,
-}
-
 /// A copy that is read in a file's place.
 struct Held {
     place: Place,
@@ -72,29 +64,6 @@ struct Held {
 struct Unsaved {
     buffer: String,
     file: String,
-}
-
-impl Place {
-    fn of(desk: &Desk, path: &str) -> Option<Self> {
-        let (name, _) = desk.scope.foresee_change(path, false)?;
-        Some(Self { site: changes::site(&desk.scope, &name)?, name })
-    }
-
-    fn absolute(&self) -> PathBuf {
-        self.site.workspace.root().join(&self.name)
-    }
-
-    /// Its text, and when that changed. A file that is not UTF-8 cannot be compared with a buffer.
-    fn read(&self) -> Result<(String, SystemTime)> {
-        let file = self.site.workspace.open_path(&self.name)?;
-        let found = file.metadata()?;
-        let changed = Duration::new(found.ctime().try_into()?, found.ctime_nsec().try_into()?);
-        Ok((changes::text(file, MAX_BYTES)?, SystemTime::UNIX_EPOCH + changed))
-    }
-
-    fn stand_ins(&self) -> MutexGuard<'_, BTreeMap<PathBuf, PathBuf>> {
-        self.site.workspace.unsaved.lock().unwrap_or_else(PoisonError::into_inner)
-    }
 }
 
 impl State {
@@ -192,7 +161,7 @@ impl Buffers {
         match state.versions(place).judge(&buffer, &file, is_fresh) {
             Standing::Unsaved => return Some(Unsaved { buffer, file }),
             Standing::Overtaken => desk.events.notice(format!(
-                "{name} has changed on disk in this turn, and the editor holds other text. The file on disk is used."
+                "{name} has changed on disk, and the editor holds other text. The file on disk is used."
             )),
             Standing::Saved => {}
         }

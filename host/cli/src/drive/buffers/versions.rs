@@ -24,15 +24,19 @@ pub(super) enum Standing {
 
 /// Those of one file since its buffer last agreed with it.
 #[derive(Default)]
-pub(super) struct Versions(VecDeque<Digest>);
+pub(super) struct Versions {
+    past: VecDeque<Digest>,
+    /// The buffer, if it had changes when it was last judged.
+    unsaved: Option<Digest>,
+}
 
 impl Versions {
     /// Returns whether it is new.
     pub(super) fn note(&mut self, version: Digest) -> bool {
-        let is_new = !self.0.contains(&version);
+        let is_new = !self.past.contains(&version);
         if is_new {
-            self.0.truncate(MAX_VERSIONS - 1);
-            self.0.push_front(version);
+            self.past.truncate(MAX_VERSIONS - 1);
+            self.past.push_front(version);
         }
         is_new
     }
@@ -41,15 +45,18 @@ impl Versions {
     pub(super) fn judge(&mut self, buffer: &str, file: &str, is_fresh: bool) -> Standing {
         let (buffer, file) = (gist(buffer), gist(file));
         if buffer == file {
-            self.0.clear();
+            self.past.clear();
         }
-        let is_unexplained = self.note(file) && is_fresh;
-        if self.0.contains(&buffer) {
+        // A save would have left the file as the buffer is.
+        let is_untouched = self.unsaved.take().is_some_and(|last| last == buffer);
+        let is_unexplained = self.note(file) && (is_fresh || is_untouched);
+        if self.past.contains(&buffer) {
             Standing::Saved
         } else if is_unexplained {
             self.note(buffer);
             Standing::Overtaken
         } else {
+            self.unsaved = Some(buffer);
             Standing::Unsaved
         }
     }
