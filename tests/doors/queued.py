@@ -193,35 +193,32 @@ class Team:
 COUNT = 200
 
 
-def numbered(model):
-    """The task "job N" makes N.txt, with a text that no other attempt at it has."""
+def flood(palisade, model, upsets):
+    """Adds COUNT tasks as room comes, and then applies them, by two commands at once. Each upset is for a number of
+    requests: from that one on the model holds its replies, until the upset has returned true."""
+    added, upsets = [], [(count, upset, model.gate()) for count, upset in upsets.items()]
 
     def answer(asked):
         prompt, step = prompt_of(asked)
-        number = prompt.split()[-1]
-        return "Done." if step else call("write", path=f"out/{number}.txt", content=f"{number} by {id(asked)}\n")
-
-    model.answer = answer
-
-
-def flood(palisade, model, upsets):
-    """Adds COUNT tasks as room comes. Each upset is called once the model has had that many requests. Then all are
-    applied, by two commands at once."""
-    numbered(model)
-    added, upsets = [], dict(upsets)
+        number, gates = prompt.split()[-1], [gate for count, _, gate in upsets if len(model.asked) >= count]
+        return [*gates, "Done." if step else call("write", path=f"out/{number}.txt", content=f"{number}\n")]
 
     def step():
-        if upsets and len(model.asked) >= min(upsets):
-            upsets.pop(min(upsets))()
-        if len(added) < COUNT:
-            ran = palisade.run("task", "add", f"job {len(added)}")
-            assert ran.status in (0, 4), ran.text
-            added.extend(ran.stdout.split())
-            return ran.status == 0
-        return not upsets
+        due = [(upset, gate) for count, upset, gate in upsets if len(model.asked) >= count and not gate.is_set()]
+        for upset, gate in due[:1]:
+            if upset():
+                gate.set()
+                return True
+        if len(added) == COUNT or len(added) - len(model.asked) // 2 > 10:
+            return False
+        ran = palisade.run("task", "add", "--each-line", stdin="".join(f"job {n}\n" for n in range(len(added), COUNT)[:40]))
+        assert ran.status in (0, 4), ran.text
+        added.extend(ran.stdout.split())
+        return ran.stdout
 
-    while len(added) < COUNT or upsets:
-        until(step, "room in the queue")
+    model.answer = answer
+    while len(added) < COUNT or not all(gate.is_set() for _, _, gate in upsets):
+        until(step, "room in the queue, or an upset")
     palisade.done("task", "wait", *added, "--timeout", "400")
     listed = tasks(palisade)
     assert sorted(task["id"] for task in listed) == sorted(added)
@@ -235,8 +232,8 @@ def flood(palisade, model, upsets):
     # Each stops where it meets the other.
     assert sorted(line.split()[1][:-1] for line in said.splitlines() if line.startswith("Applied")) == sorted(added), said
     assert said.count("is applied; after an undo") == 2
-    made = {path.name: path.read_text().split()[::3] for path in (palisade.root / "out").iterdir()}
-    assert made == {f"{number}.txt": [str(number)] for number in range(COUNT)}
+    made = {path.name: path.read_text() for path in (palisade.root / "out").iterdir()}
+    assert made == {f"{number}.txt": f"{number}\n" for number in range(COUNT)}
     assert {task["state"] for task in tasks(palisade)} == {"applied"}
     assert len(list(palisade.home.glob("data/projects/*/journal/steps/task-*"))) == COUNT
     return listed

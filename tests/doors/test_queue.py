@@ -96,9 +96,9 @@ def test_slots_are_filled_by_priority_and_a_full_queue_refuses(project, model):
     add(project, "first")
     until(lambda: model.asked)
     waiting = [add(project, f"{name}{round}", "--priority", name) for round in "12" for name in ("background", "scheduled", "user")]
-    spare = [add(project, "spare") for _ in range(4)]
-    full = project.run("task", "add", "too many")
-    assert (full.status, full.stdout) == (4, "")
+    full = project.run("task", "add", "--each-line", stdin="spare\r\n\r\n" * 5)
+    spare = full.stdout.split()
+    assert (full.status, len(spare)) == (4, 4)
     assert "the queue is full: 10 tasks wait" in full.stderr
     assert [project.done("task", "cancel", task) for task in spare] == [f"{task} is cancelled." for task in spare]
     gate.set()
@@ -201,6 +201,18 @@ def test_another_terminals_runner_runs_a_task_no_wider_than_it_was_added(project
 
     project.write(".palisade/config.toml", '[permissions]\nblocked_tools = ["write"]\n')
     assert "is a blocked tool" in result(add(project, "writes"))
+
+
+def test_a_task_keeps_the_provider_that_its_key_chose_and_not_the_key(project):
+    done(project, "first")
+    key = project.environment["OPENAI_API_KEY"] = "sk-made-up-for-this-test"
+    project.secrets.add(key)
+    with runner_held(project):
+        (project.home / "config.toml").write_text("")
+        project.done("task", "cancel", add(project, f"Rotate {key}"))
+    [log] = project.home.glob("data/projects/*/tasks/queue.jsonl")
+    record = json.loads(log.read_text().splitlines()[-1])["record"]
+    assert (record["task"]["prompt"], record["terminal"]["flags"]) == ("Rotate [secret]", ["--provider=openai"])
 
 
 def test_after_a_kill_the_next_command_starts_a_task_afresh_up_to_three_times(project, model):

@@ -145,7 +145,10 @@ def test_a_task_runs_under_its_workers_policy_and_can_only_narrow_it(palisade, m
 
 
 def test_a_commit_that_the_worker_lacks_fails_the_task_until_it_is_fetched(palisade, team):
-    worker = team.worker("behind").start()
+    worker = team.worker("behind")
+    configure(palisade, f'projects."{palisade.root}" = "app"')
+    configure(worker, 'name = "app"')
+    worker.start()
     commit(palisade, **{"later.txt": "x\n"})
     task = add(palisade, "Go")
     shown = ended(palisade, task)

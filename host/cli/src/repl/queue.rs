@@ -29,6 +29,7 @@ fn action(line: &str) -> Result<Action> {
         prompt: vec![prompt.to_owned()],
         priority,
         webhook: None,
+        each_line: false,
         json: false,
     };
     Ok(match (verb, subject, more) {

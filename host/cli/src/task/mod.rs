@@ -34,7 +34,10 @@ pub(crate) enum Action {
         /// Tell this one of [queue.webhooks] when it waits or ends
         #[arg(long, value_name = "NAME")]
         webhook: Option<String>,
-        /// Print the task as one JSON object
+        /// Queue a task for each line of the prompt, until one is refused
+        #[arg(long)]
+        each_line: bool,
+        /// Print each task as one JSON object
         #[arg(long)]
         json: bool,
     },
@@ -160,21 +163,27 @@ fn print_json(value: &impl serde::Serialize) -> Result<()> {
 
 pub(crate) async fn obey(queue: &Queue, action: Action, by: &Actor) -> Result<Status> {
     match action {
-        Action::Add { prompt, priority, webhook, json } => {
-            let new = NewTask { prompt: prompt.join(" "), priority, webhook, ..NewTask::default() };
-            let task = queue.add(new, by).await.map_err(failure)?;
-            if json { print_json(&task) } else { print(&task.id) }?;
-            let Task { id, base, uncommitted, .. } = task;
-            show::aside(
-                uncommitted.then(|| {
-                    format!("It starts from the commit {base:.12}, without your uncommitted changes.")
-                }),
-            );
-            show::aside(
-                io::stdout()
-                    .is_terminal()
-                    .then(|| format!("Queued. `palisade task follow {id}` shows it at work.")),
-            );
+        Action::Add { prompt, priority, webhook, each_line, json } => {
+            let whole = prompt.join(" ");
+            let is_list = each_line && !whole.trim().is_empty();
+            let prompts =
+                whole.split(|c| is_list && c == '\n').filter(|line| !is_list || !line.trim().is_empty());
+            for (number, prompt) in prompts.enumerate() {
+                let new = NewTask {
+                    prompt: prompt.to_owned(),
+                    priority,
+                    webhook: webhook.clone(),
+                    ..NewTask::default()
+                };
+                let task = queue.add(new, by).await.map_err(failure)?;
+                if json { print_json(&task) } else { print(&task.id) }?;
+                let Task { id, base, uncommitted, .. } = task;
+                let partial =
+                    format!("It starts from the commit {base:.12}, without your uncommitted changes.");
+                show::aside((uncommitted && number == 0).then_some(partial));
+                let next = format!("Queued. `palisade task follow {id}` shows it at work.");
+                show::aside((!each_line && io::stdout().is_terminal()).then_some(next));
+            }
         }
         Action::List { json } => {
             let tasks = queue.list().await.map_err(failure)?;
