@@ -5,6 +5,7 @@ import subprocess
 import time
 
 import pytest
+from harness import ROOT
 from lsp_editor import FULL, Editor, Filler, at, configure, span
 from pygls.exceptions import JsonRpcException
 from scripted import PATIENCE_S, until
@@ -39,18 +40,18 @@ def code(future):
     return future.exception(PATIENCE_S).code
 
 
-USUAL = {"model": "coder", "prompt": "f(", "suffix": ")", "max_tokens": 128, "temperature": 0}
-OLLAMA = {"model": "coder", "prompt": "f(", "suffix": ")", "stream": False, "options": {"num_predict": 128, "temperature": 0}}
+# tests/sdks/check.py holds these to the vendors' types.
+FIM = {vendor: (it["request"], it["reply"]) for vendor, it in json.loads((ROOT / "tests/sdks/fim.json").read_text()).items()}
 INFILL = {"model": "coder", "input_prefix": "f(", "input_suffix": ")", "n_predict": 128, "temperature": 0, "cache_prompt": True}
 
 
 @pytest.mark.parametrize(
     ("provider", "base", "route", "body", "reply"),
     [
-        ("deepseek", "", "/beta/completions", USUAL, {"choices": [{"text": "a)\ncut", "finish_reason": "length"}]}),
-        ("deepseek", "/v1", "/beta/completions", USUAL, {"choices": [{"text": "a"}]}),
-        ("mistral", "/v1", "/v1/fim/completions", USUAL, {"choices": [{"message": {"content": "a)"}}]}),
-        ("ollama", "", "/api/generate", OLLAMA, {"response": "a\ncut", "done_reason": "length"}),
+        ("deepseek", "", "/beta/completions", *FIM["deepseek"]),
+        ("deepseek", "/v1", "/beta/completions", FIM["deepseek"][0], {"choices": [{"text": "a"}]}),
+        ("mistral", "/v1", "/v1/fim/completions", *FIM["mistral"]),
+        ("ollama", "", "/api/generate", *FIM["ollama"]),
         ("llama.cpp", "/v1", "/infill", INFILL, {"content": "a\ncut", "stop_type": "limit"}),
     ],
 )

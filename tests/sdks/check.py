@@ -2,6 +2,8 @@
 
 Reads `{"<vendor>": {"requests": [...], "events": [...], "bodies": [[<byte>, ...], ...]}}` from the
 file that it is given. It then misspells each field in turn, and fails unless the SDK notices.
+
+`fim.json` gets the same. tests/doors checks that the binary sends its requests, and understands its replies.
 """
 
 import copy
@@ -101,6 +103,11 @@ def ollama_request(body: Any) -> None:
         check(without(message, "images"), sdk("ollama:Message"), ".messages")
 
 
+def ollama_fim_request(body: Any) -> None:
+    check(body, sdk("ollama._types:GenerateRequest"))
+    check(body.get("options", {}), sdk("ollama:Options"), ".options")
+
+
 def sap_request(body: Any) -> None:
     """The SDK takes any mapping for a tool, and passes the model's parameters on as OpenAI's."""
     check(body, sdk("gen_ai_hub.orchestration_v2.models.orchestration_request:CompletionPostRequest"))
@@ -174,6 +181,14 @@ VENDORS: dict[str, tuple[Check, Check]] = {
     "glm": compatible("thinking", "reasoning_content"),
     "xai": compatible("reasoning_content"),
 }
+FILLERS: dict[str, tuple[Check, Check]] = {
+    "deepseek": (
+        typed("openai.types.completion_create_params:CompletionCreateParamsNonStreaming"),
+        typed("openai.types:Completion"),
+    ),
+    "mistral": (typed("mistralai.client.models:FIMCompletionRequest"), typed("mistralai.client.models:FIMCompletionResponse")),
+    "ollama": (ollama_fim_request, typed("ollama:GenerateResponse")),
+}
 
 
 def misspelt(value: Any, path: str, seen: set[str]) -> Iterator[tuple[str, Any]]:
@@ -199,21 +214,30 @@ def fault(checker: Check, value: Any) -> str | None:
     return None
 
 
+def examined(checker: Check, value: Any, seen: set[str]) -> list[str]:
+    """Why a value does not fit, or else each misspelling of it that does."""
+    if found := fault(checker, value):
+        return [found]
+    return [f"a misspelt {where} passes" for where, wrong in misspelt(value, "", seen) if not fault(checker, wrong)]
+
+
+def filling_faults() -> Iterator[str]:
+    exchanges = json.loads(Path(__file__).with_name("fim.json").read_text(encoding="utf-8"))
+    for vendor, checkers in FILLERS.items():
+        for kind, checker in zip(("request", "reply"), checkers, strict=True):
+            yield from (f"{vendor} FIM {kind}: {found}" for found in examined(checker, exchanges[vendor][kind], set()))
+
+
 def main() -> None:
     recorded = json.loads(Path(sys.argv[1]).read_text(encoding="utf-8"))
-    faults = []
+    faults = list(filling_faults())
     for vendor, checkers in VENDORS.items():
         record = recorded[vendor]
         if vendor == "bedrock":
             assert [event for body in record["bodies"] for event in unframed(body)] == record["events"]
         for kind, checker in zip(("requests", "events"), checkers, strict=True):
             seen: set[str] = set()
-            for value in record[kind]:
-                if found := fault(checker, value):
-                    faults.append(f"{vendor} {kind}: {found}")
-                    continue
-                unnoticed = (where for where, wrong in misspelt(value, "", seen) if not fault(checker, wrong))
-                faults += [f"{vendor} {kind}: a misspelt {where} passes" for where in unnoticed]
+            faults += [f"{vendor} {kind}: {found}" for value in record[kind] for found in examined(checker, value, seen)]
             assert seen or faults, f"{vendor} has no {kind}"
             print(f"{vendor}: {len(record[kind])} {kind}, {len(seen)} fields")
     if faults:

@@ -14,6 +14,7 @@ fn requests_and_streams_have_only_the_fields_of_the_vendors_types() {
     let environment = std::env::var("PALISADE_SDKS").expect("PALISADE_SDKS names the Python environment");
     let project = project()
         .with("check.py", include_str!("../../sdks/check.py"))
+        .with("fim.json", include_str!("../../sdks/fim.json"))
         .with("strict.py", include_str!("../../sdks/strict.py"));
     let recorded = relay().into_iter().map(|mut vendor| {
         vendor.stream(vendor.events("Cut", &[], true));
