@@ -40,6 +40,7 @@ class Client:
     def __init__(self):
         # By path: text, an error or SILENCE. Any other file is as it is on disk.
         self.buffers = {}
+        # True, False, an error, or SILENCE to write just what is given and never answer, as avante.nvim does.
         self.saves = True
         # The ids of the options to select, in order. None is the cancelled outcome.
         self.answers = []
@@ -64,6 +65,9 @@ class Client:
     async def write_text_file(self, path, content, **_):
         if isinstance(self.saves, Exception):
             raise self.saves
+        if self.saves is SILENCE:
+            Path(path).write_bytes(content.encode())
+            await asyncio.Future()
         if self.saves:
             old = Path(path).read_bytes()
             encoding = "utf-8-sig" if old.startswith(b"\xef\xbb\xbf") else "utf-8"

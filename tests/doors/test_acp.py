@@ -15,6 +15,8 @@ from scripted import PATIENCE_S, call, thought, until
 from test_drive import reports
 
 PIXEL = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg=="
+# avante.nvim takes an answer with any other id for a rejection.
+ONCE, ALWAYS, EACH = "allow_once", "allow_always", "allow"
 IMAGE = {"type": "image", "mimeType": "image/png", "data": PIXEL}
 
 
@@ -83,6 +85,17 @@ def test_text_that_a_retry_voids_is_marked_and_a_failure_is_an_error_that_the_se
     assert mark.startswith("> The reply above broke off, and does not count. The model is asked again")
     assert "400" in thread.failure("More.")
     assert thread.prompt("More.") == "end_turn"
+
+
+def test_after_a_failover_the_broken_reply_is_marked_and_the_next_model_ends_the_turn(palisade, model, launch):
+    configure(palisade, 'failover = ["other"]')
+    model.answer = lambda asked: ["Half", BREAK] if asked.body["model"] == "scripted" else [call("write", path="made", content=""), "Whole."][asked.step]
+    thread = launch().new()
+    assert thread.prompt("Go.") == "end_turn"
+    half, mark, whole = thread.messages()
+    assert (half, whole, outline(thread)) == ("Half", "Whole.", [("edit", "write made", "completed")])
+    assert mark.startswith("> The reply above broke off, and does not count. openai-compatible/other takes over, after: ")
+    assert [asked.body["model"] for asked in model.asked] == ["scripted", "other", "other"]
 
 
 class Break(dict):
@@ -158,10 +171,10 @@ def test_permissions_can_last_and_anything_but_a_yes_runs_nothing(palisade, mode
     names = ["once", "rejected", "unoffered", "always", "always"]
     model.say([call("shell", command=f"touch {name}") for name in names], "Done.")
     editor = launch()
-    editor.answers = ["once", "reject", "each", "always"]
+    editor.answers = [ONCE, "reject", EACH, ALWAYS]
     thread = editor.new()
     assert thread.prompt("Go.") == "end_turn"
-    assert thread.questions() == [(f"Allow running `touch {name}`?", ["once", "always", "reject"]) for name in names[:4]]
+    assert thread.questions() == [(f"Allow running `touch {name}`?", [ONCE, ALWAYS, "reject"]) for name in names[:4]]
     assert sorted(path.name for path in palisade.root.iterdir()) == ["always", "once"]
     assert outline(thread)[:2] == [("execute", "touch once", "completed"), ("execute", "touch rejected", "failed")]
 
@@ -183,14 +196,14 @@ def test_a_review_shows_whole_diffs_can_be_left_waiting_and_is_decided_by_file(p
     editor = launch()
     thread = editor.new()
     assert thread.set("review", "set")["review"] == "set"
-    editor.answers = [None, "each", "once", "reject"]
+    editor.answers = [None, EACH, ONCE, "reject"]
     assert thread.prompt("Go.") == "cancelled"
     assert (palisade.root / "a").read_text() == "old\n"
     assert thread.prompt("/waiting") == "end_turn"
     assert thread.questions()[1:] == [
-        ("Allow changing 2 files?", ["once", "each", "reject"]),
-        ("Allow changing a?", ["once", "reject"]),
-        ("Allow changing b?", ["once", "reject"]),
+        ("Allow changing 2 files?", [ONCE, EACH, "reject"]),
+        ("Allow changing a?", [ONCE, "reject"]),
+        ("Allow changing b?", [ONCE, "reject"]),
     ]
     assert diffs(editor.sent("session/request_permission")[1]["toolCall"]) == [("a", "old\n", "new\n"), ("b", None, "more\n")]
     assert {path.name: path.read_text() for path in palisade.root.iterdir()} == {"a": "new\n"}
@@ -200,10 +213,10 @@ def test_a_pause_by_the_guard_and_a_limit_reach_the_editor(palisade, model, laun
     palisade.write("a", "")
     model.answer = lambda asked: call("read", path="a", offset=asked.step + 1)
     editor = launch("--max-tool-calls", "1")
-    editor.answers = ["once", "reject"]
+    editor.answers = [ONCE, "reject"]
     thread = editor.new()
     assert thread.prompt("Go.") == "max_turn_requests"
-    assert [(title.startswith("Allow going on"), options) for title, options in thread.questions()] == [(True, ["once", "reject"])] * 2
+    assert [(title.startswith("Allow going on"), options) for title, options in thread.questions()] == [(True, [ONCE, "reject"])] * 2
     assert {call["status"] for call in thread.calls()} <= {"completed", "failed"}
 
 
@@ -211,7 +224,7 @@ def test_a_plan_changes_nothing_until_it_is_approved(palisade, model, launch):
     model.say(call("write", path="early", content=""), "1. A plan.", "1. Another.", "1. A third.", call("write", path="made", content=""), "Done.")
     editor = launch("--mode", "plan")
     thread = editor.new()
-    editor.answers = ["reject", SILENCE, "once"]
+    editor.answers = ["reject", SILENCE, ONCE]
     assert thread.prompt("Plan.") == "end_turn"
     turn = thread.start("Again.")
     until(lambda: len(editor.answers) == 1)
@@ -219,7 +232,7 @@ def test_a_plan_changes_nothing_until_it_is_approved(palisade, model, launch):
     assert turn.result(PATIENCE_S).stop_reason == "cancelled"
     assert (list(palisade.root.iterdir()), thread.updates("current_mode_update")) == ([], [])
     assert thread.prompt("Once more.") == "end_turn"
-    assert thread.questions() == [("Carry out this plan?", ["once", "reject"])] * 3
+    assert thread.questions() == [("Carry out this plan?", [ONCE, "reject"])] * 3
     assert [update["currentModeId"] for update in thread.updates("current_mode_update")] == ["agent"]
     assert [path.name for path in palisade.root.iterdir()] == ["made"]
 
@@ -279,14 +292,16 @@ def test_links_are_read_under_the_policy_and_selections_and_images_are_passed_on
     editor.answers = ["reject"]
     thread = editor.new()
     selection = embedded(palisade.root / "b.rs", "let a;\n@my notes.txt\n", "#L3:4")
-    closed = [embedded(path, "kept back") for path in (palisade.root / ".env", palisade.root / "hidden", palisade.home / "credentials.toml")]
+    (palisade.root / ".env.local").symlink_to(palisade.base / "outside")
+    names = [".env", "hidden", "never/saved/.env", ".env.local", palisade.base / "other/.env", palisade.home / "credentials.toml"]
+    closed = [embedded(palisade.root / name, "kept back") for name in names]
     copied = embedded(palisade.root / "c.rs", "very-secret-value-123")
     links = [link(palisade.root / "my notes.txt", "#L2:2"), link(palisade.root / ".env"), link(palisade.base / "outside")]
     assert thread.prompt("See", *links, selection, *closed, copied, IMAGE) == "end_turn"
     sent = "\n".join(model.asked[0].texts("user"))
     assert sent.startswith(f'See @"my notes.txt":2-2 @.env @{palisade.base}/outside\n\n<editor path="b.rs" lines="3-4">\nlet a;\n@my notes.txt\n</editor>')
     assert [words in sent for words in ["two", "three", "very-secret", "beyond the fence", "kept back"]] == [True] + [False] * 4
-    assert thread.messages()[0] == f"> {palisade.root}/.env is not attached. It is a secret file."
+    assert thread.messages()[0] == f"> {palisade.root}/.env is not attached: it is a secret file."
     assert f"data:image/png;base64,{PIXEL}" in json.dumps(model.asked[0].body)
     assert (thread.prompt(IMAGE), model.asked[-1].texts("user")[-1].startswith("[An image.]")) == ("end_turn", True)
     assert thread.failure("See", {**IMAGE, "data": "AAAA"}).startswith("cannot send image")

@@ -81,6 +81,33 @@ def test_a_file_that_changes_under_an_unsaved_buffer_is_not_saved_over(palisade,
     assert thread.messages()[1] == "> a has changed on disk, and the editor holds other text. The file on disk is used."
 
 
+def test_what_a_buffer_that_was_never_reloaded_is_saved_over_is_kept_and_the_user_is_told_where(palisade, model, launch):
+    palisade.write("a", "one\n")
+    model.say(call("shell", command="echo generated >> a"), "Done.", [READ, EDIT], "Done.")
+    editor = launch(fs=FILES)
+    editor.type("a", "one\n")
+    thread = editor.new()
+    thread.prompt("Generate.")
+    thread.prompt("Change.")
+    (kept,) = palisade.home.glob("data/projects/*/overwritten/*-a")
+    assert (kept.read_text(), (palisade.root / "a").read_text()) == ("one\ngenerated\n", "1\n")
+    assert thread.messages()[1] == f"> The editor is asked to save a. What that held on disk is kept in {kept}"
+
+
+@pytest.mark.parametrize("spelled", [lambda text: text, lambda text: "\ufeff" + text.replace("\n", "\r\n")], ids=["plain", "windows"])
+def test_an_editor_that_gives_bare_lines_and_saves_them_unanswered_leaves_a_file_spelled_as_it_was(palisade, model, launch, spelled):
+    (palisade.root / "a").write_bytes(spelled("one\n").encode())
+    (palisade.root / "b").write_bytes(spelled("one\n\n").encode())
+    model.say([READ, EDIT, call("read", path="b"), call("edit", path="b", old="one", new="1")], "Done.")
+    editor = launch(fs=FILES)
+    editor.saves = SILENCE
+    editor.type("a", "one\ntyped")
+    editor.type("b", "one\n")
+    editor.new().prompt("Go.")
+    assert [(palisade.root / name).read_bytes().decode() for name in "ab"] == [spelled("1\ntyped\n"), spelled("1\n\n")]
+    assert {sent["path"] for sent in editor.sent("fs/write_text_file")} == {str(palisade.root / "a")}
+
+
 def test_a_subagent_works_on_the_buffer_too_and_its_diff_is_shown(palisade, model, launch):
     palisade.write("a", "one\n")
     lead = [call("agents.run", tasks=[{"role": "debugger", "prompt": "Delegated."}]), "Done."]
@@ -139,12 +166,20 @@ def test_what_is_typed_after_a_read_has_to_be_read_before_it_is_changed(palisade
         ("no capability", "lets no agent save it. Ask the user to save it."),
         ("error", "the editor has failed (The disk is full)"),
         ("no effect", "has left the file as it was"),
+        ("no copy", "what it holds on disk cannot be kept"),
     ],
 )
 def test_where_a_buffer_may_not_or_cannot_be_saved_nothing_changes(palisade, model, launch, obstacle, words):
     palisade.write("a", "one\n")
     configure(palisade, {"ask mode": 'mode = "ask"', "blocked tool": '[permissions]\nblocked_tools = ["edit"]'}.get(obstacle, ""))
-    model.say([READ, EDIT], "Done.")
+
+    def change(_):
+        if obstacle == "no copy":
+            (project,) = palisade.home.glob("data/projects/*")
+            (project / "overwritten").touch()
+        return [READ, EDIT]
+
+    model.say(change, "Done.")
     editor = launch(fs={**FILES, "writeTextFile": obstacle != "no capability"})
     editor.saves = {"error": acp.RequestError(-32603, "The disk is full"), "no effect": False}.get(obstacle, True)
     editor.type("a", "one\ntyped\n")

@@ -4,15 +4,16 @@ import json
 import subprocess
 
 import pytest
+from acp_editor import configure
 from scripted import call
 
 ROLES = ["read", "write", "shell", "network", "browser"]
 
 
-def reports(palisade, text, roles=ROLES):
-    """All that a session says to one prompt."""
+def reports(palisade, text, roles=ROLES, meanwhile=(), told=lambda: None):
+    """All that a session says to one prompt, and to the orders that follow it. `told` is called at each answer."""
     launch = {"folder": str(palisade.root), "door": "test", "roles": roles, "attended": False, "choice": {}, "mcp_servers": {}}
-    lines = [launch, {"Prompt": {"text": text, "context": [], "images": []}}]
+    lines = [launch, {"Prompt": {"text": text, "context": [], "images": []}}, *meanwhile]
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
     with subprocess.Popen([palisade.binary, "drive"], cwd=palisade.root, env=palisade.environment, **pipes) as child:
         child.stdin.write("".join(json.dumps(line) + "\n" for line in lines))
@@ -20,6 +21,8 @@ def reports(palisade, text, roles=ROLES):
         said = []
         while not said or "Ended" not in said[-1]:
             said.append(json.loads(child.stdout.readline()))
+            if "Told" in said[-1]:
+                told()
     assert child.returncode == 0
     return said
 
@@ -45,6 +48,23 @@ def test_the_network_and_the_browser_each_take_their_role(palisade, model):
     model.say(call("web.read", url=f"{model.origin}/models"), call("browser.open", url=model.origin), "Done.")
     reports(palisade, "Go.", ["read", "write", "shell"])
     assert ["roles" in result for result in model.asked[-1].results] == [True, True], model.asked[-1].results
+
+
+@pytest.mark.parametrize(("roles", "is_reached"), [(ROLES, True), (ROLES[:3], False)])
+def test_a_command_reaches_a_granted_port_only_with_the_network_role(palisade, model, roles, is_reached):
+    configure(palisade, f"[permissions]\nports = [{model.server.server_port}]")
+    model.say(call("shell", command=f"curl --silent --max-time 20 {model.origin}/models"), "Done.")
+    reports(palisade, "Go.", roles)
+    assert ('"scripted"' in model.asked[-1].results[0]) == is_reached, model.asked[-1].results
+
+
+def test_text_that_is_attached_during_a_turn_loses_the_values_of_secrets(palisade, model):
+    palisade.write(".env", "TOKEN=very-secret-value-123\n")
+    gate = model.gate()
+    model.say([gate, call("list")], "Done.")
+    steer = {"Steer": {"text": "And this.", "context": ["token = very-secret-value-123"], "images": []}}
+    reports(palisade, "Go.", meanwhile=[{"Ask": [1, steer]}], told=gate.set)
+    assert "And this.\n\ntoken = [secret]" in "".join(model.asked[-1].texts("user"))
 
 
 def test_a_prompt_that_cannot_begin_ends_with_its_cause(palisade):

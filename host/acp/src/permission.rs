@@ -15,9 +15,11 @@ use crate::scribe::Scribe;
 /// An answer's id, its name, and how an editor is to draw it.
 type Choice = (&'static str, &'static str, Weight);
 
-const ONCE: Choice = ("once", "Allow once", Weight::AllowOnce);
-const ALWAYS: Choice = ("always", "Always allow in this project", Weight::AllowAlways);
-const EACH: Choice = ("each", "Choose for each file", Weight::AllowOnce);
+// avante.nvim takes an answer with any other id than these three for a rejection.
+const ONCE: Choice = ("allow_once", "Allow once", Weight::AllowOnce);
+const ALWAYS: Choice = ("allow_always", "Always allow in this project", Weight::AllowAlways);
+const EACH: Choice = ("allow", "Choose for each file", Weight::AllowOnce);
+
 const REJECT: Choice = ("reject", "Reject", Weight::RejectOnce);
 const PLAN: [Choice; 2] =
     [(ONCE.0, "Carry it out", Weight::AllowOnce), (REJECT.0, "Keep planning", Weight::RejectOnce)];

@@ -206,7 +206,7 @@ impl Session {
             if let Some(path) = content::source(&block, &self.scribe.folder)
                 && let Some(cause) = ask::<Option<String>>(&self.process, Ask::Withheld(path.clone())).await?
             {
-                let note = format!("{} is not attached. {cause}", path.display());
+                let note = format!("{} is not attached: {cause}", path.display());
                 self.scribe.notice(&note);
                 notes.push(format!("[{note}]"));
             } else {

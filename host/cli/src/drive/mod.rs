@@ -5,8 +5,10 @@ mod changes;
 mod driver;
 mod errands;
 mod history;
+mod keep;
 mod prompt;
 mod questions;
+pub(crate) mod screen;
 mod terms;
 
 use std::collections::VecDeque;
@@ -27,6 +29,7 @@ use crate::wiring::{self, Setting};
 use crate::{choose, review, session};
 pub(crate) use buffers::Buffers;
 pub(crate) use driver::driver;
+pub(crate) use keep::keep;
 use prompt::Begun;
 use questions::Questions;
 
@@ -204,7 +207,10 @@ impl Driven {
                 tokio::spawn(async move { told(number, names.await.map(Value::from)) });
             }
             Order::Ask(number, Ask::Window) => told(number, Ok(self.parts.model.window().into()))?,
-            Order::Ask(number, Ask::Withheld(path)) => told(number, Ok(self.withheld(&path).into()))?,
+            Order::Ask(number, Ask::Withheld(path)) => {
+                let why = self.agent.scope.sites().iter().find_map(|site| screen::withheld(site, &path));
+                told(number, Ok(why.into()))?;
+            }
             Order::Ran(number, outcome) => {
                 if let Some(buffers) = &self.setting.buffers {
                     buffers.errands.settle(number, outcome);

@@ -1,7 +1,5 @@
 //! Turns a user's message into what the agent is asked.
 
-use std::path::Path;
-
 use anyhow::{Result, bail, ensure};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use palisade_agent::Command;
@@ -37,16 +35,6 @@ pub(super) fn verbs(setting: &Setting) -> Vec<Verb> {
     own.chain(setting.skills.verbs()).map(verb).collect()
 }
 
-fn joined(text: String, context: Vec<String>) -> Result<String> {
-    let whole = Vec::from_iter([text].into_iter().chain(context)).join("\n\n");
-    ensure!(!whole.trim().is_empty(), "the message is empty");
-    ensure!(
-        whole.len() <= input::MAX_PROMPT_BYTES,
-        "a message has at most 1 MiB, with the text attached to it"
-    );
-    Ok(whole)
-}
-
 fn checked(Image { name, data, .. }: Image) -> Result<Image> {
     let checked = BASE64_STANDARD.decode(data).map_err(|_| "it is not base64".to_owned());
     let checked = checked.and_then(|bytes| Image::checked(&name, &bytes).map_err(|cause| cause.to_string()));
@@ -67,10 +55,9 @@ impl Driven {
                 input::refuse_command(line, "typing / lists them").map(|()| text.clone())
             })?,
         };
-        let context = context.iter().map(|text| self.agent.scope.scrub(text)).collect();
         // Providers refuse a message with no text.
         let is_bare = line.is_empty() && !images.is_empty();
-        let text = joined(if is_bare { "[An image.]".to_owned() } else { text }, context)?;
+        let text = self.joined(if is_bare { "[An image.]".to_owned() } else { text }, &context)?;
         ensure!(images.len() <= review::MAX_IMAGES, "a message can have {} images", review::MAX_IMAGES);
         for image in images.into_iter().map(checked).collect::<Result<Vec<_>>>()? {
             self.agent.send(Command::Attach(image));
@@ -80,22 +67,20 @@ impl Driven {
         self.command(Command::Prompt(text))
     }
 
+    fn joined(&self, text: String, context: &[String]) -> Result<String> {
+        let context = context.iter().map(|text| self.agent.scope.scrub(text));
+        let whole = Vec::from_iter([text].into_iter().chain(context)).join("\n\n");
+        ensure!(!whole.trim().is_empty(), "the message is empty");
+        ensure!(
+            whole.len() <= input::MAX_PROMPT_BYTES,
+            "a message has at most 1 MiB, with the text attached to it"
+        );
+        Ok(whole)
+    }
+
     fn command(&self, command: Command) -> Result<Begun> {
         self.agent.commands.send(command)?;
         Ok(Begun::Running)
-    }
-
-    /// An editor can send the text of whatever file is open, which must not be a way around the fence.
-    pub(super) fn withheld(&self, path: &Path) -> Option<String> {
-        let path = path.canonicalize().unwrap_or(path.to_owned());
-        if self.parts.surroundings.workspace.reserved().iter().any(|own| path.starts_with(own)) {
-            return Some("It is one of Palisade's own files.".to_owned());
-        }
-        let site = super::changes::site(&self.agent.scope, &path)?;
-        if site.is_secret(&path) {
-            return Some("It is a secret file.".to_owned());
-        }
-        site.workspace.veil?(site.workspace.root()).hides(&path, false)
     }
 
     fn undo(&self, rest: &str) -> Result<()> {
@@ -126,7 +111,7 @@ impl Driven {
         ensure!(self.busy, "no turn is running");
         ensure!(images.is_empty(), "an image can only begin a turn; send it when this one has ended");
         let mentions = input::mentions(&text, self.parts.surroundings.workspace.root())?;
-        self.setting.steering.send(joined(text, context)?, mentions);
+        self.setting.steering.send(self.joined(text, &context)?, mentions);
         Ok(())
     }
 }

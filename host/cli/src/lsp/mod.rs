@@ -14,7 +14,6 @@ use anyhow::{Context, Result};
 use palisade_drive::Driver;
 use palisade_lsp::{Completing, Greeting, Host, Parting, Step, Suggestion};
 use palisade_runtime::Surroundings;
-use palisade_store::SessionId;
 
 use crate::arguments::Options;
 use crate::signals::Signals;
@@ -100,20 +99,6 @@ impl Door {
         let (surroundings, purse) = (setting.surroundings()?, Purse::new(limit));
         Ok(Self { setting, surroundings, driver, filler: Filler::default(), purse })
     }
-
-    fn save_page(&self, kind: &str, text: &str) -> Result<PathBuf> {
-        let folder = self.surroundings.project.path("editor");
-        // A new name each time, as editors do not reload a file that they have open. The names sort by time.
-        let path = folder.join(format!("{}-{kind}.md", SessionId::fresh()));
-        palisade_store::replace_file(&path, text.as_bytes())?;
-        let mut older = Vec::from_iter(folder.read_dir()?.flatten().map(|entry| entry.path()));
-        older.retain(|other| *other != path);
-        older.sort();
-        for old in older.iter().rev().skip(KEPT_PAGES - 1) {
-            std::fs::remove_file(old).unwrap_or_else(|error| tracing::warn!("{}: {error}", old.display()));
-        }
-        Ok(path)
-    }
 }
 
 /// For the user, after what has failed.
@@ -141,6 +126,8 @@ impl Host for Door {
     }
 
     fn keep(&self, kind: &str, text: &str) -> Result<PathBuf, String> {
-        self.save_page(kind, text).map_err(|error| explained("The answer is not saved", &error))
+        let folder = self.surroundings.project.path("editor");
+        crate::drive::keep(&folder, &format!("{kind}.md"), text, KEPT_PAGES)
+            .map_err(|error| explained("The answer is not saved", &error))
     }
 }

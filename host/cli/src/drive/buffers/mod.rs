@@ -1,6 +1,7 @@
 //! Lets the file tools work on what an editor has not saved. A read gets a private copy, and a change saves first.
 
 mod place;
+mod saving;
 mod versions;
 
 use std::collections::BTreeMap;
@@ -8,7 +9,7 @@ use std::path::PathBuf;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, SystemTime};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use futures_util::future::{BoxFuture, join_all};
 use palisade_agent::{Advice, Aide, Desk, Planned};
 use palisade_drive::{Errand, named_files};
@@ -17,7 +18,6 @@ use palisade_policy::{Action, Approvals, Authority, Capability, Decision, Effect
 use palisade_runtime::{Outcome, ToolResult};
 use palisade_store::{Digest, Project};
 use palisade_workflow::mention::{MAX_MENTIONS, Mentions};
-use serde_json::json;
 use tempfile::NamedTempFile;
 
 use super::errands::{Errands, Unrun};
@@ -195,30 +195,6 @@ impl Buffers {
                     )
                 })
             })
-    }
-
-    /// Has the editor save, so that the change is made to the user's text, and the journal keeps that text.
-    async fn save(&self, desk: &Desk, call: &Planned, place: &Place, unsaved: Unsaved) -> Result<()> {
-        ensure!(self.can_save, "the editor lets no agent save it");
-        let name = place.name.display().to_string();
-        let was_shown = desk.scope.foresee_change(&name, true).is_some_and(|(_, refusal)| refusal.is_none());
-        let event = json!({
-            "session": desk.scope.session(), "turn": desk.events.turn, "call": call.id, "tool": call.tool,
-            "action": {"save": name}, "allowed": true,
-        });
-        desk.parts.surroundings.record(&*self.rulebook.rules()?, &event)?;
-        self.errands.run(Errand::Save(place.absolute(), unsaved.buffer.clone()), &desk.cancel).await?;
-        let (saved, _) = place.read().context("it cannot be read now")?;
-        ensure!(saved != unsaved.file, "the editor has left the file as it was");
-
-        let state = &mut *self.state();
-        state.release(place);
-        // It is the editor's own text, so nothing earlier can be mistaken for a stale buffer.
-        state.versions(place).judge(&saved, &saved, false);
-        if was_shown && gist(&saved) == gist(&unsaved.buffer) {
-            desk.scope.show(&[(name, Digest::of(saved.as_bytes()))].into());
-        }
-        Ok(())
     }
 
     /// Returns why the call must not run, if it must not.

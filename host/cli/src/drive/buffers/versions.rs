@@ -7,9 +7,10 @@ use palisade_store::Digest;
 const MAX_VERSIONS: usize = 32;
 
 /// The same for a file and for what an editor makes of it, which can lack its BOM, its CRs and its last newline.
+/// The newlines before that do not count either, as nothing says whether the editor has left one out.
 pub(super) fn gist(text: &str) -> Digest {
     let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n");
-    Digest::of(text.strip_suffix('\n').unwrap_or(&text).as_bytes())
+    Digest::of(text.trim_end_matches('\n').as_bytes())
 }
 
 #[derive(Debug, PartialEq, Eq)]
