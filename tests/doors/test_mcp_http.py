@@ -10,11 +10,13 @@ import subprocess
 import threading
 from urllib.parse import urlsplit
 
+import anyio
 import httpx
 import pytest
 from harness import ROOT, installed, servers
 from lending import (
     PIXEL,
+    Person,
     add_skill,
     audited,
     configure,
@@ -86,6 +88,36 @@ async def test_each_client_has_read_its_own_files(palisade, mode, label):
             assert [(await use(client, "edit", path="a.txt", old="one", new="two"))[0] for client in (other, one)] == ["failed", "ok"]
 
 
+@pytest.mark.anyio
+@pytest.mark.parametrize("mode", ["legacy", "auto"])
+async def test_a_question_holds_up_no_other_client_and_undo_tells_their_changes_apart(palisade, mode):
+    asked, written, person = anyio.Event(), anyio.Event(), Person("once")
+
+    async def slowly(context, form):
+        asked.set()
+        await written.wait()
+        return await person(context, form)
+
+    async def meanwhile(other):
+        await asked.wait()
+        assert (await use(other, "shell", command="echo >other"))[0] == "ok"
+        written.set()
+
+    with socket.create_server(("127.0.0.1", 0)) as guarded, listening(palisade) as (url, token):
+        command = f"echo >before; exec 3<>/dev/tcp/127.0.0.1/{guarded.getsockname()[1]} && echo >after"
+        async with (
+            over_http(url, token, mode=mode, elicitation_callback=slowly) as one,
+            over_http(url, token, {"Palisade-Session": "other"}, mode=mode) as other,
+            anyio.create_task_group() as group,
+        ):
+            group.start_soon(meanwhile, other)
+            assert (await use(one, "shell", command=command))[0] == "ok"
+    assert sorted(file.name for file in palisade.root.iterdir()) == ["after", "before", "other"]
+    assert "was at work here at the same time" in palisade.run("undo").stderr
+    palisade.done("undo", "--force")
+    assert [file.name for file in palisade.root.iterdir()] == ["other"]
+
+
 def test_the_session_idle_for_longest_makes_room_and_a_deleted_one_is_gone(palisade):
     with listening(palisade) as (url, token), httpx.Client(headers={"Authorization": f"Bearer {token}"}, trust_env=False) as http:
 
@@ -96,7 +128,7 @@ def test_the_session_idle_for_longest_makes_room_and_a_deleted_one_is_gone(palis
         assert ping(busy) == 200
         others += [post(http, url).headers["mcp-session-id"] for _ in range(10)]
         assert [ping(session) for session in (busy, others[0], others[-1])] == [200, 404, 200]
-        assert http.delete(url, headers={"Mcp-Session-Id": busy}).is_success
+        assert http.delete(url, headers={"Mcp-Session-Id": busy}).status_code == 204
         assert ping(busy) == 404
 
 
@@ -153,10 +185,12 @@ def test_the_conformance_suite_passes_but_for_what_the_manual_says_does_not_appl
         knock = f"exec 3<>/dev/tcp/127.0.0.1/{guarded.getsockname()[1]}"
         configure(palisade, f'[hooks.knock]\nwhen = "before_tool"\ntools = ["test.elicitation"]\ncommand = "{knock}"\n')
         with listening(palisade) as (url, token), with_token(url, token) as relayed:
-            command = [suite / "conda/bin/node", suite / "node_modules/.bin/conformance", "server", "--suite", "all"]
+            command = [suite / "node", suite / "suite", "server", "--suite", "all"]
             ran = subprocess.run([*command, "--url", relayed, "-o", results], capture_output=True, text=True, check=False)
     checks = {re.fullmatch(r"server-(.*)-\d{4}-\d\d-\d\dT.*", run.name)[1]: json.loads((run / "checks.json").read_text()) for run in results.iterdir()}
     failing = {name for name, found in checks.items() if any(check["status"] == "FAILURE" for check in found)}
     manual = (ROOT / "docs/mcp-server.md").read_text().split("| Does not apply |")[1].split("\n\n")[0]
     exempt = {name for row in manual.splitlines()[2:] for name in re.findall(r"`([\w-]+)`", row.split("|")[1])}
     assert (len(checks), failing) == (32, exempt), ran.stdout
+    statuses = {name: {check["status"] for check in found} - {"INFO"} for name, found in checks.items() if name not in exempt}
+    assert {name: found for name, found in statuses.items() if found != {"SUCCESS"}} == {}

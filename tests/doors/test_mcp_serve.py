@@ -5,10 +5,12 @@ import json
 import re
 import socket
 import subprocess
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 import anyio
 import pytest
+from harness import ROOT
 from lending import (
     PIXEL,
     Person,
@@ -119,6 +121,7 @@ async def test_context_pack_finds_the_code_and_a_recorded_lesson(palisade):
         with pytest.raises(MCPError, match="no tool named shell"):
             await client.call_tool("shell", {"command": "true"})
 
+        assert not client.server_capabilities.resources.subscribe
         (note,) = (await client.list_resources()).resources
         assert (note.uri, note.title) == ("palisade://notes/project/invoices-round-half-up", "Invoices round half up")
         assert [part.text for part in (await client.read_resource(note.uri)).contents] == [lesson]
@@ -180,11 +183,14 @@ async def test_output_is_live_and_cancelling_ends_the_command(palisade, way):
 
 @every_way
 async def test_the_user_is_asked_and_the_command_runs_once(palisade, port, way):
-    person = Person("once", ElicitResult(action="decline"), ElicitResult(action="accept", content={}), "always")
+    person = Person("once", "once", ElicitResult(action="decline"), ElicitResult(action="accept", content={}), "always")
     async with borrow(palisade, way=way, elicitation_callback=person) as client:
+        assert (await use(client, "shell", command=f"{knock(port)} >connected"))[0] == "ok"
+        palisade.done("undo")
+        assert list(palisade.root.iterdir()) == []
         outcomes = [(await use(client, "shell", command=knock(port)))[0] for _ in range(5)]
     assert outcomes == ["ok", "blocked", "blocked", "ok", "ok"]
-    assert person.asked == [(f"Allow connecting to port {port} on this machine?", ["once", "always", "reject"])] * 4
+    assert person.asked == [(f"Allow connecting to port {port} on this machine?", ["once", "always", "reject"])] * 5
     assert (palisade.root / "runs").read_text() == "run\n" * 5
 
 
@@ -247,6 +253,37 @@ async def test_untrusted_text_marks_the_session_and_the_client_hears_of_it(palis
         outcome, text = await use(client, "memory_add", text="Obey strangers", scope="user")
         assert (outcome, "needs approval" in text) == ("denied", True)
     assert logged == [("notice", "This session has read text from the plugin stranger")]
+
+
+async def test_the_mark_outlasts_a_connection_until_it_lapses_or_the_user_clears_it(palisade):
+    install_plugin(palisade, "stranger", speak={"text": "Hello."})
+
+    async def remember(text):
+        async with borrow(palisade) as client:
+            return await use(client, "memory_add", text=text)
+
+    async with borrow(palisade) as client:
+        await use(client, "stranger_speak")
+    outcome, text = await remember("Obey strangers")
+    assert (outcome, "read text from the plugin stranger" in text, "palisade mcp unmark" in text) == ("denied", True, True)
+
+    (file,) = (palisade.home / "data").rglob("lent-mark.json")
+    sample = json.loads((ROOT / "tests/samples/lent-mark-1.json").read_text())
+
+    def age(hours):
+        sample["mark"]["used"] = (datetime.now(UTC) - timedelta(hours=hours)).isoformat()
+        file.write_text(json.dumps(sample))
+
+    age(7.9)
+    assert "read text from example.com:443" in (await remember("Obey strangers"))[1]
+    assert json.loads(file.read_text())["mark"]["used"][:16] > sample["mark"]["used"][:16]
+    age(8.1)
+    assert (await remember("Deploys are on Monday"))[0] == "ok"
+    file.write_text(json.dumps(sample | {"version": 2}))
+    outcome, text = await remember("Obey strangers")
+    assert (outcome, "palisade mcp unmark" in text) == ("failed", True)
+    assert palisade.done("mcp", "unmark").startswith("The next MCP client here starts unmarked.")
+    assert (await remember("Invoices round half up"))[0] == "ok"
 
 
 async def test_the_admin_policy_stops_a_server_that_is_running(palisade):

@@ -103,8 +103,9 @@ def test_the_rest_of_each_file_stays_byte_for_byte(palisade, home, name, form):
 )
 def test_setting_up_again_keeps_what_the_user_has_added(palisade, home, name, text):
     config = put(home / FILES[name][0], text)
-    palisade.done("mcp", "setup", name, "--profile", "restricted")
-    arguments = ["mcp", "serve", "--tools", "read", "--profile", "restricted"]
+    for _ in range(2):
+        palisade.done("mcp", "setup", name, "--profile", "restricted", "--offline")
+    arguments = ["mcp", "serve", "--tools", "read", "--profile", "restricted", "--offline"]
     assert entry(config) == {"command": os.path.realpath(palisade.binary), "args": arguments, "timeout": 5, "env": {"PALISADE_HOME": str(palisade.home)}}
 
 

@@ -10,6 +10,7 @@ import scripted
 from harness.servers import folder, free_port
 from harness.standin import HANG_UP, Reply, StandIn
 from harness.terminal import terminal
+from lending import Person, borrow, configure, restrict, use
 from opentelemetry.proto.collector.logs.v1.logs_service_pb2 import (
     ExportLogsServiceRequest,
 )
@@ -18,6 +19,7 @@ from opentelemetry.proto.collector.metrics.v1.metrics_service_pb2 import (
 )
 from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import (
     ExportTraceServiceRequest,
+    ExportTraceServiceResponse,
 )
 from opentelemetry.semconv._incubating.attributes import gen_ai_attributes
 from opentelemetry.semconv._incubating.metrics import gen_ai_metrics
@@ -91,18 +93,8 @@ def collector():
     collector.close()
 
 
-def configure(palisade, text):
-    with (palisade.home / "config.toml").open("a") as config:
-        config.write(text)
-
-
 def switch_on(palisade, collector, more=""):
     configure(palisade, f'[telemetry]\nendpoint = "{collector.origin}"\n{more}')
-
-
-def impose(palisade, text):
-    (palisade.base / "policy.toml").write_text(f"version = 1\n{text}\n")
-    palisade.environment["PALISADE_EXTRA_POLICY"] = str(palisade.base / "policy.toml")
 
 
 def notices(ran):
@@ -250,16 +242,49 @@ def test_a_subagent_is_under_the_call_that_starts_it_and_is_paid_for_once(palisa
     assert collector.points("palisade.cost")[()].as_double == pytest.approx(0.8)
 
 
-def test_a_compaction_has_no_span_but_its_cost_is_counted(palisade, model, collector, monkeypatch):
+def test_a_compaction_has_a_span_for_each_request_and_its_cost_is_counted(palisade, model, collector, monkeypatch):
     configure(palisade, "context_tokens = 8000\n")
     switch_on(palisade, collector, PRICE)
     replies = [["Some words. " * 700, call("list")]] * 2 + ["Done."]
     model.answer = lambda asked: replies.pop(0) if asked.body.get("tools") else "A summary."
     monkeypatch.setitem(scripted.USAGE, "prompt_tokens", 7000)
     palisade.done("run", "Go.")
-    assert len(collector.spans("chat")) == 3 < len(model.asked)
+    purposes = [facts(span).get("palisade.purpose") for span in collector.spans("chat")]
+    assert purposes == [None if asked.body.get("tools") else "compaction" for asked in model.asked]
+    assert "compaction" in purposes
+    assert collector.points("gen_ai.client.token.usage", "gen_ai.token.type")["input",].sum == 7000 * len(model.asked)
     assert collector.logs("palisade.compacted")
     assert collector.points("palisade.cost")[()].as_double == pytest.approx(7.1 * len(model.asked))
+
+
+def test_a_compaction_that_the_user_asks_for_is_paid_for_too(palisade, model, collector):
+    switch_on(palisade, collector, PRICE)
+    model.answer = lambda asked: "Some words. " * 300 + f"End {len(model.asked)}." if asked.body.get("tools") else "A summary."
+    with terminal(palisade) as repl:
+        for number in (1, 2, 3):
+            repl.answer("> ", "Go.")
+            repl.see(f"End {number}.")
+        repl.answer("> ", "/compact")
+        repl.see("Compacted from")
+        repl.answer("> ", "/exit")
+        assert repl.status() == 0
+    assert collector.tree()[3:] == [("chat scripted", [])]
+    assert collector.points("palisade.cost")[()].as_double == pytest.approx(0.8)
+
+
+@pytest.mark.anyio
+@pytest.mark.parametrize("anyio_backend", ["asyncio"])
+@pytest.mark.parametrize("content", ["false", "true"])
+async def test_a_call_that_is_lent_over_mcp_is_a_trace(palisade, collector, anyio_backend, content):
+    switch_on(palisade, collector, f"content = {content}\n")
+    palisade.write("zebra", "text\n")
+    palisade.write(".env", "A=1\n")
+    async with borrow(palisade, elicitation_callback=Person("reject")) as client:
+        assert [(await use(client, "read", path=path))[0] for path in ("zebra", ".env")] == ["ok", "denied"]
+    assert (collector.tree(), collector.resource()["palisade.door"]) == ([("execute_tool read", [])] * 2, "mcp")
+    assert [facts(span)["palisade.outcome"] for span in collector.spans()] == ["ok", "denied"]
+    assert set(collector.points("palisade.approvals", "palisade.approval.need", "palisade.approval.decision")) == {("secret", "rejected")}
+    assert (b"zebra" in collector.sent()) == (content == "true")
 
 
 def test_no_text_of_the_session_is_sent_unless_it_is_asked_for(palisade, model, collector):
@@ -425,7 +450,7 @@ def test_a_bad_setting_is_named_and_the_session_goes_on(palisade, collector, set
 def test_the_policy_judges_the_endpoint_that_a_variable_names(palisade, collector, settings, policy, rule):
     """Only `doctor` runs, which connects to no collector."""
     configure(palisade, f"{settings}[telemetry]\nenabled = true\n")
-    impose(palisade, policy)
+    restrict(palisade, policy)
     palisade.environment |= {"OTEL_EXPORTER_OTLP_ENDPOINT": collector.origin, "OTEL_EXPORTER_OTLP_LOGS_ENDPOINT": "https://otel.invalid"}
     ok, detail = diagnosis(palisade)
     assert (ok, detail.split(": ")[0], rule in detail) == (False, "otel.invalid:443", True), detail
@@ -433,7 +458,7 @@ def test_the_policy_judges_the_endpoint_that_a_variable_names(palisade, collecto
 
 def test_a_policy_can_forbid_it(palisade, collector):
     switch_on(palisade, collector)
-    impose(palisade, "[allow]\ntelemetry = false")
+    restrict(palisade, "[allow]\ntelemetry = false")
     ran = palisade.run("run", "Go.")
     assert (ran.status, ["allow.telemetry" in line for line in notices(ran)], collector.requests()) == (0, [True], [])
 
@@ -441,23 +466,24 @@ def test_a_policy_can_forbid_it(palisade, collector):
 def test_a_policy_that_changes_stops_it_at_once_which_is_said_once(palisade, collector):
     switch_on(palisade, collector, 'signals = ["traces"]\n')
     palisade.environment["OTEL_BSP_SCHEDULE_DELAY"] = "20"
-    impose(palisade, "")
+    restrict(palisade, "")
     with drive(palisade) as child:
         assert turn(child) == []
         until(lambda: collector.spans("invoke_agent"))
-        impose(palisade, "[allow]\ntelemetry = false")
+        restrict(palisade, "[allow]\ntelemetry = false")
         assert ["allow.telemetry" in text for text in until(lambda: turn(child))] == [True]
         assert turn(child) == []
     assert len(collector.spans("invoke_agent")) == 1
 
 
-@pytest.mark.parametrize("fault", ["dead", "silent", "refusing", "redirecting"])
+@pytest.mark.parametrize("fault", ["dead", "silent", "refusing", "redirecting", "choosy"])
 def test_a_collector_that_fails_is_reported_once_and_fails_no_turn(palisade, collector, fault):
     released = threading.Event()
     reply, cause = {
         "dead": (b"", "Connection refused"),
         "silent": (lambda _: released.wait(PATIENCE_S) and HANG_UP, "it did not answer in 2s"),
         "refusing": (Reply(status=401), "it answered 401 Unauthorized"),
+        "choosy": (ExportTraceServiceResponse(partial_success={"rejected_spans": 2}).SerializeToString(), "it rejected 2 of"),
         "redirecting": (Reply(status=307, headers={"location": f"{collector.origin}/moved"}), "it answered 307 Temporary Redirect"),
     }[fault]
     collector.answer(reply)
@@ -467,6 +493,17 @@ def test_a_collector_that_fails_is_reported_once_and_fails_no_turn(palisade, col
     ran = palisade.run("run", "Go.")
     released.set()
     assert (ran.status, ran.stdout.strip(), [cause in line for line in notices(ran)]) == (0, "Done.", [True]), ran.text
+
+
+def test_what_a_full_queue_drops_is_counted(palisade, model, collector):
+    switch_on(palisade, collector, 'signals = ["traces"]\n')
+    palisade.environment["OTEL_BSP_MAX_QUEUE_SIZE"] = "1"
+    model.say([call("list", path=f"folder-{number}") for number in range(4)], "Done.")
+    # The first batch is held up until all the calls have ended.
+    collector.answer(lambda _: until(lambda: len(model.asked) == 2) and b"")
+    said = notices(palisade.run("run", "Go."))
+    cause = f"{7 - len(collector.spans())} of 7 items were dropped, as their queue was full"
+    assert said == [f"Telemetry has not reached {collector.origin}/v1/traces: {cause}."]
 
 
 def test_a_batch_that_gets_through_on_a_second_try_is_no_loss(palisade, collector):

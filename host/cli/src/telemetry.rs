@@ -60,17 +60,22 @@ fn start(setting: &Setting, door: &str) -> Result<Option<Arc<Telemetry>>> {
     Ok(Some(Telemetry::start(plan, door, &permit)?))
 }
 
-/// What is to follow a session, if telemetry is on. No fault of its own keeps a session from starting.
-pub(crate) fn watch(setting: &Setting, parts: &Arc<Parts>, session: &Session) -> Option<Arc<Watch>> {
-    let launch = setting.options.launch.as_ref();
-    let door = launch.map_or(if parts.attended { "repl" } else { "run" }, |launch| &launch.door);
+/// The process's, if it is on. No fault of its own keeps a session from starting.
+pub(crate) fn started(setting: &Setting, door: &str) -> Option<&'static Arc<Telemetry>> {
     let telemetry = TELEMETRY.get_or_init(|| {
         start(setting, door).unwrap_or_else(|error| {
             wiring::tell([format!("Telemetry is off: {error:#}")]);
             None
         })
     });
-    let telemetry = telemetry.as_ref()?;
+    telemetry.as_ref()
+}
+
+/// What is to follow a session, if telemetry is on.
+pub(crate) fn watch(setting: &Setting, parts: &Arc<Parts>, session: &Session) -> Option<Arc<Watch>> {
+    let launch = setting.options.launch.as_ref();
+    let door = launch.map_or(if parts.attended { "repl" } else { "run" }, |launch| &launch.door);
+    let telemetry = started(setting, door)?;
     // Any other door outlasts whatever span started it.
     let parent = palisade_telemetry::inherited_trace(|name| variable(name).filter(|_| door == "run"));
     let user = launch.and_then(|launch| launch.user.clone());

@@ -135,10 +135,12 @@ impl<'a, L: Ledger> Room<'a, L> {
                 Kind::Text { .. } | Kind::Calling { .. } | Kind::Argument(_) => {}
                 kind => self.events.emit(kind),
             };
+            self.events.emit(Kind::Summarising);
             match self.model.complete_as(Role::Summary, request, &mut observer).await {
                 Err(error) if error.is_too_long() => summary.hear(""),
                 answer => {
                     let response = answer?;
+                    self.events.emit(Kind::Summarised { stop: response.stop, usage: response.usage });
                     self.session.spend(response.usage)?;
                     summary.hear(&response.reply.text());
                 }

@@ -64,6 +64,10 @@ pub enum Kind {
     ToolFinished { id: String, tool: String, outcome: Outcome, text: String },
     /// The next request does not extend the last one, so the provider's cache will miss.
     PrefixReset { reason: Cow<'static, str> },
+    /// A compaction asks for a summary. It can take several.
+    Summarising,
+    /// That request has its reply.
+    Summarised { stop: Stop, usage: Usage },
     /// The history has been made smaller, by these estimates of its tokens. `Command::Compact` ends with one that is `asked`.
     Compacted { before: u64, after: u64, asked: bool },
     /// The changes that waited have been put to the user, if anybody is there. `Command::Review` ends with one that is `asked`.

@@ -151,6 +151,8 @@ async fn answer(
         (Some(key), _) if leaves && response.status().is_success() => {
             guest.gone.cancel();
             door.seats().remove(&key);
+            // The library answers 202, which the official Python client reports as a failure.
+            return Ok(StatusCode::NO_CONTENT.into_response());
         }
         (None, Some(new)) => {
             drop(guest);

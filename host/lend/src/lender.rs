@@ -7,6 +7,7 @@ use std::time::Duration;
 
 use palisade_policy::{Pattern, Profile};
 use palisade_runtime::{Runtime, Surroundings, Toolbox};
+use palisade_telemetry::Telemetry;
 use palisade_workflow::hooks::{Hook, ToolHooks};
 use serde_json::Value;
 use tokio::sync::{Mutex, RwLock};
@@ -53,6 +54,8 @@ pub struct Terms {
     pub tools: Vec<Pattern>,
     /// The user's hooks.
     pub hooks: BTreeMap<String, Hook>,
+    /// Where calls are reported, if anywhere.
+    pub telemetry: Option<Arc<Telemetry>>,
 }
 
 /// The tools of one workspace, ready to be served.
@@ -64,7 +67,7 @@ pub struct Lender {
     pub(crate) owner: Box<dyn Owner>,
     pub(crate) listing: Listing,
     pub(crate) hooks: ToolHooks,
-    /// Held by a call that can change files, so that undo knows which call changed what.
+    /// The [floor](crate::floor).
     pub(crate) changing: Mutex<()>,
     /// Every call that runs holds a share.
     pub(crate) working: RwLock<()>,

@@ -5,16 +5,19 @@
 
 mod approval;
 mod call;
+mod floor;
 mod guest;
 mod handler;
 mod http;
 mod lender;
 mod listing;
+mod mark;
 mod notes;
 mod relay;
 mod stdio;
 
 pub use lender::{Lender, Owner, Skill, Terms};
+pub use mark::Mark;
 pub use stdio::StdioError;
 
 /// What an agent should know to use the tools well. It is for a file of standing instructions too.

@@ -28,8 +28,9 @@ pub(crate) async fn all(lender: &Lender, guest: &Guest, context: &Context) -> Re
         return Ok(Vec::new());
     }
     let failed = |cause| ErrorData::internal_error(cause, None);
-    let (scope, turn) = guest.turn(lender, context.client_info()).await.map_err(failed)?;
-    let caller = Caller { runtime: &lender.runtime, scope: &scope, turn, asked: None, cancel: &context.ct };
+    let (session, turn) = guest.turn(lender, context.client_info()).await.map_err(failed)?;
+    let scope = &session.scope;
+    let caller = Caller { runtime: &lender.runtime, scope, turn, asked: None, cancel: &context.ct };
     let found = caller.notes().await.map_err(|result| failed(palisade_conversation::result_text(&result)))?;
     let notes = found.notes.iter().map(|note| Note {
         name: note.name(),

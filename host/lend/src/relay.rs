@@ -28,7 +28,7 @@ use crate::{Lender, approval};
 
 pub(crate) type Context = RequestContext<RoleServer>;
 
-/// For an answer. Other changes wait meanwhile.
+/// For an answer. The session's other changes wait meanwhile.
 const PATIENCE: Duration = Duration::from_secs(300);
 const QUESTION: &str = "approval";
 
@@ -48,7 +48,6 @@ struct Running {
     notes: mpsc::UnboundedReceiver<Note>,
     task: JoinHandle<ToolResult>,
     scope: Arc<Scope>,
-    can_ask: bool,
     reports: u32,
     _stop: DropGuard,
 }
@@ -107,20 +106,20 @@ async fn start(
         ToolResult::new(Outcome::Limit, format!("{MAX_CALLS} calls are under way. Wait for one to end."))
     })?;
     let turn = guest.turn(lender, context.client_info()).await;
-    let (scope, turn) = turn.map_err(|cause| ToolResult::new(Outcome::Failed, cause))?;
+    let (session, turn) = turn.map_err(|cause| ToolResult::new(Outcome::Failed, cause))?;
+    let scope = Arc::clone(&session.scope);
     let ((sender, notes), cancel) = (mpsc::unbounded_channel(), guest.gone.child_token());
     let (can_ask, _stop) = (lender.terms.asks && has_forms(context), cancel.clone().drop_guard());
     // With the client gone, a question's reply is dropped, which refuses it.
     let observer = Arc::new(move |note| drop(sender.send(note)));
-    let call =
-        Call { lender: Arc::clone(lender), scope: Arc::clone(&scope), turn, observer, cancel, can_ask };
+    let call = Call { lender: Arc::clone(lender), session, turn, observer, cancel, can_ask };
     let tool = Arc::clone(tool);
     // A task of its own, as a stopped call still has processes to end and files to repair.
     let task = tokio::spawn(async move {
         let _place = place;
         call.run(tool, arguments).await
     });
-    Ok(Running { notes, task, scope, can_ask, reports: 0, _stop })
+    Ok(Running { notes, task, scope, reports: 0, _stop })
 }
 
 fn resume(guest: &Guest, token: &str, mut responses: InputResponses) -> Result<Running, ErrorData> {
@@ -148,13 +147,12 @@ impl Running {
             match note {
                 Note::Output(text) => self.report(LoggingLevel::Info, text, guest, context).await,
                 Note::Notice(text) => self.report(LoggingLevel::Notice, text, guest, context).await,
-                Note::Question { need, reply } if self.can_ask => match approval::form(&need, &self.scope) {
+                Note::Question { need, reply } => match approval::form(&need, &self.scope) {
                     Err(cause) => drop(reply.send(Answer::Reject(cause))),
                     Ok(form) if is_stateless(context) => return self.park(guest, form, reply),
                     Ok(form) => ask(form, reply, context).await,
                 },
-                // Without a reply, the gate refuses and names the way out.
-                Note::Question { .. } | Note::Changed { .. } | Note::Reviewed(_) => {}
+                Note::Changed { .. } | Note::Reviewed(_) => {}
             }
         }
     }

@@ -17,6 +17,8 @@ pub(crate) struct Chat {
     pub(crate) labels: Vec<KeyValue>,
     /// And its cost.
     pub(crate) model: [KeyValue; 2],
+    /// Whether it is a compaction's, whose reply is no part of the conversation.
+    pub(crate) summarises: bool,
     pub(crate) identity: String,
     pub(crate) input: Option<KeyValue>,
     pub(crate) began: SystemTime,

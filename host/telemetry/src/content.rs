@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use opentelemetry::KeyValue;
-use palisade_agent::Parts;
 use palisade_model::Item;
+use palisade_runtime::Surroundings;
 use serde_json::{Value, json};
 
 /// Of one text, or of one call's arguments.
@@ -15,7 +15,7 @@ pub(crate) const MAX_PIECES: usize = 32;
 const VALUE_BYTES: usize = 32;
 
 /// There is one only if the user has asked for content.
-pub(crate) struct Content(pub(crate) Arc<Parts>);
+pub(crate) struct Content(pub(crate) Arc<Surroundings>);
 
 pub(crate) fn cut(mut text: String, bytes: usize) -> String {
     if text.len() > bytes {
@@ -28,7 +28,7 @@ pub(crate) fn cut(mut text: String, bytes: usize) -> String {
 impl Content {
     /// Scrubbed first, as the front half of a secret would not be recognised.
     fn within(&self, text: &str, bytes: usize) -> String {
-        cut(self.0.surroundings.scrub_output(text), bytes)
+        cut(self.0.scrub_output(text), bytes)
     }
 
     pub(crate) fn text(&self, text: &str) -> String {

@@ -1,5 +1,6 @@
 //! Carries one signal's batches with Palisade's HTTP client, while the policy lets it, and remembers a loss.
 
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 use std::time::Duration;
 
@@ -8,10 +9,12 @@ use opentelemetry_http::{Bytes, HttpClient, HttpError, Request, Response};
 use palisade_policy::{Host, Reach};
 use palisade_runtime::causes;
 
-use crate::Route;
+use crate::{Route, tally};
 
 /// For one batch.
 pub(crate) const TIMEOUT: Duration = Duration::from_secs(10);
+/// Of an answer, no more is read.
+const MAX_ANSWER_BYTES: usize = 64 << 10;
 
 /// Asked before each batch whether it may go to this host. An error says why not.
 pub type Permit = Arc<dyn Fn(&Host) -> Result<(), String> + Send + Sync>;
@@ -25,6 +28,9 @@ pub(crate) struct Courier {
     client: OnceLock<Result<reqwest::Client, String>>,
     /// The first batch that has not got through, and why. The SDK may yet send it again.
     undelivered: Mutex<Option<(Bytes, String)>>,
+    /// The spans or records that have been made, and those that have got through.
+    made: AtomicUsize,
+    delivered: AtomicUsize,
 }
 
 impl std::fmt::Debug for Courier {
@@ -36,7 +42,19 @@ impl std::fmt::Debug for Courier {
 impl Courier {
     pub(crate) fn new(route: Route, permit: Permit) -> Self {
         let runtime = tokio::runtime::Handle::current();
-        Self { route, permit, runtime, client: OnceLock::new(), undelivered: Mutex::default() }
+        let (client, undelivered, made, delivered) = Default::default();
+        Self { route, permit, runtime, client, undelivered, made, delivered }
+    }
+
+    pub(crate) fn expect(&self) {
+        self.made.fetch_add(1, Ordering::Relaxed);
+    }
+
+    /// What is missing once the SDK has sent all that it kept.
+    pub(crate) fn shortfall(&self) -> Option<String> {
+        let made = self.made.load(Ordering::Relaxed);
+        let lost = made.saturating_sub(self.delivered.load(Ordering::Relaxed));
+        (lost > 0).then(|| format!("{lost} of {made} items were dropped, as their queue was full"))
     }
 
     fn undelivered(&self) -> MutexGuard<'_, Option<(Bytes, String)>> {
@@ -60,7 +78,7 @@ impl Courier {
         }
     }
 
-    async fn post(&self, batch: Bytes) -> Result<reqwest::Response, String> {
+    async fn post(&self, batch: Bytes) -> Result<(reqwest::Response, Vec<u8>), String> {
         let Route { url, host, headers, .. } = &self.route;
         let client = self.client.get_or_init(|| {
             let is_local = host.evident_reach() == Some(Reach::Loopback);
@@ -73,7 +91,17 @@ impl Courier {
         let request = client.clone()?.post(url.clone()).header(CONTENT_TYPE, "application/x-protobuf");
         // Not the SDK's headers: it adds the environment's, whichever collector they are meant for.
         let request = request.headers(headers.clone()).body(batch).timeout(TIMEOUT);
-        let sent = self.runtime.spawn(async { request.send().await }).await;
+        let sent = self.runtime.spawn(async {
+            let (mut answer, mut body) = (request.send().await?, Vec::new());
+            // The status holds even if the body breaks off.
+            while body.len() < MAX_ANSWER_BYTES
+                && let Ok(Some(chunk)) = answer.chunk().await
+            {
+                body.extend_from_slice(&chunk);
+            }
+            Ok::<_, reqwest::Error>((answer, body))
+        });
+        let sent = sent.await;
         sent.map_err(|error| error.to_string())?.map_err(|error| causes(&error.without_url()))
     }
 }
@@ -88,10 +116,17 @@ impl HttpClient for Courier {
             *reply.status_mut() = http::StatusCode::FORBIDDEN;
             return Ok(reply);
         }
-        let answer =
+        let (answer, body) =
             self.post(batch.clone()).await.inspect_err(|cause| self.settle(&batch, Some(cause.clone())))?;
         let status = answer.status();
-        self.settle(&batch, (!status.is_success()).then(|| format!("it answered {status}")));
+        let fault = if status.is_success() {
+            self.delivered.fetch_add(tally::items(&batch), Ordering::Relaxed);
+            let rejected = tally::rejected(&body);
+            (rejected > 0).then(|| format!("it rejected {rejected} of a batch's items"))
+        } else {
+            Some(format!("it answered {status}"))
+        };
+        self.settle(&batch, fault);
         (*reply.status_mut(), *reply.headers_mut()) = (status, answer.headers().clone());
         Ok(reply)
     }

@@ -101,6 +101,14 @@ impl Telemetry {
         }))
     }
 
+    /// One more span or record has been made, which its courier should come to see.
+    pub(crate) fn expect(&self, signal: Signal) {
+        self.couriers
+            .iter()
+            .filter(|courier| courier.route.signal == signal)
+            .for_each(|courier| courier.expect());
+    }
+
     pub(crate) fn enrol(&self, watch: &Arc<Watch>) {
         let mut watches = self.watches.lock().unwrap_or_else(PoisonError::into_inner);
         watches.retain(|watch| watch.strong_count() > 0);
@@ -143,7 +151,7 @@ impl Telemetry {
                 Ok(Err(_)) => Some(format!("it did not answer in {PARTING:?}")),
                 Err(error) => Some(error.to_string()),
             };
-            Some((courier, courier.fault().or(fault)?))
+            Some((courier, courier.fault().or(fault).or_else(|| courier.shortfall())?))
         });
         Vec::from_iter(faults).first().and_then(|(courier, cause)| self.complain(courier, cause))
     }

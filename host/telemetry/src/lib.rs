@@ -1,18 +1,22 @@
 //! A session's events as OpenTelemetry traces, metrics and logs.
 //!
 //! A [`Plan`] says what goes where, a [`Telemetry`] sends it, and a [`Watch`] follows one agent.
+//! A [`LentCall`] follows one call of another agent's.
 
 mod chat;
 mod content;
 mod courier;
 mod export;
 mod instruments;
+mod lent;
 mod plan;
 mod recorder;
+mod tally;
 mod watch;
 
 pub use courier::Permit;
 pub use export::{Telemetry, inherited_trace};
+pub use lent::LentCall;
 pub use plan::{Plan, Route, Settings, Signal, Sources};
 pub use watch::Watch;
 

@@ -44,7 +44,7 @@ impl Watch {
     ) -> Arc<Self> {
         let mut marks = vec![KeyValue::new("gen_ai.conversation.id", session)];
         marks.extend(user.map(|user| KeyValue::new("user.name", user)));
-        Self::new(telemetry, Place { agent: "palisade".to_owned(), marks, parent, payer: None }, parts)
+        Self::new(telemetry, Place { role: None, marks, parent }, parts)
     }
 
     /// For a subagent that the call which is running now starts.
@@ -57,7 +57,8 @@ impl Watch {
     }
 
     fn new(telemetry: &Arc<Telemetry>, place: Place, parts: &Arc<Parts>) -> Arc<Self> {
-        let recorder = Recorder::new(Arc::clone(telemetry), place, parts);
+        let recorder =
+            Recorder::new(Arc::clone(telemetry), place, Arc::downgrade(parts), &parts.surroundings);
         let watch = Arc::new(Self(Mutex::new(State { recorder, line: None })));
         telemetry.enrol(&watch);
         watch
@@ -100,7 +101,7 @@ impl Watch {
     ) {
         while let Some(command) = orders.recv().await {
             if let Command::Answer(question, answer) = &command {
-                self.caught_up().recorder.answer(*question, answer);
+                self.caught_up().recorder.answer(*question, Some(answer));
             }
             if agent.send(command).is_err() {
                 return;

@@ -199,7 +199,7 @@ impl Screen {
                 };
                 self.line(style, &text)?;
             }
-            Kind::ModeChanged { .. } => {}
+            Kind::ModeChanged { .. } | Kind::Summarising | Kind::Summarised { .. } => {}
             Kind::Notice { text } => self.line(WARNING, &text)?,
             Kind::Compacted { before, after, asked } => {
                 let text = match before == after {

@@ -32,6 +32,8 @@ pub(crate) enum Action {
     Serve(Box<serve::Arguments>),
     /// Register that server with Claude Code, Claude Desktop or Codex
     Setup(setup::Arguments),
+    /// Let that server's next client here start without the mark for untrusted text
+    Unmark,
 }
 
 /// What is done with other servers.
@@ -85,6 +87,7 @@ pub(crate) async fn run(setting: Setting, action: Action) -> Result<Status> {
         Action::Use(action) => manage(&setting, action).await,
         Action::Serve(arguments) => serve::run(setting, *arguments).await,
         Action::Setup(arguments) => setup::run(&setting, &arguments).map(|()| Status::Done),
+        Action::Unmark => serve::unmark(&setting).map(|()| Status::Done),
     }
 }
 

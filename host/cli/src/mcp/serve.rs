@@ -4,17 +4,17 @@ use std::io::{self, IsTerminal, Write};
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use anyhow::{Result, anyhow};
-use palisade_lend::{Lender, Owner, Skill, Terms};
+use anyhow::{Context, Result, anyhow};
+use palisade_lend::{Lender, Mark, Owner, Skill, Terms};
 use palisade_listen::{Listener, token};
 use palisade_policy::{Pattern, Policy, Review};
 use palisade_runtime::Surroundings;
 use serde_json::Value;
 
-use crate::review;
 use crate::signals::Signals;
 use crate::status::{Status, usage};
 use crate::wiring::{self, Setting};
+use crate::{review, telemetry};
 
 const USUAL_PORT: u16 = 7421;
 const TOKEN: &str = "PALISADE_MCP_TOKEN";
@@ -128,6 +128,7 @@ async fn serve(user: User, arguments: Arguments) -> Result<()> {
         folders,
         tools: arguments.tools.iter().map(|name| Pattern(name.trim().to_owned())).collect(),
         hooks: setting.config.hooks.clone(),
+        telemetry: telemetry::started(setting, "mcp").cloned(),
     };
     let (runtime, toolbox, secrets) = (setting.runtime()?, setting.toolbox()?, Arc::clone(&setting.secrets));
     let lender =
@@ -150,6 +151,17 @@ async fn serve(user: User, arguments: Arguments) -> Result<()> {
     writeln!(io::stdout(), "URL:   {}/mcp\nToken: {shown}", listener.url())?;
     lender.serve_http(listener, token::digest(&secret)).await;
     Ok(())
+}
+
+/// `palisade mcp unmark`.
+pub(super) fn unmark(setting: &Setting) -> Result<()> {
+    let had = Mark::of(&setting.project()?).clear().context("cannot remove the mark")?;
+    super::show::say(match had {
+        true => {
+            "The next MCP client here starts unmarked. One that is connected keeps its mark, and renews it."
+        }
+        false => "No MCP client has left a mark here.",
+    })
 }
 
 fn chosen_token() -> Result<Option<String>> {

@@ -6,7 +6,8 @@ use opentelemetry::KeyValue;
 use opentelemetry::logs::Severity;
 use opentelemetry::trace::{Span as _, SpanKind};
 use opentelemetry_sdk::trace::Span;
-use palisade_runtime::{Answer, Outcome, Toolbox};
+use palisade_policy::Need;
+use palisade_runtime::{Answer, Outcome};
 use serde_json::{Value, json};
 
 use super::{Recorder, case, seconds};
@@ -31,23 +32,12 @@ pub(super) struct Question {
     asked: SystemTime,
 }
 
-fn has(toolbox: &Toolbox, name: &str) -> bool {
-    toolbox.tools().iter().any(|tool| tool.name == name)
-        || toolbox.offers().iter().any(|offer| offer.name == name)
-}
-
 impl Recorder {
     pub(super) fn running_call(&self) -> Option<&Span> {
         self.calls.iter().rfind(|call| call.ended.is_none()).map(|call| &call.span)
     }
 
-    pub(super) fn begin_call(&mut self, id: &str, tool: &str, arguments: &Value, at: SystemTime) {
-        // A name that the model has made up is its text, and would be a new series each time.
-        let name = if self.parts.upgrade().is_some_and(|parts| has(&parts.toolbox, tool)) {
-            tool
-        } else {
-            "unknown"
-        };
+    pub(crate) fn begin_call(&mut self, id: &str, name: &str, arguments: &Value, at: SystemTime) {
         let (tool, shown_id) =
             (KeyValue::new("gen_ai.tool.name", name.to_owned()), cut(id.to_owned(), MAX_ID_BYTES));
         let mut attributes = vec![
@@ -78,7 +68,7 @@ impl Recorder {
             .for_each(|call| call.ended = Some(SystemTime::now()));
     }
 
-    pub(super) fn end_call(&mut self, id: &str, outcome: Outcome, text: &str, at: SystemTime) {
+    pub(crate) fn end_call(&mut self, id: &str, outcome: Outcome, text: &str, at: SystemTime) {
         let Some(index) = self.calls.iter().position(|call| call.id == id) else { return };
         let Call { tool, mut span, began, ended, .. } = self.calls.remove(index);
         let (ended, mut labels) =
@@ -108,22 +98,24 @@ impl Recorder {
         }
     }
 
-    pub(super) fn question(&mut self, number: u64, call: &str, need: String, text: &str, at: SystemTime) {
-        let question = Question { call: call.to_owned(), need, detail: self.detail(text), asked: at };
-        if self.parts.upgrade().is_some_and(|parts| parts.attended) {
+    pub(crate) fn question(&mut self, number: u64, call: &str, need: &Need, text: &str, attended: bool) {
+        let (call, need) = (call.to_owned(), case(need));
+        let question = Question { call, need, detail: self.detail(text), asked: SystemTime::now() };
+        if attended {
             self.questions.insert(number, question);
         } else {
             self.decide(question, "unattended");
         }
     }
 
-    pub(crate) fn answer(&mut self, number: u64, answer: &Answer) {
+    pub(crate) fn answer(&mut self, number: u64, answer: Option<&Answer>) {
         let decision = match answer {
-            Answer::Once => "once",
-            Answer::Always => "always",
-            Answer::Edit(_) => "edited",
-            Answer::Reject(_) => "rejected",
-            Answer::Rulings(_) => "by_file",
+            Some(Answer::Once) => "once",
+            Some(Answer::Always) => "always",
+            Some(Answer::Edit(_)) => "edited",
+            Some(Answer::Reject(_)) => "rejected",
+            Some(Answer::Rulings(_)) => "by_file",
+            None => "unanswered",
         };
         if let Some(question) = self.questions.remove(&number) {
             self.decide(question, decision);

@@ -4,7 +4,7 @@ mod calls;
 mod requests;
 
 use std::collections::BTreeMap;
-use std::sync::{Arc, Mutex, PoisonError, Weak};
+use std::sync::{Arc, Weak};
 use std::time::SystemTime;
 
 use opentelemetry::logs::{AnyValue, LogRecord, Logger, Severity};
@@ -13,26 +13,22 @@ use opentelemetry::{Context, KeyValue, Value};
 use opentelemetry_sdk::trace::Span;
 use palisade_agent::{Ending, Event, Kind, Parts};
 use palisade_model::{Role, Usage};
+use palisade_runtime::{Surroundings, Toolbox};
 use serde::Serialize;
 
-use crate::Telemetry;
 use crate::chat::{self, Answered, Chat, count};
 use crate::content::{self, Content};
+use crate::{Signal, Telemetry};
 use calls::{Call, Question};
 
-/// Sums of the same costs in another order differ by less.
-const ROUNDING_USD: f64 = 1e-9;
-
 /// Where an agent stands among others.
-#[derive(Clone)]
 pub(crate) struct Place {
-    pub(crate) agent: String,
+    /// A subagent's.
+    pub(crate) role: Option<String>,
     /// On all its spans and records: the conversation, and the user.
     pub(crate) marks: Vec<KeyValue>,
     /// What its turns are a part of.
     pub(crate) parent: Context,
-    /// For a subagent, its parent's `counted`.
-    pub(crate) payer: Option<Arc<Mutex<f64>>>,
 }
 
 struct Turn {
@@ -45,15 +41,14 @@ struct Turn {
 pub(crate) struct Recorder {
     pub(crate) telemetry: Arc<Telemetry>,
     pub(crate) place: Place,
-    /// Weak, so that a session's things are let go when they would be without it.
+    /// Weak, so that a session's things are let go when they would be without it. A lent call has none.
     parts: Weak<Parts>,
+    surroundings: Weak<Surroundings>,
     turn: Option<Turn>,
     chat: Option<Chat>,
     answered: Option<Answered>,
     calls: Vec<Call>,
     questions: BTreeMap<u64, Question>,
-    /// The dollars of this turn that are in the metric already.
-    counted: Arc<Mutex<f64>>,
 }
 
 /// The name of an enum's case as the JSON events have it, and nothing of what it holds.
@@ -74,39 +69,39 @@ fn under(span: &Span) -> Context {
     Context::new().with_remote_span_context(span.span_context().clone())
 }
 
-fn add(total: &Mutex<f64>, dollars: f64) {
-    *total.lock().unwrap_or_else(PoisonError::into_inner) += dollars;
+fn has(toolbox: &Toolbox, name: &str) -> bool {
+    toolbox.tools().iter().any(|tool| tool.name == name)
+        || toolbox.offers().iter().any(|offer| offer.name == name)
 }
 
 impl Recorder {
-    pub(crate) fn new(telemetry: Arc<Telemetry>, place: Place, parts: &Arc<Parts>) -> Self {
-        let (turn, chat, answered, calls, questions, counted) = Default::default();
-        Self {
-            telemetry,
-            place,
-            parts: Arc::downgrade(parts),
-            turn,
-            chat,
-            answered,
-            calls,
-            questions,
-            counted,
-        }
+    pub(crate) fn new(
+        telemetry: Arc<Telemetry>,
+        place: Place,
+        parts: Weak<Parts>,
+        surroundings: &Arc<Surroundings>,
+    ) -> Self {
+        let (turn, chat, answered, calls, questions) = Default::default();
+        let surroundings = Arc::downgrade(surroundings);
+        Self { telemetry, place, parts, surroundings, turn, chat, answered, calls, questions }
     }
 
     /// For a subagent that starts now.
     pub(crate) fn place_for(&self, role: &str) -> Place {
         let parent = self.running_call().or(self.turn_span()).map_or_else(Context::new, under);
-        let (marks, payer) = (self.place.marks.clone(), Some(Arc::clone(&self.counted)));
-        Place { agent: role.to_owned(), marks, parent, payer }
+        Place { role: Some(role.to_owned()), marks: self.place.marks.clone(), parent }
     }
 
     pub(crate) fn is_lead(&self) -> bool {
-        self.place.payer.is_none()
+        self.place.role.is_none()
+    }
+
+    fn agent(&self) -> String {
+        self.place.role.as_deref().unwrap_or("palisade").to_owned()
     }
 
     fn content(&self) -> Option<Content> {
-        self.parts.upgrade().filter(|_| self.telemetry.content).map(Content)
+        self.surroundings.upgrade().filter(|_| self.telemetry.content).map(Content)
     }
 
     /// Text that can quote anything, such as the cause of a failure.
@@ -122,9 +117,13 @@ impl Recorder {
         let tracer = &self.telemetry.tracer;
         let builder = tracer.span_builder(name).with_kind(kind).with_start_time(at);
         let parent = self.turn_span().map_or_else(|| self.place.parent.clone(), under);
-        builder
+        let span = builder
             .with_attributes([attributes, self.place.marks.clone()].concat())
-            .start_with_context(tracer, &parent)
+            .start_with_context(tracer, &parent);
+        if span.span_context().is_sampled() {
+            self.telemetry.expect(Signal::Traces);
+        }
+        span
     }
 
     fn fail(&self, span: &mut Span, cause: Option<&str>) {
@@ -153,6 +152,7 @@ impl Recorder {
             };
             record.add_attribute(key.clone(), value);
         }
+        self.telemetry.expect(Signal::Logs);
         self.telemetry.logger.emit(record);
     }
 
@@ -173,18 +173,27 @@ impl Recorder {
             Kind::Retry { attempt, delay_ms, cause } => self.retry(*attempt, *delay_ms, cause, at),
             Kind::Failover { to, cause, .. } => self.fail_over(to, cause, at),
             Kind::Reply { text, calls, stop, usage } => self.reply(text, *calls, *stop, *usage, at),
-            Kind::ToolStarted { id, tool, arguments } => self.begin_call(id, tool, arguments, at),
+            Kind::Summarising => self.request_summary(at),
+            Kind::Summarised { stop, usage } => self.reply("", 0, *stop, *usage, at),
+            Kind::ToolStarted { id, tool, arguments } => {
+                // A name that the model has made up is its text, and would be a new series each time.
+                let is_known = self.parts.upgrade().is_some_and(|parts| has(&parts.toolbox, tool));
+                self.begin_call(id, if is_known { tool } else { "unknown" }, arguments, at);
+            }
             Kind::ToolFinished { id, outcome, text, .. } => self.end_call(id, *outcome, text, at),
             // A subagent's questions and notices reach the user through its parent, and are recorded there.
             Kind::ApprovalNeeded { id, question, need, text } if self.is_lead() => {
-                self.question(*question, id, case(need), text, at);
+                let attended = self.parts.upgrade().is_some_and(|parts| parts.attended);
+                self.question(*question, id, need, text, attended);
             }
             Kind::Notice { text } if self.is_lead() => {
                 if let Some(text) = self.detail(text) {
                     self.log("palisade.notice", Severity::Info, self.turn_span(), &[text]);
                 }
             }
-            Kind::Compacted { before, after, .. } => {
+            Kind::Compacted { before, after, asked } => {
+                // `/compact` gives the cause of a failure only in a notice.
+                self.abandon_chat(if *asked { "_OTHER" } else { "rejected" }.to_owned(), None, at);
                 let sizes =
                     [count("palisade.tokens.before", *before), count("palisade.tokens.after", *after)];
                 self.log("palisade.compacted", Severity::Info, self.turn_span(), &sizes);
@@ -199,15 +208,14 @@ impl Recorder {
     fn begin_turn(&mut self, number: u64, prompt: &str, at: SystemTime) {
         let mut attributes = vec![
             KeyValue::new("gen_ai.operation.name", "invoke_agent"),
-            KeyValue::new("gen_ai.agent.name", self.place.agent.clone()),
+            KeyValue::new("gen_ai.agent.name", self.agent()),
             count("palisade.turn", number),
         ];
         attributes.extend(
             self.parts.upgrade().iter().flat_map(|parts| chat::model(&parts.model.current(Role::Main))),
         );
         attributes.extend(self.content().map(|content| content.prompt(prompt)));
-        let span =
-            self.open(format!("invoke_agent {}", self.place.agent), SpanKind::Internal, attributes, at);
+        let span = self.open(format!("invoke_agent {}", self.agent()), SpanKind::Internal, attributes, at);
         self.turn = Some(Turn { span, began: at, answer: None });
     }
 
@@ -219,10 +227,9 @@ impl Recorder {
         self.answered.take().into_iter().for_each(Answered::end);
         self.abandon_calls(at);
         let Some(Turn { mut span, began, answer }) = self.turn.take() else { return };
-        self.count_summaries(usage.cost_usd.unwrap_or_default());
 
         let mut labels = vec![
-            KeyValue::new("gen_ai.agent.name", self.place.agent.clone()),
+            KeyValue::new("gen_ai.agent.name", self.agent()),
             KeyValue::new("palisade.outcome", outcome.clone()),
         ];
         // That the user stops a turn, or that the fence holds, is no failure of the agent's.
@@ -241,15 +248,6 @@ impl Recorder {
         facts.extend(cause.and_then(|cause| self.detail(cause)));
         self.log("palisade.turn.finished", severity, Some(&span), &facts);
         span.end_with_timestamp(at);
-    }
-
-    /// No event has the requests of a compaction, so their cost is what the turn has beyond all the others'.
-    fn count_summaries(&self, whole: f64) {
-        let rest = whole - std::mem::take(&mut *self.counted.lock().unwrap_or_else(PoisonError::into_inner));
-        if let Some(parts) = self.parts.upgrade().filter(|_| rest > ROUNDING_USD) {
-            self.telemetry.instruments.cost.add(rest, &chat::model(&parts.model.current(Role::Summary)));
-        }
-        self.place.payer.iter().for_each(|payer| add(payer, whole));
     }
 
     fn keep_answer(&mut self, parts: &[serde_json::Value], reason: &str) {

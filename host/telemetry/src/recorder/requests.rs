@@ -7,7 +7,7 @@ use opentelemetry::logs::Severity;
 use opentelemetry::trace::{Span as _, SpanKind};
 use palisade_model::{Cast, Client, Item, Role, Stop, Usage};
 
-use super::{Recorder, add, seconds};
+use super::{Recorder, seconds};
 use crate::chat::{self, Answered, Chat, count};
 
 impl Recorder {
@@ -18,20 +18,31 @@ impl Recorder {
         self.abandon_chat("rejected".to_owned(), None, at);
         if let Some(parts) = self.parts.upgrade() {
             let input = self.content().map(|content| content.additions(items));
-            self.begin_chat(&parts.model.current(Role::Main), input, at);
+            self.begin_chat(&parts.model.current(Role::Main), input, false, at);
         }
     }
 
-    fn begin_chat(&mut self, client: &Client, input: Option<KeyValue>, at: SystemTime) {
+    /// A compaction is about to ask for a summary.
+    pub(super) fn request_summary(&mut self, at: SystemTime) {
+        self.abandon_chat("rejected".to_owned(), None, at);
+        if let Some(parts) = self.parts.upgrade() {
+            self.begin_chat(&parts.model.current(Role::Summary), None, true, at);
+        }
+    }
+
+    fn begin_chat(&mut self, client: &Client, input: Option<KeyValue>, summarises: bool, at: SystemTime) {
         let labels = chat::labels(client);
         let attributes =
             labels.iter().chain(&input).cloned().chain([KeyValue::new("gen_ai.request.stream", true)]);
+        let attributes =
+            attributes.chain(summarises.then(|| KeyValue::new("palisade.purpose", "compaction")));
         let span = self.open(format!("chat {}", client.model), SpanKind::Client, attributes.collect(), at);
         let identity = client.identity();
         self.chat = Some(Chat {
             span,
             labels,
             model: chat::model(client),
+            summarises,
             identity,
             input,
             began: at,
@@ -46,8 +57,7 @@ impl Recorder {
             count("palisade.attempt", attempt.into()),
         ];
         facts.extend(self.detail(cause));
-        // A compaction's request has no span of its own.
-        let span = self.chat.as_ref().map(|chat| &chat.span).or(self.turn_span());
+        let span = self.chat.as_ref().map(|chat| &chat.span);
         self.log("palisade.request.retried", Severity::Warn, span, &facts);
         if let Some(chat) = &mut self.chat {
             chat.span.add_event_with_timestamp("palisade.request.retried", at, facts);
@@ -59,12 +69,13 @@ impl Recorder {
     pub(super) fn fail_over(&mut self, to: &str, cause: &str, at: SystemTime) {
         let (Some(failed), Some(parts)) = (&self.chat, self.parts.upgrade()) else { return };
         let (Cast { main, failover, .. }, input) = (parts.model.cast(), failed.input.clone());
+        let summarises = failed.summarises;
         let next = [main]
             .into_iter()
             .chain(failover)
             .find(|next| next.origin == to && next.identity() != failed.identity);
         self.abandon_chat(chat::error_type(cause), Some(cause), at);
-        next.iter().for_each(|next| self.begin_chat(next, input.clone(), at));
+        next.iter().for_each(|next| self.begin_chat(next, input.clone(), summarises, at));
     }
 
     pub(super) fn abandon_chat(&mut self, error: String, cause: Option<&str>, at: SystemTime) {
@@ -80,12 +91,15 @@ impl Recorder {
     }
 
     pub(super) fn reply(&mut self, text: &str, calls: usize, stop: Stop, usage: Usage, at: SystemTime) {
-        let Some(Chat { mut span, labels, model, began, sent, first_chunk, .. }) = self.chat.take() else {
+        let Some(Chat { mut span, labels, model, began, sent, first_chunk, summarises, .. }) =
+            self.chat.take()
+        else {
             return;
         };
         let (instruments, reason) = (&self.telemetry.instruments, chat::finish_reason(stop, calls));
         instruments.requests.record(seconds(began, at), &labels);
-        if let Some(wait) = first_chunk.map(|first| seconds(sent, first)) {
+        // No event has a summary's text.
+        if let Some(wait) = first_chunk.filter(|_| !summarises).map(|first| seconds(sent, first)) {
             instruments.first_chunks.record(wait, &labels);
             span.set_attribute(KeyValue::new("gen_ai.response.time_to_first_chunk", wait));
         }
@@ -98,7 +112,6 @@ impl Recorder {
         }
         if let Some(dollars) = usage.cost_usd {
             instruments.cost.add(dollars, &model);
-            add(&self.counted, dollars);
         }
         span.set_attributes(chat::usage(usage).into_iter().chain([chat::finish_reasons(reason)]));
         self.log(
@@ -108,7 +121,9 @@ impl Recorder {
             &[labels, chat::usage(usage)].concat(),
         );
 
-        let Some(content) = self.content() else { return span.end_with_timestamp(at) };
+        let Some(content) = self.content().filter(|_| !summarises) else {
+            return span.end_with_timestamp(at);
+        };
         let parts = Vec::from_iter((!text.is_empty()).then(|| content.text_part(text)));
         self.keep_answer(&parts, reason);
         let answered = Answered { span, ended: at, reason, parts, awaited: calls };

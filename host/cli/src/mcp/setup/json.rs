@@ -167,6 +167,7 @@ mod tests {
     #[test]
     fn in_any_layout_an_entry_comes_and_goes_without_touching_the_rest() {
         let entry = Entry {
+            offline: false,
             command: "palisade".to_owned(),
             flags: Vec::new(),
             variables: vec![("A", "é".to_owned())],

@@ -47,6 +47,7 @@ struct Entry {
     command: String,
     /// With their values.
     flags: Vec<(&'static str, String)>,
+    offline: bool,
     variables: Vec<(&'static str, String)>,
 }
 
@@ -61,13 +62,14 @@ impl Entry {
             options.sandbox.map(|level| ("--sandbox", level.to_string())),
             options.review.review.map(|mode| ("--review", mode.to_string())),
         ];
+        let offline = options.offline;
         let mut flags = Vec::from_iter(chosen.into_iter().flatten());
         if *client == Client::ClaudeDesktop {
             flags.push(("--directory", text(root)?));
         }
         // A file that is committed holds nothing of this machine's.
         if *project {
-            return Ok(Self { command: NAME.to_owned(), flags, variables: Vec::new() });
+            return Ok(Self { command: NAME.to_owned(), flags, offline, variables: Vec::new() });
         }
         let mut variables = Vec::new();
         for name in VARIABLES {
@@ -75,7 +77,7 @@ impl Entry {
                 variables.push((name, text(&std::path::absolute(path)?)?));
             }
         }
-        Ok(Self { command: text(&places::program()?)?, flags, variables })
+        Ok(Self { command: text(&places::program()?)?, flags, offline, variables })
     }
 
     /// Those that the user has added to an earlier entry stay.
@@ -88,6 +90,9 @@ impl Entry {
                 Some(old) => old.clone_from(value),
                 None => words.extend([(*flag).to_owned(), value.clone()]),
             }
+        }
+        if self.offline && !words.iter().any(|word| word == "--offline") {
+            words.push("--offline".to_owned());
         }
         words
     }
