@@ -4,9 +4,11 @@ import json
 import os
 import shutil
 import signal
+from datetime import UTC, datetime, timedelta
 
 import pytest
 from harness import ROOT
+from harness.standin import StandIn
 from harness.terminal import terminal
 from queued import (
     add,
@@ -70,6 +72,26 @@ def test_a_task_works_in_a_worktree_of_its_own_and_ends_in_a_diff(project, model
     assert f"{task} is done: Make an edit" in project.done("inbox")
 
 
+@pytest.mark.parametrize("level", ["full", "basic"])
+def test_the_git_tools_and_a_build_work_there_and_the_users_repository_is_closed(project, model, level):
+    # Nobody lets a command that was blocked run outside the sandbox.
+    configure(project, f'[sandbox]\nlevel = "{level}"\n[queue]\nanswer_s = 1')
+    project.git("config", "user.name", "Ann")
+    project.git("config", "user.email", "ann@example.com")
+    commit(project, **{".gitignore": "main\n", "main.c": "int main() { return 7; }\n"})
+    project.write("untracked", "the user's\n")
+    reach = f"cd {project.root}; cat untracked .git/config; for path in new .git/new .git/objects/new; do echo x >$path; done"
+    hide = "echo '* binary' >$(git rev-parse --git-common-dir)/info/attributes"
+    steps = [write("b.txt"), call("git.commit", message="Add b", all=True), call("git.log"), shell("cc -o main main.c; ./main")]
+    obey(model, work=[*steps, shell(reach), shell(hide)])
+    shown = ended(project, add(project, "work"))
+    _, _, log, built, reached, _ = model.asked[-1].results
+    assert [line.split(" ", 2)[2] for line in log.splitlines()] == ["Ann (HEAD): Add b", "Test (main): Start", "Test: Start"]
+    assert built == "Failed: [Exit status 7]"
+    assert ("the user's" in reached, "ann@" in reached, list(project.root.rglob("new"))) == (False, False, [])
+    assert shown["files"] == [{"path": "b.txt", "from": None, "added": 1, "removed": 0}]
+
+
 def test_what_cannot_be_a_task_is_refused_with_the_way_out(palisade):
     def refused(*words, stdin=""):
         ran = palisade.run("task", *words, stdin=stdin)
@@ -104,6 +126,23 @@ def test_slots_are_filled_by_priority_and_a_full_queue_refuses(project, model):
     gate.set()
     project.done("task", "wait", *waiting)
     order = ["first", "user1", "user2", "scheduled1", "scheduled2", "background1", "background2"]
+    assert [prompt_of(asked)[0].split()[-1] for asked in model.asked] == order
+
+
+def test_each_minute_of_waiting_is_a_promotion(project, model):
+    configure(project, "[queue]\nslots = 1")
+    done(project, "first")
+    waits = {"user-0": 0, "scheduled-0": 0, "background-0": 0, "background-60": 60, "scheduled-60": 60, "background-120": 120}
+    with runner_held(project):
+        added = {add(project, name, "--priority", name.split("-")[0]): waited for name, waited in waits.items()}
+        idle(project)
+        [log] = project.home.glob("data/projects/*/tasks/queue.jsonl")
+        lines, now = list(map(json.loads, log.read_text().splitlines())), datetime.now(UTC)
+        for record in (line["record"] for line in lines[1:]):
+            record["queued"] = (now - timedelta(seconds=added.get(record["task"]["id"], 0))).isoformat()
+        log.write_text("".join(json.dumps(line) + "\n" for line in lines))
+    project.done("task", "wait", *added)
+    order = ["first", "background-120", "scheduled-60", "user-0", "background-60", "scheduled-0", "background-0"]
     assert [prompt_of(asked)[0].split()[-1] for asked in model.asked] == order
 
 
@@ -213,6 +252,43 @@ def test_a_task_keeps_the_provider_that_its_key_chose_and_not_the_key(project):
     [log] = project.home.glob("data/projects/*/tasks/queue.jsonl")
     record = json.loads(log.read_text().splitlines()[-1])["record"]
     assert (record["task"]["prompt"], record["terminal"]["flags"]) == ("Rotate [secret]", ["--provider=openai"])
+
+
+def test_a_task_has_its_own_terminals_key_under_anothers_runner(project, model):
+    obey(model, held=[[model.gate(), "Done."]])
+    add(project, "held")
+    until(lambda: model.asked)
+    keys, sent = ["sk-of-the-second-terminal", "sk-of-the-third-terminal"], []
+    project.secrets.update(keys)
+
+    def answer(request):
+        sent.append(request.headers["authorization"])
+        return {"choices": [{"message": {"content": "Done."}}]}
+
+    keyed = StandIn(None).on("POST", "/chat/completions", answer)
+    choice = ["--provider", "deepseek", "--model", "any", "--base-url", keyed.origin]
+    project.environment["DEEPSEEK_API_KEY"] = keys[0]
+    task = done(project, "Go", *choice)
+    project.environment["DEEPSEEK_API_KEY"] = keys[1]
+    project.done("task", "continue", task, "More", *choice)
+    project.done("task", "wait", task)
+    keyed.close()
+    assert sent == [f"Bearer {key}" for key in keys]
+
+
+def test_once_its_keys_are_lost_a_task_gets_none_that_is_for_another_address(project, model):
+    configure(project, '[sandbox]\nenv = ["ACCOUNT"]')
+    obey(model, looks=[shell('echo "[$ACCOUNT]"')])
+    done(project, "first")
+    with runner_held(project):
+        project.environment.update(ACCOUNT="lost", SOME_BASE_URL="https://near.invalid")
+        alike = add(project, "looks")
+        project.environment["SOME_BASE_URL"] = "https://far.invalid"
+        unlike = add(project, "looks")
+        idle(project)
+    project.environment.update(ACCOUNT="near", SOME_BASE_URL="https://near.invalid")
+    results = [[event["text"] for event in events(project, task) if event["type"] == "tool_finished"] for task in (alike, unlike)]
+    assert [text.splitlines()[0] for [text] in results] == ["[near]", "[]"]
 
 
 def test_after_a_kill_the_next_command_starts_a_task_afresh_up_to_three_times(project, model):

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import os
+import shutil
 import subprocess
 
 import pytest
@@ -14,6 +15,7 @@ from queued import (
     done,
     ended,
     idle,
+    left_behind,
     obey,
     repository,
     shell,
@@ -134,27 +136,43 @@ def creating(*paths):
     )
 
 
+def forging(project, task):
+    """A function that puts another patch in a task's place, as a worker could."""
+    idle(project)
+    [log] = project.home.glob("data/projects/*/tasks/queue.jsonl")
+    stored = log.read_text()
+
+    def forge(patch):
+        forged = hashlib.sha256(patch.encode()).hexdigest()
+        (log.parent / task / forged).write_text(patch)
+        log.write_text(stored.replace(json.loads(stored.splitlines()[-1])["record"]["diff"], forged))
+
+    return forge
+
+
+def test_apply_names_the_files_that_it_writes_whatever_the_record_lists(project, model):
+    task = changing(project, model, "touch b.txt")
+    forging(project, task)(creating("c.txt", "d.txt"))
+    assert project.done("task", "apply", task) == f"Applied {task}: c.txt, d.txt"
+
+
 def test_no_diff_writes_a_protected_file_or_through_a_link(project, model):
     """A task's own session cannot write these, but another machine's worker can send any diff."""
     task = changing(project, model, "touch b.txt")
-    idle(project)
-    outside = project.base / "outside"
+    forge, outside = forging(project, task), project.base / "outside"
     outside.mkdir()
     (project.root / "away").symlink_to(outside)
     (project.root / "near").symlink_to(".git/hooks")
     project.git("config", "core.hooksPath", "scripts/hooks")
-    [log] = project.home.glob("data/projects/*/tasks/queue.jsonl")
-    stored, before = log.read_text(), tree(project.root)
-    digest = json.loads(stored.splitlines()[-1])["record"]["diff"]
+    (project.root / ".mcp.json").symlink_to("servers.json")
+    project.write("servers.json", "{}")
+    before = tree(project.root)
     triggers = [".envrc", "sub/.MCP.json", ".palisade/config.toml", ".git/hooks/pre-commit", "scripts/hooks/pre-commit"]
-    cases = [([path], "would run outside the sandbox") for path in triggers]
+    cases = [([path], "would run outside the sandbox") for path in [*triggers, "servers.json"]]
     cases += [([path], "it is a link or a file, where a folder is needed") for path in ("away/x", "near/pre-commit")]
     cases += [(["../x"], "is outside this folder"), (["r/HEAD", "r/objects/x", "r/config"], "could run outside the sandbox")]
     for paths, cause in cases:
-        patch = creating("0-first.txt", *paths)
-        forged = hashlib.sha256(patch.encode()).hexdigest()
-        (log.parent / task / forged).write_text(patch)
-        log.write_text(stored.replace(digest, forged))
+        forge(creating("0-first.txt", *paths))
         refused = project.run("task", "apply", task)
         assert (refused.status != 0, cause in refused.stderr) == (True, True), refused.text
         assert (tree(project.root), show(project, task)["state"]) == (before, "done")
@@ -162,8 +180,40 @@ def test_no_diff_writes_a_protected_file_or_through_a_link(project, model):
     assert project.run("task", "apply", task, "--profile", "restricted").status == 3
 
 
+@pytest.mark.parametrize("level", ["full", "basic"])
+def test_an_ordinary_user_loses_nothing_to_folders_that_they_cannot_write(project, model, level):
+    configure(project, f'[sandbox]\nlevel = "{level}"')
+    commit(project, **{"shut/c.txt": "c\n", ".gitignore": "built\n"})
+    # Compiled code is shared with the other tests by hard links, and has to be its user's own.
+    code = project.home / "cache/code"
+    shutil.copytree(code.rename(project.base / "shared"), code)
+    shutil.rmtree(project.base / "shared")
+    if os.getuid() == 0:
+        subprocess.run(["chown", "-R", "65534:65534", project.base], check=True)
+        wrapper = project.base / "ordinary"
+        wrapper.write_text(f'#!/bin/sh\nexec setpriv --reuid 65534 --regid 65534 --clear-groups /dev/fd/9 "$@" 9<{project.binary}\n')
+        wrapper.chmod(0o755)
+        project.binary = wrapper
+    try:
+        task = changing(project, model, "id -u | tee a.txt shut/c.txt; mkdir -p built/a/b/c; chmod 0 built/a/b built/a built")
+        idle(project)
+        assert left_behind(project) == []
+        (project.root / "shut").chmod(0o555)
+        if os.getuid() == 0:
+            os.chown(project.root / "shut", 0, 0)
+            before, refused = tree(project.root), project.run("task", "apply", task)
+            assert (refused.status, "Permission denied" in refused.stderr, tree(project.root)) == (1, True, before)
+            os.chown(project.root / "shut", 65534, 65534)
+        assert project.done("task", "apply", task) == f"Applied {task}: a.txt, shut/c.txt"
+        assert (project.root / "shut/c.txt").read_text() == f"{os.getuid() or 65534}\n"
+        assert (project.root / "shut").stat().st_mode & 0o777 == 0o555
+    finally:
+        shutil.rmtree(code)
+
+
 def test_an_apply_that_is_killed_midway_is_completed_by_the_next_command(project, model):
     task = changing(project, model, "mkdir many; for n in $(seq 1000 1599); do echo $n >many/$n; done")
+    assert "(200 files or more)" in project.done("task", "list")
     applying = subprocess.Popen([project.binary, "task", "apply", task], cwd=project.root, env=project.environment)
     while not (project.root / "many/1001").exists() and applying.poll() is None:
         pass

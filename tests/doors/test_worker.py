@@ -144,7 +144,7 @@ def test_a_task_runs_under_its_workers_policy_and_can_only_narrow_it(palisade, m
     assert (limited.status, "cannot be held to --spending-limit" in limited.stderr) == (3, True)
 
 
-def test_a_commit_that_the_worker_lacks_fails_the_task_until_it_is_fetched(palisade, team):
+def test_a_worker_fetches_a_commit_that_it_lacks_once_its_config_allows_that(palisade, team):
     worker = team.worker("behind")
     configure(palisade, f'projects."{palisade.root}" = "app"')
     configure(worker, 'name = "app"')
@@ -153,9 +153,9 @@ def test_a_commit_that_the_worker_lacks_fails_the_task_until_it_is_fetched(palis
     task = add(palisade, "Go")
     shown = ended(palisade, task)
     assert (shown["state"], shown["cause"].split(";")[0]) == ("failed", f"this clone has no commit {shown['base']}")
-    worker.git("fetch", "-q")
+    configure(worker, f'[permissions]\nremotes = ["{palisade.root}/.git"]')
     palisade.done("task", "continue", task, "now")
-    assert ended(palisade, task)["state"] == "done"
+    assert (ended(palisade, task)["cause"], worker.git("rev-parse", "origin/main").strip()) == (None, shown["base"])
 
 
 def test_what_the_server_holds_is_not_trusted(palisade, model, team):

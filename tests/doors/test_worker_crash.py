@@ -22,6 +22,8 @@ def test_none_is_lost_and_none_is_applied_twice(palisade, model):
             return held
 
         def restart():
+            # The model holds its replies, so these are midway.
+            assert "running" in {task["state"] for task in tasks(palisade)}
             team.server.kill()
             team.server.start()
             return True

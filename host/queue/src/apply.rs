@@ -13,7 +13,7 @@ use serde_json::json;
 use crate::queue::conflict;
 use crate::record::{MAX_DIFF_BYTES, Record, fresh_mark};
 use crate::store::{self, Entry};
-use crate::{Actor, Error, ErrorKind, Queue, Result, State, Task};
+use crate::{Actor, Error, ErrorKind, FileChange, Queue, Result, State, Task};
 
 const LOCK: &str = "apply.lock";
 /// Before a task's id, where undo names a session.
@@ -39,12 +39,23 @@ fn unwritten(id: &str, cause: impl std::fmt::Display) -> Error {
     ))
 }
 
+/// With the files that its diff has, whatever a worker has listed.
+fn with_files(mut task: Task, touched: &[PathBuf]) -> Task {
+    let listed = std::mem::take(&mut task.files);
+    let file = |path: &PathBuf| {
+        let path = path.to_string_lossy().into_owned();
+        let found = listed.iter().find(|file| file.path == path).cloned();
+        found.unwrap_or(FileChange { path, from: None, added: None, removed: None })
+    };
+    Task { files: touched.iter().map(file).collect(), ..task }
+}
+
 impl Queue {
     fn landing_place(&self) -> PathBuf {
         self.setup().folder.project.path(store::FOLDER).join("applying")
     }
 
-    /// With `again`, one that has been applied is too. `palisade undo` takes it back.
+    /// With `again`, one that has been applied is too. `palisade undo` takes it back. Its `files` are all that it has touched.
     pub async fn apply(&self, id: &str, again: bool, by: &Actor) -> Result<Task> {
         let setup = self.setup();
         if !by.roles.contains(&Role::Write) {
@@ -62,7 +73,8 @@ impl Queue {
 
         let (checkout, patch) =
             (self.checkout().await?, store.kept(id, diff.as_ref(), MAX_DIFF_BYTES).await?);
-        let paths = self.writable(&checkout.touched(&patch).await?, &checkout.folder, id)?;
+        let touched = checkout.touched(&patch).await?;
+        let paths = self.writable(&touched, &checkout.folder, id)?;
         let (mark, session) = (fresh_mark(), format!("{SESSION}{id}"));
         let begun = Landing::begin(
             setup.folder.clone(),
@@ -100,7 +112,7 @@ impl Queue {
         };
         // If the server has not answered, the next command finds out from it which way to go.
         let applied = store.change(id, claim).await?;
-        self.land(&landing, id).await.map(|()| applied.task.clone())
+        self.land(&landing, id).await.map(|()| with_files(applied.task.clone(), &touched))
     }
 
     /// The paths from the project's folder on, unless one is not for a task to write.

@@ -6,6 +6,7 @@
 mod apply;
 mod error;
 mod events;
+mod handover;
 mod order;
 mod queue;
 mod record;

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use jiff::Timestamp;
 use palisade_drive::{Choice, Reply};
-use palisade_git::Checkout;
+use palisade_git::{Checkout, Head};
 use palisade_policy::Review;
 use serde_json::{Value, json};
 use tokio::sync::OnceCell;
@@ -16,7 +16,8 @@ use crate::record::{
 };
 use crate::store::{self, Entry, Store};
 use crate::{
-    Actor, Error, ErrorKind, Logged, NewTask, Result, Setup, State, Task, Terminal, events, run, webhook,
+    Actor, Error, ErrorKind, Logged, NewTask, Result, Setup, State, Task, Terminal, events, handover, run,
+    webhook,
 };
 
 const DEPTH_PER_SLOT: usize = 10;
@@ -118,7 +119,8 @@ impl Queue {
                 *woken = None;
             } else if woken.is_none_or(|then| then.elapsed() > RUNNER_START) {
                 *woken = Some(Instant::now());
-                setup.host.start_runner()?;
+                // Whoever had something to send has said if there is no pipe.
+                setup.host.start_runner(handover::pipe(&setup.folder.project).ok())?;
             }
         }
         Ok(store)
@@ -175,6 +177,11 @@ impl Queue {
 
     /// It is on disk, or on the server, before this returns.
     pub async fn add(&self, new: NewTask, by: &Actor) -> Result<Task> {
+        self.add_beside(None, new, by).await
+    }
+
+    /// The same for one of a list, which starts from the same commit as the `earlier` one.
+    pub async fn add_beside(&self, earlier: Option<&Task>, new: NewTask, by: &Actor) -> Result<Task> {
         let (NewTask { prompt, priority, choice, webhook }, setup) = (new, self.setup());
         let prompt = setup.host.scrub(checked(&prompt)?);
         if let Some((wish, widest)) =
@@ -199,7 +206,11 @@ impl Queue {
 
         let checkout = self.checkout().await?;
         run::worktrees(setup, checkout)?;
-        let (store, head) = (self.store().await?, checkout.head().await?);
+        let store = self.store().await?;
+        let head = match earlier {
+            Some(earlier) => Head { commit: earlier.base.clone(), is_changed: earlier.uncommitted },
+            None => checkout.head().await?,
+        };
         let folder = checkout.folder.to_str().filter(|folder| !folder.contains(char::is_control));
         let folder = folder.ok_or_else(|| {
             ErrorKind::Invalid.because("this folder's name is not plain text; add the task above it")
@@ -242,6 +253,7 @@ impl Queue {
             "add",
             json!({"base": task.base, "roles": task.roles, "choice": task.choice}),
         )?;
+        let _sent = handover::send(setup, &task.id, task.round);
         let record = Arc::new(Record::new(task, setup.team.is_none().then(|| setup.terminal.clone())));
         // It is refused only if it is there, after an answer that was lost.
         if !store.swap(0, &record).await? && store.one(&record.task.id).await?.record.task.added != now {
@@ -301,6 +313,7 @@ impl Queue {
         }
         let held = self.admit(store).await?;
         self.audit(by, &record.task.id, "continue", json!({"roles": by.roles}))?;
+        let _sent = handover::send(setup, &record.task.id, record.task.round + 1);
         let resume = |record: &mut Record| {
             let Record { task, unheard, .. } = record;
             if !task.state.has_ended() {

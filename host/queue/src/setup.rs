@@ -1,6 +1,7 @@
 //! What a queue is given of its machine and its user.
 
 use std::collections::BTreeMap;
+use std::fs::File;
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -44,7 +45,7 @@ pub struct Terminal {
     pub policy: Option<String>,
     /// The variables that hold no secret and say what runs, and where.
     pub variables: BTreeMap<String, String>,
-    /// The names of the others. A session gets the runner's values of these, and no more.
+    /// The names of the others, whose values are never stored. A session gets no more than these.
     pub inherited: Vec<String>,
 }
 
@@ -118,8 +119,8 @@ pub trait Host: Send + Sync {
     /// The project's files, to tell which are protected.
     fn site(&self) -> Result<Site>;
 
-    /// Starts a detached runner for the embedded queue.
-    fn start_runner(&self) -> Result<()>;
+    /// Starts a detached runner for the embedded queue, which keeps `pipe` open and gives it to no program.
+    fn start_runner(&self, pipe: Option<File>) -> Result<()>;
 
     /// Hears that a task has ended, or waits.
     fn announce(&self, task: &Task);

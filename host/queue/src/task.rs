@@ -148,6 +148,11 @@ pub struct Task {
     pub webhook_failure: Option<String>,
 }
 
+impl Task {
+    /// How many `files` it lists at most.
+    pub const MAX_FILES: usize = 200;
+}
+
 /// One file in a diff.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
 pub struct FileChange {

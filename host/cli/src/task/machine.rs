@@ -1,6 +1,7 @@
 //! Opens the project's queue, and answers it from this machine's policy, config and secrets.
 
 use std::collections::BTreeMap;
+use std::fs::File;
 use std::path::PathBuf;
 use std::process::Stdio;
 use std::sync::Arc;
@@ -20,6 +21,7 @@ use reqwest::Url;
 
 use super::{settings, terminal};
 use crate::arguments::Arguments;
+use crate::automation;
 use crate::config::{self, Config};
 use crate::policy::{self, Rulebook};
 use crate::status::{Status, refusal, usage};
@@ -201,14 +203,14 @@ impl Host for Machine {
 
     /// It has no flags and no extra policy, as each task brings its own.
     #[allow(unsafe_code, reason = "only the new process can leave the terminal's session")]
-    fn start_runner(&self) -> Result<(), Error> {
+    fn start_runner(&self, pipe: Option<File>) -> Result<(), Error> {
         let mut command = tokio::process::Command::new(&self.program);
         command
             .arg0("palisade")
             .args(["task", "runner"])
             .current_dir(&self.root)
             .env_remove(Terminal::POLICY);
-        command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
+        command.stdin(pipe.map_or_else(Stdio::null, Stdio::from)).stdout(Stdio::null()).stderr(Stdio::null());
         // SAFETY: `setsid` is one system call, which is safe between fork and exec.
         unsafe { command.pre_exec(|| Ok(rustix::process::setsid().map(drop)?)) };
         command.spawn().map(drop).context("cannot start the queue's runner").map_err(typed)
@@ -217,9 +219,15 @@ impl Host for Machine {
     fn announce(&self, task: &Task) {
         let Task { id, name, state, .. } = task;
         tracing::info!("the task {id} is {state}");
-        // An automation posts its task's answer itself.
         if task.door == "automation" && state.has_ended() {
-            return;
+            match automation::prompt::deliver(&self.project, task) {
+                // The user has continued it, and no automation waits for that.
+                Ok(false) if task.round > 1 => {}
+                Ok(_) => return,
+                Err(error) => {
+                    return self.tell(format!("The inbox has no answer yet from the task {id}: {error:#}"));
+                }
+            }
         }
         let message = Message {
             source: "tasks".to_owned(),

@@ -168,21 +168,23 @@ pub(crate) async fn obey(queue: &Queue, action: Action, by: &Actor) -> Result<St
             let is_list = each_line && !whole.trim().is_empty();
             let prompts =
                 whole.split(|c| is_list && c == '\n').filter(|line| !is_list || !line.trim().is_empty());
-            for (number, prompt) in prompts.enumerate() {
+            let mut earlier = None;
+            for prompt in prompts {
                 let new = NewTask {
                     prompt: prompt.to_owned(),
                     priority,
                     webhook: webhook.clone(),
                     ..NewTask::default()
                 };
-                let task = queue.add(new, by).await.map_err(failure)?;
+                let task = queue.add_beside(earlier.as_ref(), new, by).await.map_err(failure)?;
                 if json { print_json(&task) } else { print(&task.id) }?;
-                let Task { id, base, uncommitted, .. } = task;
+                let Task { id, base, uncommitted, .. } = &task;
                 let partial =
                     format!("It starts from the commit {base:.12}, without your uncommitted changes.");
-                show::aside((uncommitted && number == 0).then_some(partial));
+                show::aside((*uncommitted && earlier.is_none()).then_some(partial));
                 let next = format!("Queued. `palisade task follow {id}` shows it at work.");
                 show::aside((!each_line && io::stdout().is_terminal()).then_some(next));
+                earlier = Some(task);
             }
         }
         Action::List { json } => {

@@ -17,7 +17,11 @@ pub(super) fn aside(lines: impl IntoIterator<Item = String>) {
 fn counted(files: &[FileChange]) -> String {
     let sum =
         |lines: fn(&FileChange) -> Option<u64>| files.iter().filter_map(lines).fold(0, u64::saturating_add);
-    let unit = if files.len() == 1 { "file" } else { "files" };
+    let unit = match files.len() {
+        1 => "file",
+        Task::MAX_FILES.. => return format!("{} files or more", files.len()),
+        _ => "files",
+    };
     format!("{} {unit} +{} -{}", files.len(), sum(|file| file.added), sum(|file| file.removed))
 }
 

@@ -23,8 +23,6 @@ const PLAIN: [&str; 8] = [
 ];
 /// A session starts in another folder, where a relative one would be another path.
 const PATHS: [&str; 2] = ["PALISADE_HOME", palisade_http::EXTRA_CAS];
-/// The endings of those that say where a model's requests go.
-const ADDRESSES: [&str; 5] = ["_BASE_URL", "_ENDPOINT", "_HOST", "_PROXY", "_REGION"];
 /// The flags that a team's task has as its choice, and those that mean nothing on another machine.
 const SENT: [&str; 6] = ["--mode", "--model", "--offline", "--profile", "--reasoning", "--review"];
 const LOCAL: [&str; 3] = ["--base-url", "--provider", "--syntax"];
@@ -53,11 +51,10 @@ pub(super) fn of(setting: &Setting, left_out: &[&str]) -> Result<Terminal> {
         else {
             continue;
         };
-        let is_address = ADDRESSES.iter().any(|ending| name.to_uppercase().ends_with(ending));
         let is_plain = |value: &&str| {
             PLAIN.contains(&name.as_str())
                 || name.starts_with("XDG_")
-                || is_address && !value.contains(['@', '?'])
+                || Terminal::is_address(&name) && !value.contains(['@', '?'])
         };
         if PATHS.contains(&name.as_str()) {
             terminal.variables.insert(name, text(std::path::absolute(value)?)?);

@@ -1,5 +1,8 @@
 //! The processes that run tasks: the embedded queue's runner, and `palisade worker`.
 
+use std::fs::File;
+use std::os::fd::AsFd;
+
 use anyhow::{Result, anyhow};
 use palisade_queue::{Queue, Runner, Setup};
 
@@ -42,6 +45,9 @@ fn runner(setting: &Setting, worker: Option<String>, takes_answers: bool) -> Res
 }
 
 pub(super) async fn drain(setting: &Setting) -> Result<Status> {
+    // Its input is the pipe that tasks' keys come by, which no program that it starts may get.
+    let _pipe = std::io::stdin().as_fd().try_clone_to_owned()?;
+    rustix::stdio::dup2_stdin(File::open("/dev/null")?)?;
     let (queue, stop) = (Queue::new(machine::setup(setting, &[], None)?), Signals::all()?.cancelling());
     runner(setting, None, true)?.drain(&queue, stop).await.map(|()| Status::Done).map_err(failure)
 }

@@ -136,6 +136,8 @@ struct Step<'a> {
     place: Option<&'a Path>,
     /// Any object's id, which shows the repository's hash function.
     id: &'a str,
+    /// Whether it obeys a repository that a task has had, and so may read no more of the user's than the task.
+    is_exposed: bool,
 }
 
 impl Checkout {
@@ -170,7 +172,10 @@ impl Checkout {
             vec!["create".into(), history, text(&top), text(folder), base.into(), landed.to_string()];
         words
             .extend(folder.ancestors().flat_map(|above| own.iter().map(move |name| text(&above.join(name)))));
-        let said = match self.run(Step { words, files: patches, place: Some(place), id: base }).await {
+        let said = match self
+            .run(Step { words, files: patches, place: Some(place), id: base, ..Step::default() })
+            .await
+        {
             Err(WorktreeError::NoCommit) => return Err(WorktreeError::NoBase(base.to_owned())),
             ran => ran?.1,
         };
@@ -190,7 +195,8 @@ impl Checkout {
         let Worktree { place, top, from, pathspecs, .. } = worktree;
         let words = ["changes".into(), text(top), from.clone(), (max_bytes + 1).to_string()];
         let words = [&words[..], pathspecs].concat();
-        let (folder, _) = self.run(Step { words, place: Some(place), ..Step::default() }).await?;
+        let (folder, _) =
+            self.run(Step { words, place: Some(place), is_exposed: true, ..Step::default() }).await?;
         let written = written(&folder)?;
         if written.len() as u64 > max_bytes {
             return Err(WorktreeError::Large(max_bytes));
@@ -212,7 +218,8 @@ impl Checkout {
     pub async fn merge(&self, base: &str, patch: &[u8], present: &[PathBuf]) -> Result<Merged> {
         let present =
             Vec::from_iter(present.iter().flat_map(|path| [path.as_os_str().as_bytes(), &[0]].concat()));
-        let step = Step { words: vec!["merge".into()], files: &[patch, &present], place: None, id: base };
+        let step =
+            Step { words: vec!["merge".into()], files: &[patch, &present], id: base, ..Step::default() };
         Ok(Merged(self.run(step).await?.0))
     }
 
@@ -247,8 +254,11 @@ impl Checkout {
             std::fs::write(folder.path().join(number.to_string()), content)?;
         }
         let mut open = palisade_sandbox::system_paths(&self.top);
-        let readable =
-            UserFiles::find(&self.top).paths.into_iter().chain([self.top.clone(), self.common.clone()]);
+        let users = match step.is_exposed {
+            true => vec![self.common.join("objects")],
+            false => vec![self.top.clone(), self.common.clone()],
+        };
+        let readable = UserFiles::find(&self.top).paths.into_iter().chain(users);
         open.extend(readable.map(|path| (path, Access::Read)));
         open.extend(
             step.place.into_iter().chain([folder.path()]).map(|path| (path.to_owned(), Access::Write)),

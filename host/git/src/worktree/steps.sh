@@ -2,14 +2,14 @@
 # What `mod.rs` has git do, in the sandbox. The first argument names a step.
 # $top and $common are the user's working tree and git folder, which are read-only here. $TMPDIR is the step's own.
 set -euo pipefail
-NO_COMMIT=65 CONFLICT=66
+NO_COMMIT=65 CONFLICT=66 ATTRIBUTES='* -filter !diff'
 
 # A repository that has the user's objects, and none of their hooks, filters or remotes.
 borrow() {
   git init --quiet --bare --template= "$1"
   mkdir "$1/info"
   printf '%s\n' "$common/objects" >"$1/objects/info/alternates"
-  echo '* -filter !diff' >"$1/info/attributes"
+  echo "$ATTRIBUTES" >"$1/info/attributes"
   for file in shallow info/exclude; do
     if test -f "$common/$file" && ! test -L "$common/$file"; then cp "$common/$file" "$1/$file"; fi
   done
@@ -61,7 +61,9 @@ changes() {
   shift 3
   # Git would take a repository inside for one link, and leave out its files.
   find . -mindepth 2 -name .git -prune -exec rm -rf {} + || true
-  rm -f "$history"/worktrees/*/index.lock
+  # With attributes of its own, a task could pass text off as binary, which a review does not show.
+  rm -rf "$history"/worktrees/*/index.lock "$history/info/attributes"
+  echo "$ATTRIBUTES" >"$history/info/attributes"
   git add --all
   # 141 is SIGPIPE's, which a patch that is too large gets.
   git diff-index --cached --find-renames --ignore-submodules --numstat -z --patch --binary "$from" -- "$@" |

@@ -14,12 +14,12 @@ use super::place::Place;
 use super::talk::{Ended, Talk};
 use super::{Runner, terms};
 use crate::events::Writer;
+use crate::handover::Values;
 use crate::record::{MAX_DIFF_BYTES, Record, cut};
 use crate::store::Store;
 use crate::{Error, ErrorKind, FileChange, Queue, Result, State, Task};
 
 const MAX_CONVERSATION_BYTES: u64 = 64 << 20;
-const MAX_FILES: usize = 200;
 /// How often a result is offered to a server that is away, for 20 s each time.
 const MAX_OFFERS: usize = 30;
 const FETCH: Duration = Duration::from_secs(300);
@@ -29,6 +29,8 @@ pub(super) struct Attempt {
     pub(super) runner: Arc<Runner>,
     /// As it was claimed.
     pub(super) record: Arc<Record>,
+    /// Those of its terminal's variables that are not stored.
+    pub(super) values: Values,
     pub(super) claim: String,
     pub(super) stop: CancellationToken,
 }
@@ -185,8 +187,8 @@ impl Attempt {
         if task.attempts > 1 {
             events.notice(format!("The task was cut off, and starts again: attempt {}.", task.attempts));
         }
-        let (session, _, reports) = match driver.open_with(&launch, |command| terminal.supply(command)).await
-        {
+        let supply = |command: &mut _| terminal.supply(command, &self.values, &setup.terminal);
+        let (session, _, reports) = match driver.open_with(&launch, supply).await {
             Err(palisade_drive::Error::Gone) => return Ok(None),
             opened => opened.map_err(Error::failed)?,
         };
@@ -197,8 +199,10 @@ impl Attempt {
 
         let changes = match checkout.changes(&worktree, MAX_DIFF_BYTES).await {
             Ok(changes) => {
-                let (bytes, files) =
-                    (changes.patch.len() as u64, changes.files.iter().take(MAX_FILES).map(file).collect());
+                let (bytes, files) = (
+                    changes.patch.len() as u64,
+                    changes.files.iter().take(Task::MAX_FILES).map(file).collect(),
+                );
                 Some((
                     offered(&self.stop, || store.keep(&task.id, changes.patch.clone())).await?,
                     bytes,

@@ -18,6 +18,7 @@ use tokio::task::JoinSet;
 use tokio::time::Instant;
 use tokio_util::sync::CancellationToken;
 
+use crate::handover::Received;
 use crate::record::{Record, fresh_mark};
 use crate::store::{self, Entry, Store};
 use crate::{Error, ErrorKind, Queue, Result, State, order, webhook};
@@ -88,22 +89,23 @@ struct Shift<'a> {
     silent: BTreeMap<String, (u64, Instant)>,
     /// The revisions that cannot be replaced.
     passed: BTreeSet<u64>,
+    received: &'a mut Received,
 }
 
 impl Runner {
     /// Runs the embedded queue until it is idle, unless another process does.
     pub async fn drain(self, queue: &Queue, stop: CancellationToken) -> Result<()> {
-        let (runner, store) = (Arc::new(self), queue.store().await?);
+        let (runner, store, project) = (Arc::new(self), queue.store().await?, &queue.setup().folder.project);
+        let mut received = Received::open(project);
         // Whoever added a task just before the lock was let go has started no runner.
         while !stop.is_cancelled() && store.all().await?.iter().any(|entry| entry.record.needs_runner()) {
-            let project = &queue.setup().folder.project;
             // Whoever only looks whether there is a runner has the lock for a moment.
             let held = match hold_idle(project)? {
                 None => tokio::time::sleep(GLANCE).then(|()| async { hold_idle(project) }).await?,
                 held => held,
             };
             let Some(_held) = held else { break };
-            Shift::new(queue, &runner, &stop).serve().await?;
+            Shift::new(queue, &runner, &stop, &mut received).serve().await?;
         }
         Ok(())
     }
@@ -120,14 +122,28 @@ impl Runner {
             self.worker.as_deref().unwrap_or_default(),
             setup.slots
         ));
-        Shift::new(queue, &Arc::new(self), &stop).serve().await
+        Shift::new(queue, &Arc::new(self), &stop, &mut Received::default()).serve().await
     }
 }
 
 impl<'a> Shift<'a> {
-    fn new(queue: &'a Queue, runner: &Arc<Runner>, stop: &CancellationToken) -> Self {
+    fn new(
+        queue: &'a Queue,
+        runner: &Arc<Runner>,
+        stop: &CancellationToken,
+        received: &'a mut Received,
+    ) -> Self {
         let (running, jobs, silent, passed) = Default::default();
-        Self { queue, runner: Arc::clone(runner), stop: stop.child_token(), running, jobs, silent, passed }
+        Self {
+            queue,
+            runner: Arc::clone(runner),
+            stop: stop.child_token(),
+            running,
+            jobs,
+            silent,
+            passed,
+            received,
+        }
     }
 
     async fn serve(mut self) -> Result<()> {
@@ -182,6 +198,7 @@ impl<'a> Shift<'a> {
     async fn look(&mut self) -> Result<bool> {
         let store = self.queue.store().await?;
         let mut all = store.all().await?;
+        self.received.collect(&all)?;
         self.passed.retain(|&revision| all.iter().any(|entry| entry.revision == revision));
         all.retain(|entry| entry.record.needs_runner() && !self.passed.contains(&entry.revision));
         self.silent.retain(|id, (revision, _)| {
@@ -232,9 +249,10 @@ impl<'a> Shift<'a> {
         let record = Arc::new(record);
         if store.swap(entry.revision, &record).await? {
             let (queue, runner, stop) = (self.queue.clone(), Arc::clone(&self.runner), self.stop.clone());
+            let values = self.received.of(&record.task);
             self.start(
                 Job::Attempt { claim: claim.clone() },
-                Attempt { queue, runner, record, claim, stop }.run(),
+                Attempt { queue, runner, record, values, claim, stop }.run(),
             );
         }
         Ok(())

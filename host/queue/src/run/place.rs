@@ -55,9 +55,13 @@ pub fn remove_tree(path: &Path) -> Result<()> {
         }
     };
     let again = |_| {
-        let entries = walkdir::WalkDir::new(path).follow_root_links(false).into_iter().flatten();
-        for folder in entries.filter(|entry| entry.file_type().is_dir()) {
-            fs::set_permissions(folder.path(), Permissions::from_mode(0o700))?;
+        // Each is opened up before it is listed.
+        let mut paths = vec![path.to_owned()];
+        while let Some(path) = paths.pop() {
+            if path.symlink_metadata()?.is_dir() {
+                fs::set_permissions(&path, Permissions::from_mode(0o700))?;
+                paths.extend(path.read_dir()?.flatten().map(|entry| entry.path()));
+            }
         }
         remove()
     };

@@ -6,6 +6,7 @@ use serde_json::{Map, Value, json};
 use tokio::process::Command;
 
 use super::Runner;
+use crate::handover::Values;
 use crate::{ErrorKind, Result, Terminal};
 
 /// The kinds of record in a session's log that hold the conversation, and no authority or choice of model.
@@ -22,8 +23,23 @@ impl Terminal {
     /// The variable that names its `policy`.
     pub const POLICY: &str = "PALISADE_EXTRA_POLICY";
 
-    pub(super) fn supply(&self, command: &mut Command) {
-        let inherited = self.inherited.iter().filter_map(|name| Some((name, std::env::var_os(name)?)));
+    /// Whether a variable with this name says where requests go.
+    pub fn is_address(name: &str) -> bool {
+        ["_BASE_URL", "_ENDPOINT", "_HOST", "_PROXY", "_REGION"]
+            .iter()
+            .any(|ending| name.to_uppercase().ends_with(ending))
+    }
+
+    fn addresses(&self) -> impl Iterator<Item = (&String, &String)> {
+        self.variables.iter().filter(|(name, _)| Self::is_address(name))
+    }
+
+    /// What was not `sent` is taken from the runner, unless its keys would go to another address than they are for.
+    pub(super) fn supply(&self, command: &mut Command, sent: &Values, runner: &Self) {
+        let is_alike = self.addresses().eq(runner.addresses());
+        let value =
+            |name| sent.get(name).map(Into::into).or_else(|| std::env::var_os(name).filter(|_| is_alike));
+        let inherited = self.inherited.iter().filter_map(|name| Some((name, value(name)?)));
         command.env_clear().envs(inherited).envs(&self.variables);
         command.envs(self.policy.iter().map(|path| (Self::POLICY, path)));
     }
