@@ -68,7 +68,7 @@ def test_the_daily_summary_counts_what_was_spent_that_day_and_a_fork_only_once(p
 
 def test_code_health_goes_by_its_thresholds_and_leaves_out_what_is_not_the_projects_source(palisade):
     others = {"vendor/x.js": "// TODO\n" * 9, "notes.md": "TODO\n" * 9, ".gitignore": "built\n"}
-    commit(palisade, "Start", {"big.rs": "x\n" * 6, "edge.go": "x\n" * 5, "a.py": "# TODO: one\nMASTODON\n# FIXME two\n", **others})
+    commit(palisade, "Start", {"big.rs": "x\n" * 6, "edge.go": "x\n" * 5, "a.py": "# TODO: one\nMASTODON = 'TODO: no'  # Not a TODO\n# So. FIXME(ada) two\n", **others})
     palisade.write("built/y.js", "// TODO\n" * 9)
     for count in range(3):
         commit(palisade, "Again", {"hot.ts": f"{count}\n"})
@@ -88,26 +88,23 @@ def test_the_dependency_check_reads_each_kind_of_manifest_and_names_one_that_it_
         "go.mod": "module m\nrequire a.test/a v0.0.0-20240101120000-0123456789ab\nrequire a.test/b v1.0.0\n",
         "node_modules/x/package.json": '{"dependencies": {"theirs": "*"}}',
         "pom.xml": "<dependency><groupId>g</groupId><artifactId>a</artifactId><version>LATEST</version></dependency>",
+        "pyproject.toml": '[dependency-groups]\ntests = ["pytest"]\ntyping = ["pytest"]\n',
         "requirements.txt": "\ufeffflask>=2\r\nrequests\r\nfine==1.0\r\n",
         "web/package.json": json.dumps({"dependencies": {"a": "1.x", "b": "^1.0.0", "c": "git+https://me:hunter2@a.test/c.git"}}),
     }.items():
         palisade.write(path, text)
-    title, risky, unread = run(palisade, "dependency-check").split("\n\n")
-    assert (title, risky.split("\n  ")[1:]) == (
-        "8 risky ranges in 6 manifests",
-        [
-            "Cargo.toml: any *: any version will do",
-            "Cargo.toml: head: a git branch, and no fixed commit",
-            "go.mod: a.test/a v0.0.0-20240101120000-0123456789ab: a commit that is no release",
-            "pom.xml: g:a LATEST: a name that moves to new versions",
-            "requirements.txt: flask >=2: no upper bound",
-            "requirements.txt: requests: any version will do",
-            "web/package.json: a 1.x: a wildcard",
-            "web/package.json: c git+https://a.test/c.git: a git branch, and no fixed commit",
-        ],
-    )
+    *found, unread = run(palisade, "dependency-check").split("\n\n")
+    assert found == [
+        "9 risky ranges in 7 manifests",
+        "A git branch, and no fixed commit:\n  Cargo.toml: head\n  web/package.json: c git+https://a.test/c.git",
+        "A name that moves to new versions:\n  pom.xml: g:a LATEST",
+        "Any version will do:\n  Cargo.toml: any *\n  pyproject.toml: pytest\n  requirements.txt: requests",
+        "A wildcard:\n  web/package.json: a 1.x",
+        "No upper bound:\n  requirements.txt: flask >=2",
+        "A commit that is no release:\n  go.mod: a.test/a v0.0.0-20240101120000-0123456789ab",
+    ]
     assert unread.startswith("Not read:\n  bad/package.json was not read")
-    assert run(palisade, "dependency-check", "open_ended=no", "ignore=any,head").startswith("5 risky ranges")
+    assert run(palisade, "dependency-check", "open_ended=no", "ignore=any,head").startswith("6 risky ranges")
 
 
 def test_the_watchdog_reports_what_was_written_or_first_seen_long_enough_ago(palisade):
@@ -189,14 +186,15 @@ def test_tech_news_reaches_the_feeds_hosts_alone_under_the_policy_and_a_bad_feed
     other = serve()
     server = serve().on("GET", "/good", rss("One")).on("GET", "/page", "<html><br></html>")
     server.on("GET", "/moved", Reply(status=302, headers={"location": f"{other.origin}/feed"}))
-    server.on("GET", "/broken", HANG_UP)
-    feeds = ",".join(f"{server.origin}/{path}" for path in ("moved", "page?token=hunter2", "broken?token=hunter2", "good"))
+    server.on("GET", "/broken", HANG_UP).on("GET", "/deep", rss("<i>" * 200_000 + "Caf&eacute;&nbsp;R&D" + "</i>" * 200_000))
+    feeds = ",".join(f"{server.origin}/{path}" for path in ("moved", "page?token=hunter2", "broken?token=hunter2", "deep", "good"))
     result = run(palisade, "tech-news", f"feeds={feeds}")
-    assert result.startswith("1 new item in 1 feed, and 3 feeds not read") and f"{server.origin}/page: it is not XML" in result
+    assert result.startswith("2 new items in 2 feeds, and 3 feeds not read\n\nDaily:\n  Café R&D  ")
+    assert f"{server.origin}/page: it is neither RSS nor Atom" in result
     assert "hunter2" not in result and (other.exchanges, other.faults) == ([], [])
 
     policy = palisade.base / "policy.toml"
     policy.write_text("version = 1\nallow.local_ports = false")
     palisade.environment["PALISADE_EXTRA_POLICY"] = str(policy)
     ran = palisade.run("automation", "run", "tech-news")
-    assert (ran.status, len(server.exchanges)) == (1, 4) and "allow.local_ports" in ran.stdout
+    assert (ran.status, len(server.exchanges)) == (1, 5) and "allow.local_ports" in ran.stdout

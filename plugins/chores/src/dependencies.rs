@@ -2,13 +2,15 @@
 
 use palisade_sdk::Result;
 use palisade_survey::manifests::{self, Manifest};
-use palisade_survey::{counted, paths};
+use palisade_survey::{counted, distinct, paths};
 
 use crate::ranges::{self, Risk};
 use crate::{Page, SHOWN, health};
 
 const MAX_MANIFESTS: u32 = 2000;
-const MAX_SHOWN: usize = 200;
+/// Lines, for each risk.
+const MAX_SHOWN: usize = 50;
+const PER_LINE: usize = 4;
 
 /// Each as its name, its range and the risk.
 fn risks(path: &str) -> Result<Vec<(String, String, Risk)>, String> {
@@ -32,25 +34,28 @@ pub(crate) fn report(open_ended: bool, ignore: &[String]) -> Result<String> {
     let (mut found, mut unread, mut page) = (Vec::new(), listing.problems, Page::default());
     unread.extend(listing.more.then(|| format!("the manifests after the first {MAX_MANIFESTS}")));
     for entry in &listing.entries {
-        for (name, range, risk) in risks(&entry.path).map_err(|cause| unread.push(cause)).unwrap_or_default()
-        {
-            if (open_ended || risk != Risk::OpenEnded)
-                && !ignore.iter().any(|own| own.eq_ignore_ascii_case(&name))
-            {
-                found.push(format!(
-                    "{}: {}: {}",
-                    entry.path,
-                    format!("{name} {range:.200}").trim_end(),
-                    risk.words()
-                ));
-            }
+        let mut own = risks(&entry.path).map_err(|cause| unread.push(cause)).unwrap_or_default();
+        own.retain(|(name, ..)| !ignore.iter().any(|ignored| ignored.eq_ignore_ascii_case(name)));
+        found.push((&entry.path, own));
+    }
+    let mut count = 0;
+    for (risk, heading) in Risk::ALL.into_iter().filter(|&(risk, _)| open_ended || risk != Risk::OpenEnded) {
+        let mut lines = Vec::new();
+        for (path, own) in &found {
+            let own = own.iter().filter(|(.., found)| *found == risk);
+            // A package can be in several of a manifest's groups.
+            let own = distinct(
+                own.map(|(name, range, _)| format!("{name} {range:.80}").trim_end().to_owned()).collect(),
+            );
+            count += own.len();
+            lines.extend(own.chunks(PER_LINE).map(|some| format!("{path}: {}", some.join("; "))));
         }
+        page.list(heading, &lines, MAX_SHOWN);
     }
     let place = counted(listing.entries.len(), "manifest");
-    if found.is_empty() && unread.is_empty() {
+    if count == 0 && unread.is_empty() {
         return Ok(format!("Nothing risky in {place}"));
     }
-    page.list("Risky", &found, MAX_SHOWN);
     page.list("Not read", &unread, SHOWN);
-    Ok(page.titled(&format!("{} in {place}", counted(found.len(), "risky range"))))
+    Ok(page.titled(&format!("{} in {place}", counted(count, "risky range"))))
 }

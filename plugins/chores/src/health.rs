@@ -14,6 +14,10 @@ const SOURCES: &str = "*.{bash,c,cc,clj,cpp,cs,css,cxx,dart,erl,ex,exs,fs,go,h,h
 /// Others' code, where it is committed or no ignore file names it.
 const FOREIGN: [&str; 5] = ["!node_modules", "!vendor", "!third_party", "!.venv", "!*.min.*"];
 
+/// A mark that starts a comment, or has a colon or a bracket and is in a comment or starts a line. The word alone, in a
+/// sentence or a string, is none.
+const MARK: &str = r#"(//|/\*|^[ \t]*\*|#|--|%|\(\*|""")([ \t/!*@]*(TODO|FIXME|HACK|XXX)\b|.* (TODO|FIXME|HACK|XXX)[:(])|^[ \t]*(TODO|FIXME|HACK|XXX)[:(]"#;
+
 /// The files that match, less others' code.
 pub(crate) fn own_files(globs: &[&str]) -> Selection {
     let selection = Selection::new(".");
@@ -44,8 +48,7 @@ fn hot_spots(files: &[Entry], least: usize) -> Result<(usize, Vec<String>)> {
 
 pub(crate) fn report(large_lines: usize, hot_commits: usize, shown: usize) -> Result<String> {
     let (sources, mut page) = (own_files(&[SOURCES]), Page::default());
-    let (listing, marks) =
-        (sources.walk(MAX_FILES)?, sources.search(r"\b(TODO|FIXME|HACK|XXX)\b", shown as u32)?);
+    let (listing, marks) = (sources.walk(MAX_FILES)?, sources.search(MARK, shown as u32)?);
     let (mut unread, total) = (listing.problems, marks.total_lines as usize);
     unread.extend(listing.more.then(|| format!("the files after the first {MAX_FILES}")));
 

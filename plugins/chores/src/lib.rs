@@ -9,6 +9,7 @@ mod news;
 mod ranges;
 mod status;
 mod watchdog;
+mod xml;
 
 use palisade_sdk::{ErrorKind, Result, plugin, system, tool};
 use palisade_survey::{counted, git, plain};

@@ -22,7 +22,7 @@ fn fetch(address: &str) -> Result<Feed, String> {
     }
     match response.read_all().map_err(|error| error.message)? {
         body if body.len() > MAX_BYTES => Err(format!("it has more than {} MiB", MAX_BYTES >> 20)),
-        body => feed::read(&body),
+        body => feed::read(&body, address),
     }
 }
 

@@ -14,17 +14,16 @@ pub(crate) enum Risk {
 }
 
 impl Risk {
-    pub(crate) fn words(self) -> &'static str {
-        match self {
-            Self::Any => "any version will do",
-            Self::Wildcard => "a wildcard",
-            Self::OpenEnded => "no upper bound",
-            Self::Moving => "a name that moves to new versions",
-            Self::Branch => "a git branch, and no fixed commit",
-            Self::Untagged => "a commit that is no release",
-            Self::Unencrypted => "fetched without TLS",
-        }
-    }
+    /// The gravest first, each with its heading.
+    pub(crate) const ALL: [(Self, &str); 7] = [
+        (Self::Unencrypted, "Fetched without TLS"),
+        (Self::Branch, "A git branch, and no fixed commit"),
+        (Self::Moving, "A name that moves to new versions"),
+        (Self::Any, "Any version will do"),
+        (Self::Wildcard, "A wildcard"),
+        (Self::OpenEnded, "No upper bound"),
+        (Self::Untagged, "A commit that is no release"),
+    ];
 }
 
 /// The comparisons that Cargo, npm, Composer and Python share.
