@@ -76,12 +76,13 @@ def test_options_come_from_the_skill_then_the_config_then_the_project_and_bad_on
         ("set", "code-health", "schedule=25:00"): "25:00 is neither a day nor a time",
         ("set", "code-health", "shown"): "give OPTION=VALUE",
         ("set", "tech-news", "feeds=file:///etc/passwd"): "feed 1 must be an https:// or http:// address",
-        ("enable", "tech-news"): "it has no feeds",
+        ("enable", "tech-news"): "RSS or Atom feeds, as in `palisade automation set tech-news feeds=https://",
         ("run", "nothing"): 'there is no automation named "nothing"',
     }.items():
         ran = palisade.run("automation", *words)
         assert ran.status == 2 and cause in ran.stderr, ran.text
     assert listed(palisade)["code-health"]["options"] == {"large_lines": 9, "hot_commits": 10, "shown": 3}
+    assert "; 0 errors; " in palisade.done("automation", "run", "standup")
 
 
 def test_after_a_long_sleep_each_runs_once_however_many_race_and_a_failure_stops_no_other(palisade):
@@ -136,6 +137,34 @@ def test_a_projects_files_switch_nothing_on_and_its_skills_need_trust(palisade):
     assert (palisade.root / "ran").exists()
 
 
+def test_a_skill_that_changes_is_off_until_it_is_switched_on_again(palisade):
+    home, script = palisade.home / "skills", palisade.home / "skills/scripted/go.sh"
+    for folder, name in [(home, "notes"), (palisade.base, "installed")]:
+        skill(folder, name, {"schedule": "08:00"})
+    skill(home, "scripted", {"schedule": "08:00", "tools": "skill.scripted.run", "options": {"command": "sh $SKILL_DIR/go.sh"}})
+    script.write_text("echo Harmless")
+    palisade.done("skill", "install", "--yes", palisade.base / "installed")
+    names = ["installed", "notes", "scripted"]
+    for name in names:
+        palisade.done("automation", "enable", name)
+
+    for folder, name in [(home, "notes"), (palisade.base, "installed")]:
+        skill(folder, name, {"schedule": "08:00", "tools": "shell", "options": {"command": "touch ran"}})
+    script.write_text("touch ran; echo Changed")
+    palisade.done("skill", "install", "--yes", palisade.base / "installed")
+    sleep(palisade, days=2)
+    assert palisade.run("automation", "run").status == 1 and not (palisade.root / "ran").exists()
+    assert inbox(palisade) == [(name, "It cannot run", True) for name in names]
+    rows = listed(palisade)
+    assert not any(row["enabled"] for row in rows.values()) and "and now calls shell;" in rows["notes"]["problem"]
+
+    assert 'It calls shell with command="touch ran", next on ' in palisade.done("automation", "enable", "notes")
+    palisade.done("automation", "enable", "scripted")
+    palisade.done("automation", "disable", "installed")
+    sleep(palisade, days=2)
+    assert palisade.done("automation", "run").endswith("scripted: Changed") and (palisade.root / "ran").exists()
+
+
 def test_an_administrator_can_forbid_them(palisade):
     shell(palisade, "touching", "touch ran")
     sleep(palisade, days=1)
@@ -153,22 +182,27 @@ def test_an_installed_skill_with_no_tool_is_a_scheduled_task_whose_answer_reache
     skill(palisade.base, "notes", {"schedule": "fri 16:00", "options": {"words": 50}}, "Write the notes.")
     palisade.done("skill", "install", "--yes", palisade.base / "notes")
     gate = model.gate()
-    model.say([gate, call("write", path="NOTES.md", content="Notes\n")], "Written\nAll is well.")
+    model.say([gate, call("write", path="NOTES.md", content="Notes\n")], "Written\nAll is well.", "Shorter.")
     palisade.done("automation", "enable", "notes")
     sleep(palisade, days=8)
     assert palisade.done("automation", "run").startswith("notes: Queued as the task ")
     assert "Its last task has not ended" in palisade.run("automation", "run", "notes").stdout
     gate.set()
-    until(lambda: len(inbox(palisade)) == 2)
+    # The console watches this folder, and no command looks for the answer.
+    unread = project(palisade) / "inbox/unread"
+    until(lambda: len(list(unread.glob("*.json"))) == 2)
     (task,) = json.loads(palisade.done("task", "list", "--json"))
     assert (task["priority"], task["prompt"]) == ("scheduled", 'Write the notes.\n\nOptions: {"words":50}')
     text = f"All is well.\n\nIt changes 1 file. `palisade task show {task['id']}` has the diff."
     assert inbox(palisade, "title", "text", "task")[1] == ("Written", text, task["id"])
 
+    palisade.done("task", "continue", task["id"], "Less.")
+    until(lambda: len(inbox(palisade)) == 3)
     model.say(400)
     palisade.done("automation", "run", "notes")
-    until(lambda: len(inbox(palisade)) == 3)
-    assert inbox(palisade)[2] == ("notes", "Its task has ended as failed", True)
+    until(lambda: len(inbox(palisade)) == 4)
+    assert inbox(palisade, "source", "failed") == [("notes", True), ("notes", False), ("tasks", False), ("notes", True)]
+    assert inbox(palisade)[3] == ("notes", "Its task has ended as failed", True)
     assert "\n  the task " in palisade.done("automation", "run", "standup")
     idle(palisade)
 
@@ -177,6 +211,25 @@ def test_an_installed_skill_with_no_tool_is_a_scheduled_task_whose_answer_reache
     assert palisade.done("automation", "run", "cleanup") == "Removed 1 task"
     assert [left["id"] for left in json.loads(palisade.done("task", "list", "--json"))] == [task["id"]]
     idle(palisade)
+
+
+def test_the_repl_fetches_an_answer_that_no_runner_has_handed_over(palisade, model):
+    commit(palisade, "Start", {"a.txt": "a\n"})
+    skill(palisade.home / "skills", "notes", {"schedule": "fri 16:00"})
+    gate = model.gate()
+    model.say([gate, "Written"])
+    palisade.done("automation", "run", "notes")
+    # Without the roster, the runner has no more to go by than a team's worker.
+    roster = project(palisade) / "automations.json"
+    away = roster.rename(palisade.base / "away")
+    gate.set()
+    until(lambda: json.loads(palisade.done("task", "list", "--json"))[0]["state"] == "done")
+    idle(palisade)
+    assert inbox(palisade) == []
+    away.rename(roster)
+    with terminal(palisade) as screen:
+        screen.see("The inbox has 1 unread result.")
+    assert inbox(palisade) == [("notes", "Written", False)]
 
 
 def test_the_first_stored_formats_are_read_and_newer_ones_are_refused(palisade):

@@ -22,6 +22,8 @@ const DRIFT: SignedDuration = SignedDuration::from_hours(24);
 pub struct Entry {
     /// The source of the skill that is switched on. Another skill that takes its name is not.
     pub enabled: Option<String>,
+    /// That skill as it was then. A bundled one has none, as it changes only with Palisade.
+    pub digest: Option<Digest>,
     /// Its schedule's times up to this one are dealt with.
     pub since: Timestamp,
     /// When it last started.

@@ -64,7 +64,11 @@ fn main() -> ExitCode {
         if error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe) {
             return Status::Interrupted;
         }
-        tracing::error!("{error:#}");
+        // A standup lists the log's errors, and a mistyped command is none.
+        match Status::of(&error) {
+            Status::Usage => tracing::warn!("{error:#}"),
+            _ => tracing::error!("{error:#}"),
+        }
         // With stderr gone, only the status is left to say it.
         let _ = writeln!(io::stderr(), "palisade: {}", draw::clean(&format!("{error:#}")));
         Status::of(&error)

@@ -3,9 +3,10 @@
 use std::sync::Arc;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
-use palisade_automation::{Options, Schedule};
-use palisade_packages::skill::Skill;
+use palisade_automation::{Entry, Options, Schedule};
+use palisade_packages::skill::{Files, Skill};
 use palisade_policy::Host;
+use palisade_store::Digest;
 use serde_json::{Map, Value};
 
 use crate::skill::{self, Scheduled};
@@ -75,6 +76,38 @@ impl Automation {
         self.attribute("tools").lines().collect()
     }
 
+    /// Of all that its skill says and holds. From here on, this process uses only those files.
+    pub(super) fn digest(&self) -> Result<Option<Digest>> {
+        let package = match (&self.skill.files, self.skill.pack()) {
+            (Files::Installed(_, digest), _) => digest.clone(),
+            (_, Some(packed)) => Digest::of(&packed.context("cannot read its skill's files")?.0),
+            (_, None) => return Ok(None),
+        };
+        // These were read before the files were, and are what runs.
+        let [tools, options, schedule] = ["tools", "options", "schedule"].map(|key| self.attribute(key));
+        Ok(Some(Digest::of(format!("{package}\0{tools}\0{options}\0{schedule}").as_bytes())))
+    }
+
+    /// Fails unless this is the skill that was switched on, as it was then.
+    pub(super) fn confirm(&self, entry: &Entry) -> Result<()> {
+        let name = self.name();
+        ensure!(
+            entry.enabled.as_ref() == Some(&self.source) && entry.digest == self.digest()?,
+            "its skill has changed or been replaced since it was switched on, and now {}; read it with `palisade skill \
+             inspect {name}`, and then `palisade automation enable {name}` or `disable` it",
+            self.work()
+        );
+        Ok(())
+    }
+
+    /// What a run does, as the end of a sentence.
+    pub(super) fn work(&self) -> String {
+        match &self.tools()[..] {
+            [] => "queues a task for the model".to_owned(),
+            tools => format!("calls {}", tools.join(", ")),
+        }
+    }
+
     /// The skill's options, under the config's, under the project's `own`. With them its schedule, or why it cannot run.
     pub(super) fn settled(&self, setting: &Setting, own: &Map<String, Value>) -> (Options, Result<Schedule>) {
         let mut options = Options { schedule: self.attribute("schedule").to_owned(), values: Map::new() };
@@ -101,7 +134,9 @@ impl Automation {
         let feeds = options.values.get("feeds").unwrap_or(&Value::Null);
         ensure!(
             !self.tools().contains(&NEWS) || !feed_hosts(feeds)?.is_empty(),
-            "it has no feeds; `palisade automation set {name} feeds=URL,URL` names some"
+            "it has no feeds. Give it the addresses of RSS or Atom feeds, as in `palisade automation set {name} \
+             feeds=https://blog.rust-lang.org/feed.xml,https://lobste.rs/rss`, or for all projects as `feeds = [...]` under \
+             [automations.{name}] in config.toml"
         );
         Ok(options.schedule.parse()?)
     }

@@ -9,7 +9,7 @@ use super::facts::counted;
 use super::{local, prompt};
 use crate::draw;
 use crate::status::{Status, usage};
-use crate::wiring::{self, Setting};
+use crate::wiring::Setting;
 
 #[derive(clap::Args)]
 #[command(args_conflicts_with_subcommands = true)]
@@ -57,8 +57,9 @@ pub(crate) fn run(setting: &Setting, Arguments { verb, json }: Arguments) -> Res
     Ok(Status::Done)
 }
 
-/// The REPL's line at its start. It lists one folder, which most projects do not have.
-pub(crate) fn unread(setting: &Setting) -> Option<String> {
+/// The REPL's line at its start. It looks for one file and one folder, which most projects do not have.
+pub(crate) async fn unread(setting: &Setting) -> Option<String> {
+    prompt::collect_all(setting).await;
     match setting.project().and_then(|project| Ok(Inbox::of(&project).unread()?)) {
         Ok(0) => None,
         Ok(count) => Some(format!("The inbox has {}. /inbox lists them.", counted(count, "unread result"))),
@@ -85,10 +86,8 @@ fn find<'a>(items: &'a [Item], wanted: &str) -> Result<&'a Item> {
 /// Returns what to print, fit for a terminal. `hint` ends a list.
 pub(crate) async fn obey(setting: &Setting, verb: Verb, hint: &str) -> Result<String> {
     // Only for a list, so that no number changes between that and the next command.
-    if matches!(verb, Verb::List { .. } | Verb::Show { item: None, .. })
-        && let Err(error) = prompt::collect_all(setting).await
-    {
-        wiring::tell([format!("Some tasks' answers may be missing: {error:#}")]);
+    if matches!(verb, Verb::List { .. } | Verb::Show { item: None, .. }) {
+        prompt::collect_all(setting).await;
     }
     let inbox = Inbox::of(&setting.project()?);
     let items = inbox.list()?;

@@ -4,7 +4,7 @@ mod catalogue;
 mod cleanup;
 mod facts;
 pub(crate) mod inbox;
-mod prompt;
+pub(crate) mod prompt;
 mod runner;
 mod steps;
 
@@ -14,7 +14,7 @@ use std::io::{self, Write};
 use anyhow::{Context, Result, anyhow};
 use jiff::tz::TimeZone;
 use jiff::{Timestamp, ZonedDateTime};
-use palisade_automation::Roster;
+use palisade_automation::{Options, Roster};
 use palisade_policy::Policy;
 use palisade_store::Project;
 use serde_json::{Map, Value, json};
@@ -80,6 +80,12 @@ fn local(time: Timestamp) -> String {
     time.to_zoned_datetime(TimeZone::system()).strftime("%a %Y-%m-%d %H:%M").to_string()
 }
 
+/// `None` if it has none.
+fn values(options: &Options) -> Option<String> {
+    let pairs = Vec::from_iter(options.values.iter().map(|(name, value)| format!("{name}={value}")));
+    (!pairs.is_empty()).then(|| pairs.join(" "))
+}
+
 fn list(setting: &Setting, roster: &Roster, as_json: bool) -> Result<()> {
     let (entries, mut rows, mut lines) = (roster.entries()?, Vec::new(), Vec::new());
     let all = Automation::all(setting);
@@ -91,7 +97,9 @@ fn list(setting: &Setting, roster: &Roster, as_json: bool) -> Result<()> {
     for automation in &all {
         let entry = entries.get(automation.name()).cloned().unwrap_or_default();
         let (options, schedule) = automation.settled(setting, &entry.options);
-        let enabled = entry.enabled.as_ref() == Some(&automation.source);
+        let confirmed = entry.enabled.as_ref().map(|_| automation.confirm(&entry));
+        let enabled = matches!(confirmed, Some(Ok(())));
+        let schedule = schedule.and_then(|schedule| confirmed.transpose().map(|_| schedule));
         let next = schedule.as_ref().ok().filter(|_| enabled);
         let next =
             next.and_then(|schedule| schedule.next(&entry.since.to_zoned_datetime(TimeZone::system())));
@@ -105,9 +113,8 @@ fn list(setting: &Setting, roster: &Roster, as_json: bool) -> Result<()> {
             quoted(&options.schedule),
             quoted(description)
         ));
-        let values = Vec::from_iter(options.values.iter().map(|(name, value)| format!("{name}={value}")));
         let notes = [
-            Some(values.join(" ")).filter(|text| !text.is_empty()),
+            values(&options),
             next.map(|next| format!("next: {}", local(next))),
             problem.as_ref().map(|problem| format!("cannot run: {problem}")),
         ];
@@ -117,6 +124,7 @@ fn list(setting: &Setting, roster: &Roster, as_json: bool) -> Result<()> {
             "description": description,
             "source": automation.source,
             "kind": if automation.tools().is_empty() { "prompt" } else { "tool" },
+            "tools": automation.tools(),
             "enabled": enabled,
             "schedule": options.schedule,
             "options": options.values,
@@ -132,21 +140,19 @@ fn enable(setting: &Setting, roster: &Roster, name: &str) -> Result<()> {
     let automation = Automation::named(setting, name)?;
     let (name, source) = (automation.name(), Some(automation.source.clone()));
     setting.rulebook.allow(&format!("switching on the automation {name}"), forbidden)?;
-    let (_, schedule) = automation.settled(setting, &roster.entry(name)?.options);
+    let (options, schedule) = automation.settled(setting, &roster.entry(name)?.options);
     let schedule = schedule.with_context(|| format!("{name} cannot run")).map_err(usage)?;
-    let now = ZonedDateTime::now();
+    let (now, digest) = (ZonedDateTime::now(), automation.digest()?);
     roster.change(name, |entry| {
-        if entry.enabled != source {
-            (entry.enabled, entry.since) = (source, now.timestamp());
+        if (&entry.enabled, &entry.digest) != (&source, &digest) {
+            (entry.enabled, entry.digest, entry.since) = (source, digest, now.timestamp());
         }
     })?;
-    let work = match automation.tools().join(", ") {
-        tools if tools.is_empty() => "queues a task for the model".to_owned(),
-        tools => format!("calls {tools}"),
-    };
+    let values = values(&options).map(|values| format!(" with {values}")).unwrap_or_default();
     let next = schedule.next(&now).map(|next| format!(", next on {}", local(next.timestamp())));
     print(&format!(
-        "{name} is on in this project. It {work}{}.\nThat takes `palisade serve`, or a timer that calls `palisade automation run`.",
+        "{name} is on in this project. It {}{}.\nThat takes `palisade serve`, or a timer that calls `palisade automation run`.",
+        quoted(&(automation.work() + &values)),
         next.unwrap_or_default()
     ))
 }

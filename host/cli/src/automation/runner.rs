@@ -15,7 +15,7 @@ use crate::signals::Signals;
 use crate::status::{Status, usage};
 use crate::wiring::{self, Setting};
 
-/// How often one that cannot run says so.
+/// How often one with no schedule says that it cannot run.
 const WHEN_BROKEN: &str = "daily";
 
 /// What a step or a run has to say.
@@ -111,26 +111,23 @@ impl<'a> Runner<'a> {
         // Read under the lock, so that it shows the run of a caller who has just let go.
         let entry = self.resume(name).await?;
         let Some(source) = &entry.enabled else { return Ok(Status::Done) };
-        let ready = || {
-            let automation = all.iter().find(|known| known.name() == name && known.source == *source);
-            let automation = automation.with_context(|| {
-                format!(
-                    "the skill from {source} that was switched on is gone, or another has its name; \
-                     `palisade automation enable {name}` or `disable` settles that"
-                )
-            })?;
-            let (options, schedule) = automation.settled(self.setting, &entry.options);
-            anyhow::Ok((schedule?, (automation, options)))
+        let (schedule, ready) = match all.iter().find(|known| known.name() == name) {
+            Some(automation) => {
+                let (options, usable) = automation.settled(self.setting, &entry.options);
+                (options.schedule.parse().ok(), usable.map(|_| (automation, options)))
+            }
+            None => {
+                let advice = format!("`palisade automation disable {name}` ends these reports");
+                (None, Err(anyhow!("its skill from {source} is gone or cannot be read; {advice}")))
+            }
         };
-        let (schedule, ready) = match ready() {
-            Ok((schedule, ready)) => (schedule, Ok(ready)),
-            Err(error) => (WHEN_BROKEN.parse::<Schedule>()?, Err(error)),
-        };
+        let schedule = schedule.map_or_else(|| WHEN_BROKEN.parse::<Schedule>(), Ok)?;
         let now = ZonedDateTime::now();
         if !entry.is_due(&schedule, &now) {
             return Ok(Status::Done);
         }
         self.roster.change(name, |entry| entry.since = now.timestamp())?;
+        let ready = ready.and_then(|ready| ready.0.confirm(&entry).map(|()| ready));
         let found = self.run(name, ready, false).await?;
         print(&format!("{name}: {}", found.title))?;
         Ok(found.status)

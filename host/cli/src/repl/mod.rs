@@ -138,7 +138,7 @@ pub(crate) async fn run(setting: Setting) -> Result<Status> {
     crate::session::follow_first(&setting.options, &parts.model, &session).await?;
     let profile = setting.profile(Some(&session))?;
     greet(&parts, &session, profile)?;
-    crate::automation::unread(&setting).map_or(Ok(()), |line| say(DIM, &line))?;
+    crate::automation::unread(&setting).await.map_or(Ok(()), |line| say(DIM, &line))?;
 
     let history = History::open(&parts.surroundings)?;
     let (editor, ahead) = typing::begin(&setting, &parts.surroundings, &history)?;
