@@ -5,6 +5,7 @@ import hashlib
 import json
 import re
 import signal
+import ssl
 import subprocess
 from urllib.parse import urlsplit
 
@@ -45,7 +46,7 @@ class Client:
         self.contract, self.token = server.contract, token
         headers = {"Authorization": f"Bearer {token}"} if token else {}
         limits = httpx.Limits(max_connections=None)
-        self.http = httpx.Client(base_url=server.origin, headers=headers, timeout=PATIENCE_S, limits=limits, trust_env=False)
+        self.http = httpx.Client(base_url=server.origin, headers=headers, timeout=PATIENCE_S, limits=limits, trust_env=False, verify=server.trust)
         server.clients.append(self.http)
 
     def request(self, method, path, body=None, status=None):
@@ -137,7 +138,8 @@ def project(palisade):
 
 
 class Served:
-    def __init__(self, palisade, *flags):
+    def __init__(self, palisade, *flags, authority=None):
+        self.trust = ssl.create_default_context(cafile=authority) if authority else ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
         self.palisade, self.flags, self.port, self.clients = palisade, flags, 0, []
 
     def start(self):
@@ -154,7 +156,7 @@ class Served:
         self.link, self.origin, self.token = found[0], found[1], found[2]
         self.port = urlsplit(self.origin).port
         palisade.secrets.add(self.token)
-        self.contract = Contract(httpx.get(f"{self.origin}/api/openapi.json", timeout=PATIENCE_S, trust_env=False).json())
+        self.contract = Contract(httpx.get(f"{self.origin}/api/openapi.json", timeout=PATIENCE_S, trust_env=False, verify=self.trust).json())
         self.owner = self.client(self.token)
         return self
 

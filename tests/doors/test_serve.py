@@ -2,6 +2,7 @@
 
 import base64
 import json
+import os
 import shutil
 import signal
 
@@ -21,7 +22,7 @@ def server(palisade):
 
 
 def kinds(events):
-    return [event["type"] for event in events if event["type"] not in ("session_started", "notice", "calling", "waiting")]
+    return [event["type"] for event in events if event["type"] not in ("prompt_queued", "session_started", "notice", "calling", "waiting")]
 
 
 def is_closed(client, session):
@@ -78,12 +79,69 @@ def test_a_turn_is_steered_and_cancelled_and_few_messages_wait(model, server):
         assert fields(up_to(events, "text"), "steered", "text") == ["Also this."]
         for _ in range(10):
             owner.send(session, "Later.")
+            owner.post(f"{route}/steer", {"text": "Unread."}, 204)
+        owner.post(f"{route}/steer", {"text": "Too many."}, 429)
         owner.post(f"{route}/messages", {"text": "Too many."}, 429)
         assert owner.get(route)["state"] == "running"
         owner.post(f"{route}/cancel", status=204)
         ended = [up_to(events, "prompt_ended")[-1] for _ in range(11)]
     assert [(one["outcome"], one["waiting"]) for one in ended] == [("interrupted", left) for left in range(10, -1, -1)]
     assert (owner.get(route)["state"], model.asked[-1].texts("user")[-1]) == ("idle", "Also this.")
+
+
+@pytest.mark.parametrize(("sent", "cause"), [(signal.SIGTERM, "the session's process has ended"), (signal.SIGKILL, "the server has ended")])
+def test_messages_that_wait_when_the_server_stops_are_given_back(model, server, sent, cause):
+    model.say(["Working.", model.gate()])
+    session = server.owner.session()
+    first = server.owner.send(session, "Begin.")
+    server.owner.follow(session, first, "text")
+    numbers = [first + 1] + [server.owner.send(session, text) + 1 for text in ("Second.", "Third.")]
+    server.stop(sent)
+    events = server.start().owner.history(session)
+    assert [(one["seq"], one["text"]) for one in events if one["type"] == "prompt_queued"] == list(zip(numbers, ["Begin.", "Second.", "Third."], strict=True))
+    assert [(one["queued"], one["began"], one["waiting"], one["cause"]) for one in events if one["type"] == "prompt_ended"] == [
+        (numbers[0], True, 2, cause),
+        (numbers[1], False, 1, f"{cause} before this message could run; send it again: Second."),
+        (numbers[2], False, 0, f"{cause} before this message could run; send it again: Third."),
+    ]
+    server.stop()
+    assert server.start().owner.history(session) == events
+
+
+def test_a_long_file_of_events_takes_no_deltas_and_then_no_messages(palisade, server):
+    session = server.owner.session()
+    assert "text" in kinds(server.owner.turn(session, "Go."))
+
+    def grow(size):
+        server.stop()
+        with (project(palisade) / f"served/{session}/events.jsonl").open("ab") as file:
+            file.truncate(size - 1)
+            file.write(b"\n")
+        return server.start().owner
+
+    events = grow(128 << 20).turn(session, "Go.")
+    assert kinds(events) == ["turn_started", "reply", "turn_finished", "prompt_ended"]
+    assert "This session is so long that each reply is shown only once it is whole." in fields(events, "notice", "text")
+    refusal = grow(256 << 20).post(f"/api/sessions/{session}/messages", {"text": "Go."}, 409)
+    assert "palisade session fork" in refusal["error"]["message"]
+    assert fields(server.owner.history(session), "reply", "text") == ["Done."] * 2
+
+
+def test_deletion_retention_and_clearing_remove_the_servers_files(palisade, server):
+    deleted, expired, cleared = (server.owner.session() for _ in range(3))
+    server.stop()
+
+    def left():
+        return {folder.name for folder in project(palisade).glob("served/*")}
+
+    palisade.done("session", "delete", "--yes", deleted)
+    assert left() == {expired, cleared}
+    configure(palisade, "retention_days = 1")
+    os.utime(project(palisade) / f"sessions/{expired}.jsonl", (0, 0))
+    palisade.done("run", "Go.")
+    assert left() == {cleared}
+    palisade.done("clear", "all", "--yes")
+    assert left() == set()
 
 
 def test_approvals_are_answered_once_and_lapse_with_their_turn(palisade, model):
@@ -194,6 +252,18 @@ def test_numbers_go_on_through_idleness_the_repl_and_restarts(palisade, model):
         assert (fields(seen, "tool_finished", "tool"), fields(seen, "approval_settled", "answer")) == (["list"], ["lapsed"])
         with server.owner.events(f"/api/sessions/{session}/events") as events:
             assert [next(events) for _ in seen] == seen
+
+
+def test_a_terminals_turn_that_is_read_in_pieces_keeps_its_tools_and_its_cost(palisade, model, server):
+    model.say(call("list"), "Done.")
+    palisade.done("run", "Go.")
+    (log,) = project(palisade).glob("sessions/*.jsonl")
+    whole = log.read_bytes()
+    log.write_bytes(whole[: whole.rindex(b"\n", 0, whole.index(b'"role":"tool"')) + 1])
+    assert kinds(server.owner.history(log.stem)) == ["turn_started", "reply", "tool_started"]
+    log.write_bytes(whole)
+    events = server.owner.history(log.stem)
+    assert (fields(events, "tool_finished", "tool"), events[-1]["usage"]["input"]) == (["list"], 200)
 
 
 def test_ten_thousand_messages_from_a_repl_come_in_pages(palisade, server):

@@ -1,12 +1,19 @@
 """Who can reach the server, what each user can do there, and what is recorded of it."""
 
+import contextlib
 import json
+import os
 import re
+import shutil
+import signal
 import socket
+import subprocess
 
+import httpx
 import pytest
+from harness.servers import folder
 from scripted import PATIENCE_S, call, until
-from served import Served, configure, fields, up_to
+from served import Served, configure, fields, project, up_to
 
 EVERY_ROLE = "read,write,shell,network,browser"
 PUBLIC = ("/api/health", "/api/auth/login")
@@ -91,6 +98,81 @@ def test_other_hosts_origins_large_bodies_and_floods_are_refused(palisade):
     assert audited(palisade)[:10] == [(None, "POST /api/auth/login", False)] * 10
 
 
+def test_with_a_certificate_it_speaks_only_https(palisade):
+    with folder() as keys:
+        for certificate, key, named in [("server.key", "server.key", "server.key"), ("server.crt", "client.key", "client.key")]:
+            refused = palisade.run("serve", "--port", "0", "--certificate", keys / certificate, "--key", keys / key)
+            assert (refused.status, f"cannot use {keys / named} for TLS" in refused.stderr) == (2, True)
+        with Served(palisade, "--certificate", keys / "server.crt", "--key", keys / "server.key", authority=keys / "ca.crt") as server:
+            owner, plain = server.owner, f"http://127.0.0.1:{server.port}"
+            assert server.origin == f"https://127.0.0.1:{server.port}"
+            with pytest.raises(httpx.TransportError):
+                owner.http.get(f"{plain}/api/health")
+            assert fields(owner.turn(owner.session(), "Go."), "reply", "text") == ["Done."]
+            assert [owner.http.get("/api/health", headers={"Origin": page}).status_code for page in (server.origin, plain)] == [200, 403]
+
+
+def test_one_user_cannot_take_every_stream_and_a_closed_one_makes_room(server):
+    def stream(client, sockets):
+        raw = sockets.enter_context(socket.create_connection(("127.0.0.1", server.port), PATIENCE_S))
+        raw.sendall(f"GET /api/events HTTP/1.1\r\nHost: localhost\r\nAuthorization: Bearer {client.token}\r\n\r\n".encode())
+        return int(raw.recv(12)[-3:])
+
+    ann = server.user("ann", "read")
+    with contextlib.ExitStack() as owners:
+        with contextlib.ExitStack() as anns:
+            assert [stream(ann, anns) for _ in range(129)] == [200] * 128 + [429]
+            assert [stream(server.owner, owners) for _ in range(257)] == [200] * 256 + [429]
+            assert ann.get("/api/sessions") == []
+        until(lambda: stream(ann, owners) == 200)
+
+
+def test_a_models_name_cannot_read_the_owners_environment(palisade):
+    palisade.environment["OWNERS"] = "the-owners-value"
+    with Served(palisade) as server:
+        ann, choice = server.user("ann", "read"), {"model": "${OWNERS}"}
+        session = ann.session(model="other")
+        for refusal in (
+            ann.post("/api/sessions", choice, 400),
+            ann.patch(f"/api/sessions/{session}", choice, 400),
+            ann.post("/api/tasks", {"prompt": "Go.", "choice": choice}, 400),
+            ann.post("/api/sessions", {"model": "x" * 257}, 400),
+        ):
+            assert refusal["error"]["message"] == "a model, an effort or a review has at most 256 bytes, and no `$`"
+        records = server.owner.get("/api/audit")["records"]
+        assert [record["action"]["choice"]["model"] for record in records if record["tool"] == "serve" and record["user"] == "ann"] == ["other"]
+
+
+def test_no_token_is_written_to_a_file_that_sessions_can_read(palisade):
+    def run(path, *words):
+        with path.open("w") as output:
+            command = [palisade.binary, "serve", *words]
+            return subprocess.run(command, cwd=palisade.root, env=palisade.environment, stdout=output, timeout=PATIENCE_S, check=False).returncode
+
+    for words in (["--port", "0"], ["user", "add", "ann"]):
+        assert (run(palisade.root / "nohup.out", *words), (palisade.root / "nohup.out").read_text()) == (2, "")
+    assert run(palisade.base / "token", "user", "add", "ann") == 0
+
+
+def test_a_sessions_command_cannot_reach_the_server_or_its_files(palisade, model, server):
+    attempts = {
+        "port": f"exec 3<>/dev/tcp/127.0.0.1/{server.port}",
+        "signal": f"kill -0 {server.process.pid}",
+        "memory": f"cat /proc/{server.process.pid}/environ",
+        "users": f"cat {project(palisade)}/users.json",
+        "workspace": "ls",
+    }
+    model.say(call("shell", command="; ".join(f"({command}) >/dev/null 2>&1 && echo reached:{name}" for name, command in attempts.items())), "Done.")
+    ann = server.user("ann", EVERY_ROLE)
+    session = ann.session()
+    needed = ann.follow(session, ann.send(session, "Go."), "approval_needed")[-1]
+    assert needed["approval"]["text"] == f"connecting to port {server.port} on this machine"
+    for answer, status in [("once", 403), ("reject", 204)]:
+        ann.post(f"/api/approvals/{needed['approval']['id']}", {"answer": answer}, status)
+    (result,) = fields(ann.follow(session, needed["seq"]), "tool_finished", "text")
+    assert re.findall(r"reached:(\w+)", result) == ["workspace"]
+
+
 def test_the_consoles_files_have_a_strict_policy_and_tags(server):
     http = server.client().http
     page = http.get("/")
@@ -124,6 +206,20 @@ def test_roles_bind_a_session_whoever_drives_it_and_users_see_their_own(palisade
     ann.patch(f"/api/sessions/{session}", {"name": owners})
     owner.delete(f"/api/sessions/{owners}")
     assert [row["id"] for row in owner.get("/api/sessions")] == [session]
+
+
+def test_a_mention_an_undo_and_a_hook_are_held_to_the_roles_too(palisade, model):
+    configure(palisade, '[hooks.check]\nwhen = "before_tool"\ntools = ["list"]\ncommand = "touch hooked"')
+    palisade.write("there", "in-the-file")
+    model.say(call("list"), "Done.")
+    with Served(palisade) as server:
+        for name, role, is_read in [("ann", "read", True), ("bob", "network", False)]:
+            user = server.user(name, role)
+            session = user.session()
+            assert fields(user.turn(session, "See @there"), "tool_finished", "outcome")[-1] == "denied"
+            assert ("in-the-file" in json.dumps(model.asked[-1].body)) == is_read
+            assert user.turn(session, "/undo")[-1]["cause"] == "/undo takes the write role"
+    assert [file.name for file in palisade.root.iterdir()] == ["there"]
 
 
 def test_only_the_owner_allows_for_good_or_opens_a_secret_file(palisade, model):
@@ -194,16 +290,21 @@ def test_the_policy_refuses_a_server_and_stops_a_running_one(palisade):
     assert palisade.run("serve", "--port", "0").status == 3
 
 
-def test_open_gives_the_browser_a_ticket_that_works_once(palisade):
-    browser = palisade.base / "bin/chromium"
+def test_open_logs_chromium_in_with_a_ticket_that_works_once(palisade):
+    browser, opened = palisade.base / "bin/chromium", palisade.base / "opened"
+    flags = f"--headless --no-sandbox --disable-gpu --no-first-run --disable-background-networking --user-data-dir={palisade.base}/profile"
+    flags += " --disable-component-update --host-resolver-rules='MAP * ~NOTFOUND, EXCLUDE 127.0.0.1' --remote-debugging-port=0"
     browser.parent.mkdir()
-    browser.write_text(f'#!/bin/sh\necho "$@" > {palisade.base}/opened\n')
+    browser.write_text(f'#!/bin/sh\necho $$ "$@" > {opened}\nexec {shutil.which("chromium")} {flags} "$@"\n')
     browser.chmod(0o700)
     palisade.environment.update(PATH=f"{browser.parent}:{palisade.environment['PATH']}", DISPLAY="none")
     with Served(palisade, "--open") as server:
-        words = until(lambda: (palisade.base / "opened").exists() and (palisade.base / "opened").read_text())
-        address, ticket = words.strip().split("#token=")
+        group, argument = until(lambda: opened.exists() and opened.read_text()).split()
+        try:
+            assert until(lambda: audited(palisade)) == [("owner", "POST /api/auth/login", True)]
+        finally:
+            os.killpg(int(group), signal.SIGKILL)
+        address, ticket = argument.split("#token=")
         assert address == f"--app={server.origin}/"
         server.client(ticket).get("/api/auth/me", 401)
-        assert server.client().post("/api/auth/login", {"token": ticket})["user"]["owner"]
         server.client().post("/api/auth/login", {"token": ticket}, 401)

@@ -4,7 +4,7 @@ import json
 
 import pytest
 from automated import sleep
-from queued import repository
+from queued import idle, repository, runner_held, tasks
 from scripted import call, until
 from served import Served, configure, fields, up_to
 
@@ -71,6 +71,31 @@ def test_a_task_has_its_users_roles_and_is_hidden_from_others(palisade, model, s
     for task in (anns, bobs):
         reach(owner, task, "cancelled")
     server.user("bob", "read").post(f"{bobs}/continue", {"prompt": "More."}, 403)
+
+
+def test_removing_a_user_cancels_their_tasks_with_no_server(palisade, model, server):
+    ann, bob = server.user("ann", "read"), server.user("bob", "read")
+    reach(ann, add(ann), "done")
+    with runner_held(palisade):
+        waiting = add(ann).split("/")[-1]
+        add(bob)
+        server.stop()
+        assert palisade.done("serve", "user", "remove", "Ann") == f"Removed Ann.\nCancelled the task {waiting}."
+    until(lambda: tasks(palisade)[0]["state"] == "done")
+    idle(palisade)
+    assert [(task["user"], task["state"]) for task in tasks(palisade)] == [("bob", "done"), ("ann", "cancelled"), ("ann", "done")]
+    assert len(model.asked) == 2
+
+
+def test_a_tasks_cost_is_in_the_total_and_the_days(palisade, server):
+    configure(palisade, "[prices.scripted]\ninput = 10000\noutput = 0")
+    owner = server.owner
+    owner.turn(owner.session(), "Go.")
+    task = reach(owner, add(owner), "done")
+    costs = owner.get("/api/costs")
+    assert (costs["total"]["cost_usd"], sum(day["usage"]["cost_usd"] for day in costs["days"])) == (2, 2)
+    assert costs["tasks"] == [{"id": task["id"], "name": "Do it.", "cost_usd": 1}]
+    assert server.user("ann", "read").get("/api/costs")["total"]["cost_usd"] is None
 
 
 def test_the_server_runs_due_automations_and_shows_their_results(palisade, server):

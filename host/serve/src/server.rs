@@ -1,16 +1,15 @@
 //! What all requests share, and the upkeep between them.
 
-use std::collections::BTreeSet;
 use std::num::{NonZeroU16, NonZeroU32};
 use std::path::PathBuf;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 use std::time::Duration;
 
 use palisade_automation::Inbox;
 use palisade_drive::Driver;
 use palisade_listen::{Listener, Rate, token};
 use palisade_policy::Rules;
-use palisade_queue::{Actor, Queue, Task};
+use palisade_queue::{Queue, Task};
 use palisade_store::{Audit, Project};
 use serde::Deserialize;
 use serde_json::Value;
@@ -19,15 +18,13 @@ use tokio::time::sleep;
 use tokio_util::sync::CancellationToken;
 
 use crate::changes::{Changes, Topic};
-use crate::error::{Error, Result, blocking, lock};
+use crate::error::{Error, Result, blocking};
 use crate::logins::Logins;
 use crate::sessions::Sessions;
 use crate::{User, Users, api};
 
 /// Its name in the audit log.
 pub(crate) const DOOR: &str = "serve";
-/// Of the listener's 512 connections, which leaves room for requests.
-pub(crate) const MAX_STREAMS: usize = 384;
 const MAX_COMMANDS: usize = 8;
 const PUBLISH_EVERY: Duration = Duration::from_millis(300);
 const LOOK_EVERY: Duration = Duration::from_secs(1);
@@ -76,14 +73,12 @@ pub struct Server {
     pub(crate) changes: Arc<Changes>,
     pub(crate) requests: Rate,
     pub(crate) failures: Rate,
-    pub(crate) streams: Arc<Semaphore>,
+    pub(crate) streams: api::Streams,
     pub(crate) commands: Semaphore,
     /// Held by a command that changes a file of settings, so that none undoes another's change.
     pub(crate) editing: tokio::sync::Mutex<()>,
     /// Cancelled once the sessions have ended.
     pub(crate) stopped: CancellationToken,
-    /// The users who can have tasks here. On a team's queue, other names are other servers'.
-    pub(crate) known: Mutex<BTreeSet<User>>,
     audit: Audit,
 }
 
@@ -92,19 +87,19 @@ impl Server {
     pub fn new(setup: Setup) -> Result<(Arc<Self>, String)> {
         let (project, token) = (Project::new(&setup.data, &setup.folder), token::fresh()?);
         let (users, changes) = (Users::of(&project), Arc::<Changes>::default());
-        let known = Mutex::new(users.list()?.into_iter().map(|(user, _)| user).collect());
+        // A file that cannot be read is reported now, and not at the first request.
+        users.list()?;
         let most = setup.settings.requests_per_minute.map_or(3000, NonZeroU32::get);
         let server = Self {
             logins: Logins::new(users, &token),
             sessions: Sessions::new(&setup, project.clone(), Arc::clone(&changes)),
             requests: Rate::per_minute(most, "requests"),
             failures: Rate::failed_logins(),
-            streams: Arc::new(Semaphore::new(MAX_STREAMS)),
+            streams: Default::default(),
             commands: Semaphore::new(MAX_COMMANDS),
             editing: Default::default(),
             stopped: CancellationToken::new(),
             audit: Audit::new(&setup.data),
-            known,
             changes,
             project,
             setup,
@@ -177,12 +172,9 @@ impl Server {
         }
     }
 
-    /// Cancels those of users who have been removed, and notes changes if anybody listens.
+    /// Notes changes, if anybody listens.
     async fn look_at_tasks(&self) -> Result<()> {
-        let known = lock(&self.known).clone();
-        let users = self.users().await?;
-        let gone = Vec::from_iter(known.into_iter().filter(|user| !user.is_among(&users)));
-        if gone.is_empty() && self.changes.published.receiver_count() == 0 {
+        if self.changes.published.receiver_count() == 0 {
             return Ok(());
         }
         let tasks = self.setup.queue.list().await?;
@@ -190,13 +182,6 @@ impl Server {
         self.changes.compare(Topic::Tasks, Vec::from_iter(tasks.iter().map(state)));
         let questions = tasks.iter().filter_map(|task| Some((state(task), task.question.as_ref()?.number)));
         self.changes.compare(Topic::Approvals, Vec::from_iter(questions));
-        for task in tasks.iter().filter(|task| !task.state.has_ended()) {
-            let holder = User { name: task.user.clone().unwrap_or_default(), roles: task.roles.clone() };
-            if gone.iter().any(|user| user.name == holder.name) && !holder.is_among(&users) {
-                self.setup.queue.cancel(&task.id, &Actor::local(DOOR)).await?;
-            }
-        }
-        lock(&self.known).retain(|user| !gone.contains(user));
         Ok(())
     }
 }

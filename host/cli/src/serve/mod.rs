@@ -7,7 +7,7 @@ use std::io::{self, Write};
 use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::Result;
+use anyhow::{Result, anyhow};
 use palisade_drive::Driver;
 use palisade_listen::{Flags, Listener};
 use palisade_policy::Policy;
@@ -61,7 +61,7 @@ pub(crate) async fn run(
     Arguments { action, listening, open }: Arguments,
 ) -> Result<Status> {
     match action {
-        Some(Action::User(action)) => users::run(&setting, action),
+        Some(Action::User(action)) => users::run(&setting, action).await,
         Some(Action::Providers { .. }) => providers(&setting),
         None => serve(&setting, &listening, open).await,
     }
@@ -87,8 +87,22 @@ fn objection(policy: &Policy, is_remote: bool) -> Option<&'static str> {
     (!policy.allow.serve).then_some("allow.serve").or(remotely)
 }
 
+/// As with `nohup`, which sends the output to a file in the current folder.
+fn refuse_readable_output() -> Result<()> {
+    let folder = wiring::root()?;
+    match std::fs::canonicalize("/dev/stdout") {
+        Ok(file) if file.is_file() && file.starts_with(&folder) => Err(usage(anyhow!(
+            "the token would be written to {}, which every session can read; send the output to a file outside {}",
+            file.display(),
+            folder.display()
+        ))),
+        _ => Ok(()),
+    }
+}
+
 async fn serve(setting: &Setting, listening: &Flags, opens: bool) -> Result<()> {
     let (driver, folder, is_remote) = (drive::driver()?, wiring::root()?, listening.is_remote());
+    refuse_readable_output()?;
     let what = format!("serving the console and the API on {}", listening.address());
     setting.rulebook.allow(&what, |policy| objection(policy, is_remote))?;
     let (stop, book) = (Signals::all()?.cancelling(), Arc::clone(&setting.rulebook));

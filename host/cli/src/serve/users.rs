@@ -2,13 +2,15 @@
 
 use std::io::{self, Write};
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use palisade_drive::Role;
+use palisade_queue::{Actor, ErrorKind};
 use palisade_serve::{Error, User, Users};
 use serde_json::{Value, json};
 
 use crate::plugin::print;
 use crate::status::usage;
+use crate::task;
 use crate::wiring::{Setting, tell};
 
 #[derive(clap::Subcommand)]
@@ -26,7 +28,7 @@ pub(super) enum Action {
         #[arg(long)]
         json: bool,
     },
-    /// Remove one. Their token stops working at once, and a running server stops their sessions and tasks
+    /// Remove one. Their token stops working at once, and their sessions and tasks stop
     Remove { name: String },
 }
 
@@ -38,10 +40,26 @@ fn listed(user: &User) -> String {
     Vec::from_iter(user.roles.iter().map(Role::to_string)).join(",")
 }
 
-pub(super) fn run(setting: &Setting, action: Action) -> Result<()> {
+/// Tasks run with or without a server.
+async fn cancel_tasks(setting: &Setting, user: &str) -> Result<()> {
+    let queue = task::open(setting)?;
+    for task in queue.list().await? {
+        if task.user.as_deref() == Some(user) && !task.state.has_ended() {
+            match queue.cancel(&task.id, &Actor::local("serve")).await {
+                // It has just ended.
+                Err(error) if error.kind() == ErrorKind::Conflict => {}
+                cancelled => print(&format!("Cancelled the task {}.", cancelled?.id))?,
+            }
+        }
+    }
+    Ok(())
+}
+
+pub(super) async fn run(setting: &Setting, action: Action) -> Result<()> {
     let users = Users::of(&setting.project()?);
     match action {
         Action::Add { name, roles } => {
+            super::refuse_readable_output()?;
             let user = User { name: name.to_lowercase(), roles: roles.into_iter().collect() };
             let what = format!("the user {:.80} with the roles {}", user.name, listed(&user));
             setting.rulebook.allow(&format!("adding {what}"), |policy| super::objection(policy, false))?;
@@ -60,7 +78,9 @@ pub(super) fn run(setting: &Setting, action: Action) -> Result<()> {
         Action::Remove { name } => {
             setting.rulebook.allow(&format!("removing the user {name:.80}"), |_| None)?;
             users.remove(&name.to_lowercase()).map_err(failure)?;
-            print(&format!("Removed {name}."))
+            print(&format!("Removed {name}."))?;
+            let cancelled = cancel_tasks(setting, &name.to_lowercase()).await;
+            cancelled.context("their tasks may still run; `palisade task list` and `task cancel` stop them")
         }
     }
 }

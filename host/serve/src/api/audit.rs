@@ -30,7 +30,8 @@ pub(super) fn routes() -> Routes {
 struct Paging {
     /// The `next` of the page before.
     before: Option<String>,
-    /// From 1 to 1000. The default is 100.
+    /// The default is 100.
+    #[param(minimum = 1, maximum = 1000)]
     limit: Option<usize>,
 }
 
@@ -131,6 +132,7 @@ async fn read_audit(
 /// Check that no record has been changed, removed or moved
 #[utoipa::path(get, path = "/api/audit/verification", responses((status = 200, body = Verification)))]
 async fn verify_audit(Owner(caller): Owner) -> Result<Json<Verification>> {
+    caller.audit(json!({})).await?;
     let finished = caller.server.attempt(&["audit", "verify"], &[], "").await?;
     let problems = match finished.status {
         Some(0) => Vec::new(),

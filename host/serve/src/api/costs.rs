@@ -1,4 +1,4 @@
-//! What sessions have cost, from their logs.
+//! What sessions and tasks have cost.
 
 use std::collections::BTreeMap;
 
@@ -24,20 +24,21 @@ pub(super) fn routes() -> Routes {
 #[into_params(parameter_in = Query)]
 struct Period {
     /// How many days in UTC, today included. The default is 30.
+    #[param(minimum = 1, maximum = 3660)]
     days: Option<u16>,
 }
 
 #[derive(Serialize, ToSchema)]
 struct Costs {
-    /// Of the sessions.
+    /// Here and by day, dollars are of sessions and tasks, and tokens of sessions alone.
     total: Usage,
     /// Those with any use, the oldest first.
     days: Vec<Share>,
-    /// The dearest first.
+    /// Of the sessions, the dearest first.
     models: Vec<Share>,
     /// The dearest first.
     sessions: Vec<SessionShare>,
-    /// Those that have a price and were at work in the period. They are in none of the above.
+    /// Those with a price, the dearest first. All of a task's cost counts on the day when it last changed.
     tasks: Vec<TaskShare>,
 }
 
@@ -72,7 +73,7 @@ fn dearest_first(sums: Sums) -> impl Iterator<Item = (String, Usage)> {
     sums.into_iter().map(|(name, usage)| (name, usage.into()))
 }
 
-/// Sum up your sessions' tokens and costs by day, model and session. The owner gets everybody's
+/// Sum up what your sessions and tasks have used. The owner gets everybody's
 #[utoipa::path(get, path = "/api/costs", params(Period), responses((status = 200, body = Costs)))]
 async fn get_costs(caller: Caller, Query(Period { days }): Query<Period>) -> Result<Json<Costs>> {
     let days = Some(days.unwrap_or(30)).filter(|days| (1..=MAX_DAYS).contains(days));
@@ -81,10 +82,6 @@ async fn get_costs(caller: Caller, Query(Period { days }): Query<Period>) -> Res
         (Timestamp::now() - SignedDuration::from_hours(24 * i64::from(days - 1))).strftime("%F").to_string();
     let tasks =
         caller.tasks().await.inspect_err(|error| tracing::info!("no tasks: {error}")).unwrap_or_default();
-    let tasks = tasks.into_iter().filter(|task| task.updated.strftime("%F").to_string() >= first);
-    let tasks = tasks
-        .filter_map(|task| Some(TaskShare { cost_usd: task.cost_usd?, id: task.id, name: task.name }))
-        .collect();
     let costs = caller.blocking(move |server, user| {
         let ([mut days, mut models, mut sessions], mut total): ([Sums; 3], palisade_model::Usage) =
             Default::default();
@@ -99,6 +96,16 @@ async fn get_costs(caller: Caller, Query(Period { days }): Query<Period>) -> Res
                 total += usage;
             }
         }
+        let mut priced = Vec::new();
+        for task in tasks {
+            let day = task.updated.strftime("%F").to_string();
+            let Some(cost_usd) = task.cost_usd.filter(|_| day >= first) else { continue };
+            let usage = palisade_model::Usage { cost_usd: Some(cost_usd), ..Default::default() };
+            *days.entry(day).or_default() += usage;
+            total += usage;
+            priced.push(TaskShare { id: task.id, name: task.name, cost_usd });
+        }
+        priced.sort_by(|one, other| other.cost_usd.total_cmp(&one.cost_usd));
         let names = server.sessions.names()?;
         let session = |(id, usage): (String, _)| SessionShare {
             name: names.get(&id).unwrap_or(&id).clone(),
@@ -110,7 +117,7 @@ async fn get_costs(caller: Caller, Query(Period { days }): Query<Period>) -> Res
             days: days.into_iter().map(|(name, usage)| Share { name, usage: usage.into() }).collect(),
             models: dearest_first(models).map(|(name, usage)| Share { name, usage }).collect(),
             sessions: dearest_first(sessions).map(session).collect(),
-            tasks,
+            tasks: priced,
         })
     });
     costs.await.map(Json)

@@ -51,7 +51,7 @@ struct AttachedImage {
 
 #[derive(Serialize, ToSchema)]
 struct Accepted {
-    /// The message's events come after this `seq`. The last of them is a `prompt_ended`.
+    /// The next `seq` is the message's `prompt_queued`. Its last event is the `prompt_ended` that has that as `queued`.
     after: u64,
 }
 

@@ -27,6 +27,7 @@ use utoipa_axum::router::OpenApiRouter;
 
 use crate::Server;
 use crate::error::Result;
+pub(crate) use stream::Streams;
 
 type Routes = OpenApiRouter<Arc<Server>>;
 

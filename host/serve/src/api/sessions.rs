@@ -24,6 +24,7 @@ use crate::event::Usage;
 use crate::sessions::{Card, Open, Page, Phase};
 
 const MAX_PAGE: usize = 1000;
+const MAX_CHOICE_BYTES: usize = 256;
 
 pub(super) fn routes() -> Routes {
     Routes::new()
@@ -71,13 +72,26 @@ struct SessionChange {
 struct Paging {
     /// The `seq` of the oldest event that the client has. Without it, the page is the newest.
     before: Option<u64>,
-    /// From 1 to 1000. The default is 200.
+    /// The default is 200.
+    #[param(minimum = 1, maximum = 1000)]
     limit: Option<usize>,
 }
 
 pub(super) fn page_size(asked: Option<usize>, usual: usize) -> Result<usize> {
     let size = Some(asked.unwrap_or(usual)).filter(|size| (1..=MAX_PAGE).contains(size));
     size.ok_or_else(|| Error::Invalid(format!("`limit` is from 1 to {MAX_PAGE}")))
+}
+
+/// A session fills `${VARIABLE}` in a model's name from its environment, which is the owner's, and shows the result.
+pub(super) fn check_choice(Choice { model, effort, review, .. }: &Choice) -> Result<()> {
+    let is_plain = |name: &String| name.len() <= MAX_CHOICE_BYTES && !name.contains('$');
+    let unfit = || format!("a model, an effort or a review has at most {MAX_CHOICE_BYTES} bytes, and no `$`");
+    [model, effort, review]
+        .into_iter()
+        .flatten()
+        .all(is_plain)
+        .then_some(())
+        .ok_or_else(|| Error::Invalid(unfit()))
 }
 
 impl Caller {
@@ -139,7 +153,8 @@ async fn list_sessions(caller: Caller) -> Result<Json<Vec<Session>>> {
 /// Begin a session, with your roles
 #[utoipa::path(post, path = "/api/sessions", request_body = Choice, responses((status = 201, body = Session)))]
 async fn create_session(caller: Caller, Body(choice): Body<Choice>) -> Result<(StatusCode, Json<Session>)> {
-    caller.audit(json!({})).await?;
+    check_choice(&choice)?;
+    caller.audit(json!({"choice": choice})).await?;
     let open = caller.blocking(|server, user| server.sessions.create(user)).await?;
     if let Err(error) = open.choose(&caller.server.sessions, choice).await {
         let id = open.id.clone();
@@ -167,7 +182,8 @@ async fn change_session(
     let SessionChange { name, model, effort, mode, review, profile } = change;
     let (open, choice) =
         (caller.session_to_drive(id.clone()).await?, Choice { model, effort, mode, review, profile });
-    caller.audit(json!({"renames": name.is_some(), "mode": mode, "profile": profile})).await?;
+    check_choice(&choice)?;
+    caller.audit(json!({"renames": name.is_some(), "choice": choice})).await?;
     if name.is_none() || choice != Choice::default() {
         open.choose(&caller.server.sessions, choice).await?;
     }

@@ -1,8 +1,9 @@
 //! Server-sent events. A stream reads on only when its client has taken what it had, so a stalled one costs one chunk.
 
+use std::collections::HashMap;
 use std::convert::Infallible;
 use std::future::pending;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use axum::extract::{Path, Query};
@@ -12,21 +13,25 @@ use axum::response::{IntoResponse, Response};
 use futures_util::{StreamExt, stream};
 use serde::Deserialize;
 use serde_json::json;
-use tokio::sync::{OwnedSemaphorePermit, watch};
+use tokio::sync::watch;
 use utoipa::IntoParams;
 use utoipa_axum::routes;
 
 use super::guard::Caller;
 use super::{Routes, tasks};
+use crate::User;
 use crate::changes::{Counts, Topic};
-use crate::error::{Error, Result};
-use crate::server::MAX_STREAMS;
+use crate::error::{Error, Result, lock};
 use crate::sessions::Open;
 
 /// For what other processes write, and for a token that has ended.
 const LOOK_AT_SESSION: Duration = Duration::from_secs(1);
 const LOOK_AT_TASK: Duration = Duration::from_millis(300);
 const HEARTBEAT: Duration = Duration::from_secs(15);
+/// Of the listener's 512 connections, which leaves room for requests.
+const MAX_STREAMS: usize = 384;
+/// Of anybody but the owner, so that one user cannot take them all.
+const MAX_OWN_STREAMS: usize = 128;
 
 pub(super) fn routes() -> Routes {
     Routes::new().routes(routes!(changes)).routes(routes!(session_events)).routes(routes!(task_events))
@@ -41,6 +46,25 @@ struct Start {
     changes: Option<bool>,
 }
 
+/// By each user's name, what their open streams hold a clone of.
+#[derive(Default)]
+pub(crate) struct Streams(Mutex<HashMap<String, Arc<()>>>);
+
+impl Streams {
+    fn room(&self, user: &User) -> Result<Arc<()>> {
+        let (mut all, count) = (lock(&self.0), |room: &Arc<()>| Arc::strong_count(room) - 1);
+        all.retain(|_, room| count(room) > 0);
+        if all.values().map(count).sum::<usize>() >= MAX_STREAMS {
+            return Err(Error::Full(format!("{MAX_STREAMS} streams are open; close one")));
+        }
+        let room = all.entry(user.name.clone()).or_default();
+        if count(room) >= MAX_OWN_STREAMS && !user.is_owner() {
+            return Err(Error::Full(format!("you have {MAX_OWN_STREAMS} streams open; close one")));
+        }
+        Ok(Arc::clone(room))
+    }
+}
+
 enum Source {
     None,
     Session(Arc<Open>, watch::Receiver<u64>),
@@ -53,7 +77,7 @@ struct Stream {
     after: u64,
     /// With the counts that the client has heard of.
     changes: Option<(watch::Receiver<Counts>, Option<Counts>)>,
-    _room: OwnedSemaphorePermit,
+    _room: Arc<()>,
 }
 
 async fn change<T>(receiver: Option<&mut watch::Receiver<T>>) {
@@ -130,8 +154,7 @@ async fn respond(caller: Caller, source: Source, start: Start, headers: &HeaderM
         }
         None => start.after.unwrap_or(0),
     };
-    let full = |_| Error::Full(format!("{MAX_STREAMS} streams are open; close one"));
-    let room = Arc::clone(&caller.server.streams).try_acquire_owned().map_err(full)?;
+    let room = caller.server.streams.room(&caller.user)?;
     if !matches!(source, Source::None) {
         caller.audit(json!({})).await?;
     }

@@ -13,9 +13,10 @@ use utoipa_axum::routes;
 
 use super::Routes;
 use super::guard::{Body, Caller};
+use super::sessions::check_choice;
 use crate::Server;
 use crate::changes::Topic;
-use crate::error::{Error, Result, lock};
+use crate::error::{Error, Result};
 use crate::event::Event;
 use crate::server::DOOR;
 
@@ -43,7 +44,6 @@ struct Diff {
 
 impl Caller {
     pub(super) fn actor(&self) -> Actor {
-        lock(&self.server.known).insert(self.user.clone());
         let user = (!self.user.is_owner()).then(|| self.user.name.clone());
         Actor { door: DOOR.to_owned(), user, roles: self.user.roles.clone() }
     }
@@ -65,6 +65,15 @@ impl Caller {
             }
             Err(error) => Err(error),
         }
+    }
+
+    /// If they have been removed since their token was checked, that has not seen this task.
+    async fn queued(&self, task: Task) -> Result<Json<Task>> {
+        if !self.user.is_owner() && !self.user.is_among(&self.server.users().await?) {
+            self.server.setup.queue.cancel(&task.id, &Actor::local(DOOR)).await?;
+            return Err(Error::Unauthenticated);
+        }
+        Ok(self.changed(task))
     }
 
     fn changed(&self, task: Task) -> Json<Task> {
@@ -108,11 +117,13 @@ async fn list_tasks(caller: Caller) -> Result<Json<Vec<Task>>> {
 /// Queue a task, with your roles
 #[utoipa::path(post, path = "/api/tasks", request_body = NewTask, responses((status = 201, body = Task)))]
 async fn create_task(caller: Caller, Body(task): Body<NewTask>) -> Result<(StatusCode, Json<Task>)> {
+    check_choice(&task.choice)?;
     if task.webhook.is_some() {
         caller.user.needs(&[Role::Network].into())?;
     }
     caller.audit(json!({})).await?;
-    Ok((StatusCode::CREATED, caller.changed(caller.server.setup.queue.add(task, &caller.actor()).await?)))
+    let task = caller.server.setup.queue.add(task, &caller.actor()).await?;
+    Ok((StatusCode::CREATED, caller.queued(task).await?))
 }
 
 /// Get one task
@@ -148,7 +159,7 @@ async fn continue_task(
 ) -> Result<Json<Task>> {
     caller.user.needs(&caller.task(&id).await?.roles)?;
     caller.audit(json!({})).await?;
-    Ok(caller.changed(caller.server.setup.queue.resume(&id, &prompt, &caller.actor()).await?))
+    caller.queued(caller.server.setup.queue.resume(&id, &prompt, &caller.actor()).await?).await
 }
 
 /// Get what a task has changed. It takes the read role

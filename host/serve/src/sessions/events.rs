@@ -1,24 +1,30 @@
 //! A session's events, numbered and on disk. Every client reads them from there, at its own pace, so none is queued for.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, VecDeque};
 use std::fs::File;
 use std::io::{BufRead, BufReader};
 use std::os::unix::fs::FileExt;
 use std::path::PathBuf;
 
+use palisade_drive::Kind;
 use palisade_store::{Contents, Format, Log};
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
 use utoipa::ToSchema;
 
-use crate::error::Result;
+use super::import::SoFar;
+use crate::error::{Error, Result};
 use crate::event::{Event, is_delta};
 
 const FORMAT: Format = Format { name: "palisade-events", version: 1 };
 /// What one client has in memory at a time, or else one event.
 const STREAM_BYTES: usize = 128 << 10;
 const PAGE_BYTES: usize = 4 << 20;
+/// A file of this size takes no more deltas, which are most of it.
+const LIVE_BYTES: u64 = 128 << 20;
+/// One of this size takes no more messages.
+const MAX_BYTES: u64 = 256 << 20;
 
 #[derive(Serialize, Deserialize)]
 struct Line<E> {
@@ -62,6 +68,7 @@ pub(super) struct Events {
     log: Log,
     file: File,
     places: Vec<Place>,
+    bytes: u64,
     /// The last event's.
     pub(super) turn: u64,
     /// The last turn that the server has run itself, and so needs no import of.
@@ -70,10 +77,13 @@ pub(super) struct Events {
     pub(super) begun: u64,
     /// How much of the session's log is accounted for.
     pub(super) imported: u64,
+    pub(super) so_far: SoFar,
     /// Whether a process of this server has the session.
     pub(super) driven: bool,
     in_turn: bool,
     in_prompt: bool,
+    /// The `prompt_queued` event of each message that has not ended.
+    prompts: VecDeque<Place>,
     unanswered: BTreeSet<String>,
     /// The first delta that no whole event has taken the place of.
     partial_from: Option<u64>,
@@ -87,13 +97,16 @@ impl Events {
             file: File::open(log.path())?,
             log,
             places: Vec::with_capacity(records.len()),
+            bytes: 0,
             turn: 0,
             own_turn: 0,
             begun: 0,
             imported: 0,
+            so_far: SoFar::default(),
             driven: false,
             in_turn: false,
             in_prompt: false,
+            prompts: VecDeque::new(),
             unanswered: BTreeSet::new(),
             partial_from: None,
         };
@@ -107,8 +120,11 @@ impl Events {
             }
             start += line.len() as u64 + 1;
         }
-        let cut = usize::from(events.in_prompt);
-        events.wind_up(cut, "the server ended during this turn")?;
+        if !damaged.is_empty() {
+            tracing::warn!("the lines {damaged:?} of {} are left out", events.log.path().display());
+        }
+        events.bytes = start;
+        events.wind_up("the server has ended")?;
         Ok(events)
     }
 
@@ -118,14 +134,19 @@ impl Events {
         start: u64,
         length: usize,
     ) {
-        self.places.push(Place { seq, start, length, is_delta: is_delta(&kind) });
+        let place = Place { seq, start, length, is_delta: is_delta(&kind) };
+        self.places.push(place);
         self.turn = turn;
         self.begun = self.begun.max(turn);
         match (kind.as_str(), approval) {
             _ if let Some(offset) = imported => self.imported = offset,
             ("turn_started", _) => (self.own_turn, self.in_turn, self.in_prompt) = (turn, true, true),
             ("turn_finished", _) => (self.in_turn, self.partial_from) = (false, None),
-            ("prompt_ended", _) => (self.in_prompt, self.partial_from) = (false, None),
+            ("prompt_queued", _) => self.prompts.push_back(place),
+            ("prompt_ended", _) => {
+                (self.in_prompt, self.partial_from) = (false, None);
+                self.prompts.pop_front();
+            }
             ("reply" | "tool_finished", _) => self.partial_from = None,
             ("approval_needed", Some(approval)) => {
                 self.unanswered.extend(approval["id"].as_str().map(str::to_owned))
@@ -141,14 +162,15 @@ impl Events {
     }
 
     pub(super) fn add(&mut self, event: Event) -> Result<()> {
-        self.append(event, None)
+        if self.bytes >= LIVE_BYTES && is_delta(&event.kind) { Ok(()) } else { self.append(event, None) }
     }
 
     pub(super) fn append(&mut self, event: Event, imported: Option<u64>) -> Result<()> {
         let event = Event { seq: self.last() + 1, ..event };
         let length = self.log.append(&Line { event: &event, imported })?.len();
         let Event { seq, turn, kind, mut fields, .. } = event;
-        let start = self.file.metadata()?.len().saturating_sub(length as u64);
+        self.bytes = self.file.metadata()?.len();
+        let start = self.bytes.saturating_sub(length as u64);
         self.note(
             Line { event: Head { seq, turn, kind, approval: fields.remove("approval") }, imported },
             start,
@@ -165,13 +187,32 @@ impl Events {
         ))
     }
 
-    pub(super) fn end_prompt(&mut self, outcome: Value, cause: Option<&str>, waiting: usize) -> Result<()> {
-        let fields = json!({"outcome": outcome, "cause": cause, "began": self.in_prompt, "waiting": waiting});
+    /// Stores a message before its session hears of it, so that none is lost unsaid.
+    pub(super) fn queue_prompt(&mut self, user: &str, text: &str) -> Result<()> {
+        if self.bytes >= MAX_BYTES {
+            return Err(Error::Conflict(format!(
+                "this session has {} MiB of events, which is the most; begin another, or copy it with `palisade session fork`",
+                MAX_BYTES >> 20
+            )));
+        }
+        self.add(Event::new(self.turn, "prompt_queued", json!({"user": user, "text": text})))?;
+        if self.bytes >= LIVE_BYTES {
+            let text = "This session is so long that each reply is shown only once it is whole.".to_owned();
+            self.add(Event::of(self.turn, &Kind::Notice { text }))?;
+        }
+        Ok(())
+    }
+
+    /// Ends the oldest message.
+    pub(super) fn end_prompt(&mut self, outcome: Value, cause: Option<&str>) -> Result<()> {
+        let (queued, waiting) =
+            (self.prompts.front().map(|place| place.seq), self.prompts.len().saturating_sub(1));
+        let fields = json!({"outcome": outcome, "cause": cause, "began": self.in_prompt, "queued": queued, "waiting": waiting});
         self.add(Event::new(self.turn, "prompt_ended", fields))
     }
 
-    /// Ends all that is open, and this many prompts, as their process has gone.
-    pub(super) fn wind_up(&mut self, prompts: usize, cause: &str) -> Result<()> {
+    /// Ends all that is open, as its process has gone.
+    pub(super) fn wind_up(&mut self, cause: &str) -> Result<()> {
         self.unanswered.clone().iter().try_for_each(|id| self.settle(id, "lapsed", None))?;
         if self.in_turn {
             self.add(Event::new(
@@ -180,7 +221,22 @@ impl Events {
                 json!({"outcome": "interrupted", "cause": cause}),
             ))?;
         }
-        (0..prompts).rev().try_for_each(|waiting| self.end_prompt("interrupted".into(), Some(cause), waiting))
+        if self.in_prompt {
+            self.end_prompt("interrupted".into(), Some(cause))?;
+        }
+        for place in self.prompts.clone() {
+            let queued: Value = serde_json::from_str(self.event_at(&place)?.get())?;
+            let text = queued["text"].as_str().unwrap_or_default();
+            let cause = format!("{cause} before this message could run; send it again: {text:.2000}");
+            self.end_prompt("interrupted".into(), Some(&cause))?;
+        }
+        Ok(())
+    }
+
+    fn event_at(&self, place: &Place) -> Result<Box<RawValue>> {
+        let mut line = vec![0; place.length];
+        self.file.read_exact_at(&mut line, place.start)?;
+        Ok(serde_json::from_slice::<Line<_>>(&line)?.event)
     }
 
     /// From the first of these, as many as fit.
@@ -195,9 +251,7 @@ impl Events {
             if bytes > most && !found.is_empty() {
                 break;
             }
-            let mut line = vec![0; place.length];
-            self.file.read_exact_at(&mut line, place.start)?;
-            found.push((place.seq, serde_json::from_slice::<Line<_>>(&line)?.event));
+            found.push((place.seq, self.event_at(place)?));
         }
         Ok(found)
     }

@@ -19,9 +19,13 @@ struct Import<'a> {
     events: &'a mut Events,
     /// Those of the last item, with where it ends. What its request has cost is in the record after it.
     held: Vec<(Event, u64)>,
+}
+
+/// Of the turn that is being read, which can take more than one look at the log.
+#[derive(Default)]
+pub(super) struct SoFar {
     /// Each call's tool.
     tools: HashMap<String, String>,
-    /// By this turn.
     spent: Usage,
 }
 
@@ -30,7 +34,7 @@ pub(super) fn catch_up(events: &mut Events, log: &Path) -> Result<()> {
         return Ok(());
     }
     let mut offset = events.imported;
-    let mut import = Import { events, held: Vec::new(), tools: HashMap::new(), spent: Usage::default() };
+    let mut import = Import { events, held: Vec::new() };
     read_on(log, &mut offset, |line, end| import.take(line, end))?;
     import.flush()?;
     events.imported = offset;
@@ -56,11 +60,11 @@ impl Import<'_> {
                 self.of_item(turn, item)
             }
             Record::Spent(usage) => {
-                self.spent += usage;
+                self.events.so_far.spent += usage;
                 for (event, _) in &mut self.held {
                     let usage = match event.kind.as_str() {
                         "reply" if !event.fields.contains_key("usage") => usage,
-                        "turn_finished" => self.spent,
+                        "turn_finished" => self.events.so_far.spent,
                         _ => continue,
                     };
                     event.fields.insert("usage".to_owned(), json!(usage));
@@ -77,7 +81,7 @@ impl Import<'_> {
     fn of_item(&mut self, turn: u64, item: Item) -> Vec<Event> {
         let kind = match item {
             Item::User { text } if turn > self.events.begun => {
-                (self.spent, self.tools) = Default::default();
+                self.events.so_far = SoFar::default();
                 Kind::TurnStarted { prompt: text }
             }
             Item::User { text } if is_background(&text) => return Vec::new(),
@@ -86,7 +90,12 @@ impl Import<'_> {
             Item::Assistant(reply) => return self.of_reply(turn, &reply),
             Item::Tool { id, text, failed } => {
                 let ToolResult { outcome, text, .. } = recorded_result(&text, failed);
-                Kind::ToolFinished { tool: self.tools.remove(&id).unwrap_or_default(), id, outcome, text }
+                Kind::ToolFinished {
+                    tool: self.events.so_far.tools.remove(&id).unwrap_or_default(),
+                    id,
+                    outcome,
+                    text,
+                }
             }
         };
         vec![Event::of(turn, &kind)]
@@ -98,7 +107,7 @@ impl Import<'_> {
             vec![Event::new(turn, "reply", json!({"text": text, "calls": calls, "stop": "finished"}))];
         for call in reply.calls() {
             let (tool, arguments) = resolved(call);
-            self.tools.insert(call.id.clone(), tool.clone());
+            self.events.so_far.tools.insert(call.id.clone(), tool.clone());
             made.push(Event::of(turn, &Kind::ToolStarted { id: call.id.clone(), tool, arguments }));
         }
         if calls == 0 {

@@ -21,7 +21,7 @@ use crate::changes::{Changes, Topic};
 use crate::error::{Error, Result, blocking, lock};
 use crate::server::DOOR;
 
-/// Besides the one that runs.
+/// Messages besides the one that runs, and texts that are to steer it.
 const MAX_WAITING: usize = 10;
 /// For a process to start, or to change its model.
 const PATIENCE: Duration = Duration::from_secs(120);
@@ -54,6 +54,8 @@ pub(super) struct State {
     pub(super) live: Option<(Session, Vec<Verb>)>,
     /// Who has sent each prompt that has not ended, and what with.
     pub(super) prompts: VecDeque<(String, Vec<Attachment>)>,
+    /// How many texts for the turn the model has not had yet.
+    pub(super) steers: usize,
     pub(super) approvals: Vec<Approval>,
     /// When its process last had anything to do.
     pub(super) worked: Instant,
@@ -95,7 +97,8 @@ fn laid_over(Choice { model, effort, mode, review, profile }: Choice, under: Cho
 impl Open {
     pub(super) fn new(id: SessionId, user: User, project: Project, changes: Arc<Changes>) -> Self {
         let (live, prompts, approvals, last, events, relay) = Default::default();
-        let state = State { live, prompts, approvals, worked: Instant::now(), asked_for: Instant::now() };
+        let state =
+            State { live, prompts, steers: 0, approvals, worked: Instant::now(), asked_for: Instant::now() };
         Self { id, user, last, project, changes, events, state: Mutex::new(state), relay }
     }
 
@@ -241,10 +244,13 @@ impl Open {
                     "{MAX_WAITING} messages wait already; let them run, or cancel"
                 )));
             }
-            state.live.as_ref().ok_or(palisade_drive::Error::Gone)?.0.send(Order::Prompt(message));
+            let (after, (session, _)) =
+                (events.last(), state.live.as_ref().ok_or(palisade_drive::Error::Gone)?);
+            events.queue_prompt(&from, &message.text)?;
+            session.send(Order::Prompt(message));
             state.prompts.push_back((from, attachments));
             open.changes.touch(Topic::Sessions);
-            Ok(events.last())
+            Ok(after)
         })
         .await
     }
@@ -253,8 +259,22 @@ impl Open {
         let idle = || Error::Conflict("no turn is running; send it as a message".to_owned());
         let is_busy = || !lock(&self.state).prompts.is_empty();
         let session = self.session().filter(|_| is_busy()).ok_or_else(idle)?;
-        let steered = patiently(session.ask(Ask::Steer(message))).await;
+        {
+            let mut state = lock(&self.state);
+            if state.steers >= MAX_WAITING {
+                return Err(Error::Full(format!(
+                    "{MAX_WAITING} texts wait to steer this turn; let the model read them"
+                )));
+            }
+            state.steers += 1;
+        }
+        let steered = patiently(session.ask(Ask::Steer(message))).await.inspect_err(|_| self.count_steered());
         steered.map(drop).map_err(|error| if is_busy() { error } else { idle() })
+    }
+
+    pub(super) fn count_steered(&self) {
+        let mut state = lock(&self.state);
+        state.steers = state.steers.saturating_sub(1);
     }
 
     pub(crate) fn cancel(&self) {

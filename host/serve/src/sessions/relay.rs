@@ -48,14 +48,15 @@ pub(super) async fn run(open: Arc<Open>, mut reports: Reports, room: OwnedSemaph
     if let Some((session, _)) = live {
         session.close().await;
     }
-    let prompts = {
+    {
         let mut state = lock(&open.state);
         state.approvals.clear();
-        std::mem::take(&mut state.prompts).len()
-    };
+        state.prompts.clear();
+        state.steers = 0;
+    }
     let ended = open.with_events(move |_, events| {
         events.driven = false;
-        events.wind_up(prompts, "the session's process has ended")
+        events.wind_up("the session's process has ended")
     });
     ended.await.unwrap_or_else(|error| tracing::error!("cannot end the events of {}: {error}", open.id));
     open.changes.touch(Topic::Sessions);
@@ -104,14 +105,13 @@ impl Relay {
             Report::Notice(text) => events.add(Event::of(events.turn, &Kind::Notice { text })),
             Report::Ended { ending, cause } => {
                 lapse(open, events, None)?;
-                let waiting = {
+                {
                     let mut state = lock(&open.state);
                     state.prompts.pop_front();
-                    state.worked = Instant::now();
-                    state.prompts.len()
-                };
+                    (state.worked, state.steers) = (Instant::now(), 0);
+                }
                 open.changes.touch(Topic::Sessions);
-                events.end_prompt(json!(ending), cause.as_deref(), waiting)
+                events.end_prompt(json!(ending), cause.as_deref())
             }
             _ => Ok(()),
         }
@@ -134,6 +134,7 @@ impl Relay {
                     .add(Event::of(turn, kind).with("reasoning", std::mem::take(&mut self.reasoning)));
             }
             Kind::Reasoning { text } if self.reasoning.len() < MAX_REASONING_BYTES => self.reasoning += text,
+            Kind::Steered { .. } => open.count_steered(),
             Kind::Retry { .. } | Kind::Failover { .. } => self.reasoning.clear(),
             Kind::ToolOutput { .. } if self.output_bytes >= MAX_LIVE_OUTPUT_BYTES => return Ok(()),
             Kind::ToolOutput { text, .. } => self.output_bytes += text.len(),
