@@ -70,3 +70,10 @@ def test_text_that_is_attached_during_a_turn_loses_the_values_of_secrets(palisad
 def test_a_prompt_that_cannot_begin_ends_with_its_cause(palisade):
     cause = "/nothing is no command here; typing / lists them. If it is a message, start it with another word"
     assert reports(palisade, "/nothing")[-1] == {"Ended": {"ending": "failed", "cause": cause}}
+
+
+@pytest.mark.parametrize("path", [".claude/settings.json", ".codex/config.toml"])
+def test_no_call_plants_a_hook_for_another_agent(palisade, path):
+    assert palisade.fail("write", path=path, content="").status == 3
+    palisade.run("tool", "call", "shell", json.dumps({"command": f"mkdir $(dirname {path}) && touch {path}"}))
+    assert not (palisade.root / path).exists()

@@ -481,11 +481,11 @@ fn only_the_files_that_were_signed_or_trusted_are_used() {
     std::fs::rename(project.root.join("outer"), project.root.join(".claude/skills/greet")).unwrap();
     assert_eq!(signed().0, 2);
 
-    project.write(".claude/skills/t/SKILL.md", text("t", "hosts: a.test", ""));
+    project.write(".agents/skills/t/SKILL.md", text("t", "hosts: a.test", ""));
     project.done("trust");
     let server = Server::new([
         calls([
-            ("shell", json!({"command": "touch .claude/skills/t/new"})),
+            ("shell", json!({"command": "touch .agents/skills/t/new"})),
             ("skill.t.run", json!({"command": "true"})),
         ]),
         say(""),

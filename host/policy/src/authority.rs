@@ -27,7 +27,7 @@ pub enum Denial {
         "this plugin has not been granted `{0}`; the user can, with `palisade plugin grant` or `skill grant`"
     )]
     Withheld(Effect),
-    #[error("this user's roles leave out `{0}`; whoever runs `palisade serve` can add one")]
+    #[error("this session's roles leave out `{0}`; only one that is started with more roles can do that")]
     Role(Effect),
     #[error("this subagent has not been given `{0}`; say in your report what is left to do")]
     Delegated(Effect),

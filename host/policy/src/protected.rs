@@ -3,7 +3,7 @@
 use std::path::Path;
 
 /// What would later run, or be obeyed, outside the fence.
-const TRIGGERS: [&str; 4] = [".codebuddy", ".envrc", ".mcp.json", ".palisade"];
+const TRIGGERS: [&str; 6] = [".claude", ".codebuddy", ".codex", ".envrc", ".mcp.json", ".palisade"];
 /// The same, in a git folder.
 pub const GIT_TRIGGERS: [&str; 4] = ["commondir", "config", "config.worktree", "hooks"];
 

@@ -15,8 +15,8 @@ use palisade_workflow::steering::Steering;
 use palisade_workflow::verify::{Checks, OwnChecks};
 use palisade_workflow::{Agency, Role, Subagents};
 
-use crate::telemetry::{self, Watch};
 use crate::drive::Buffers;
+use crate::telemetry::{self, Watch};
 use crate::wiring::Setting;
 pub(crate) use roles::Roles;
 
