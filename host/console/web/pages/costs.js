@@ -60,7 +60,7 @@ function ranking(title, shares, format) {
 function drawCosts({ total, days, models, sessions, tasks }, count, measure) {
   if (days.length === 0 && tasks.length === 0) return empty(t`Nothing has been used in this time`);
   const tiles = [
-    [t`Cost of sessions`, typeof total.cost_usd === "number" ? money(total.cost_usd) : t`No price`],
+    [t`Cost`, typeof total.cost_usd === "number" ? money(total.cost_usd) : t`No price`],
     [t`Tokens in`, amount(total.input)],
     [t`From the cache`, `${Math.round((100 * total.cached) / (total.input || 1))}%`],
     [t`Tokens out`, amount(total.output)],
@@ -73,7 +73,7 @@ function drawCosts({ total, days, models, sessions, tasks }, count, measure) {
     h("div", "pair",
       ranking(t`By model`, models.map(({ name, usage }) => [name, measure.of(usage)]), measure.format),
       ranking(t`By session`, sessions.map((session) => [named(session), measure.of(session.usage)]), measure.format)),
-    ranking(t`Tasks, which are in none of the above`, tasks.map(({ id, name, cost_usd: cost }) => [h("a", { href: at`#/tasks/${id}` }, name), cost]), money),
+    ranking(t`By task`, tasks.map(({ id, name, cost_usd: cost }) => [h("a", { href: at`#/tasks/${id}` }, name), cost]), money),
   ];
 }
 
