@@ -82,7 +82,7 @@ const HELP: &str = "\
 /folder [remove] [PATH]  List the session's folders, add one, or take one away
 /jobs [stop] [NAME]  List what runs in the background, show one's output, or stop it
 /tasks [all|add|done|remove] [WORDS]  List this project's tasks, or change one
-/queue [add|show|cancel|continue|apply|approve|deny] [WORDS]  List the tasks that run in worktrees of their own, or act on one
+/queue [add|show|cancel|continue|apply|approve|deny] [ID]  List the tasks that run in worktrees of their own, or act on one
 /inbox [all|clear] [NUMBER]  List what automations and tasks have reported, or show one
 /memory [search|show|add|update|remove|sync] [WORDS]  List the notes that last across sessions, or change one
 /read [fresh|clear] [ADDRESS]  Show a web page, or list those that have been read; a number shows one again
