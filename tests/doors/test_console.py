@@ -4,10 +4,11 @@ import base64
 import json
 
 import browsed
-from browsed import long_session
+from browsed import Console, long_session
 from harness import ROOT
 from playwright.sync_api import expect
 from scripted import call, thought, until
+from served import Served
 
 browser, server, console = browsed.browser, browsed.server, browsed.console
 
@@ -251,6 +252,61 @@ def test_a_turn_is_steered_followed_up_stopped_and_outlives_a_lost_connection(mo
     expect(console.dialog).to_contain_text("Then this.")
     console.button("Earlier turn").click()
     expect(console.dialog).to_contain_text("Turn 1")
+
+
+def test_messages_that_wait_outlive_a_reload_and_a_stop_gives_them_back(model, console):
+    page, waiting = console.page, console.page.locator(".activity .clip")
+    model.say(["Use `a\u202eb`.", model.gate()])
+    console.say("Go.")
+    expect(console.rows("reply").locator("code")).to_have_text("aU+202Eb")
+    console.box.fill("First.")
+    console.box.press("Alt+Enter")
+    expect(waiting).to_have_text(["First."])
+    page.reload()
+    expect(waiting).to_have_text(["First."])
+    page.evaluate(FILES, ["notes", "drop"])
+    expect(console.button("Remove notes")).to_be_visible()
+    console.box.fill("Second.")
+    console.box.press("Alt+Enter")
+    expect(waiting).to_have_text(["First.", "Second."])
+
+    console.box.press("Escape")
+    console.wait()
+    expect(console.rows("note")).to_have_text([f"Stopped before this could run: {text}" for text in ("First.", "Second.")])
+    expect(waiting).to_have_count(0)
+    expect(console.box).to_have_value("Second.")
+    expect(console.button("Remove notes")).to_be_visible()
+
+    summary = model.gate()
+    model.answer = lambda _: [summary, "Notes."]
+    console.say("/compact")
+    expect(page.locator(".activity")).to_have_text("Summarising the history…")
+    summary.set()
+    expect(console.rows("note").last).to_contain_text("The history")
+    expect(console.button("Stop")).to_be_hidden()
+    expect(console.box).to_have_value("")
+
+
+def test_a_timeline_tells_a_summary_from_a_reply(palisade, console):
+    config = palisade.home / "config.toml"
+    config.write_text(f"context_tokens = 16000\n{config.read_text()}")
+    for turn in (1, 2, 3):
+        console.say(f"word{turn} " * 5000)
+        console.wait(turn)
+    console.button("Timeline").click()
+    expect(console.dialog).to_contain_text("Turn 3")
+    *summaries, last = console.dialog.get_by_role("rowheader").all_inner_texts()
+    assert (set(summaries), last) == ({"Summary 110 tokens · $0.20"}, "Model 110 tokens · $0.20")
+
+
+def test_a_check_that_passes_after_its_tests_were_changed_is_a_warning(palisade, model, browser):
+    palisade.write("tests/test_it.py", "assert False\n")
+    model.say([call("read", path="tests/test_it.py"), call("edit", path="tests/test_it.py", old="False", new="True")], "Done.")
+    with Served(palisade, "--verify", "true") as server, Console(browser.new_context(), server) as console:
+        console.log_in().say("Make it pass.")
+        console.wait()
+        console.page.get_by_text("Check passed, but after its tests were changed or removed: true").click()
+        expect(console.page.locator(".note.is-warning .output")).to_have_text("Changed tests/test_it.py")
 
 
 def test_ten_thousand_messages_take_a_bounded_page(palisade, console):

@@ -55,6 +55,20 @@ def test_a_task_is_added_approved_continued_reviewed_applied_and_deleted(palisad
     expect(page.locator(".summary .badge")).to_have_text("Applied")
     expect(console.button("Apply")).to_be_hidden()
     assert (palisade.root / "greeting.txt").read_text() == "bye\n"
+
+    console.go("costs")
+    expect(page.locator(".tiles > div").first).to_have_text("Cost$0.80")
+    page.get_by_role("region", name="By task").get_by_role("link", name="Make a file.").click()
+
+    # The dialog closes as its page is left, which is before the answer comes.
+    console.expected.append("ERR_CONNECTION_REFUSED")
+    held = []
+    page.route("**/api/tasks/*", lambda route: held.append(route) if route.request.method == "DELETE" and not held else route.fallback())
+    console.button("Delete").click()
+    console.submit("Delete")
+    until(lambda: page.evaluate("true") and held)[0].abort("connectionrefused")
+    expect(page.get_by_role("alert")).to_contain_text("The server does not answer")
+    page.get_by_role("link", name="Make a file.").click()
     console.button("Delete").click()
     console.submit("Delete")
     expect(page.get_by_text("There is no task yet")).to_be_visible()
@@ -199,7 +213,7 @@ def test_every_page_has_names_contrast_and_no_overflow_in_both_themes(model, con
     expect(console.button("Allow once")).to_be_enabled()
     session = page.url.split("#/")[1]
     page.set_viewport_size({"width": 360, "height": 1400})
-    for place in (session, "sessions", "tasks", "approvals", "inbox", "automations", "plugins/skills", "costs", "audit", "settings", ""):
+    for place in (session, "sessions", "tasks", "approvals", "inbox", "automations", "plugins/skills", "costs", "audit", "settings", "nowhere", ""):
         console.go(place)
         expect(page.locator("main :is(.approval, .entries, .empty, .tiles, td, .fresh):visible").first).to_be_visible()
         nodes = tools.send("Accessibility.getFullAXTree")["nodes"]
@@ -212,6 +226,9 @@ def test_every_page_has_names_contrast_and_no_overflow_in_both_themes(model, con
             expect(page.locator("html")).to_have_css("color-scheme", scheme)
             assert (place, page.evaluate(FAINT)) == (place, [])
 
+    page.keyboard.press("Escape")
+    expect(console.button("Menu")).to_be_focused()
+    page.keyboard.press("Enter")
     console.button("Switch theme").click()
     page.reload()
     expect(page.locator("html")).to_have_css("color-scheme", "dark")

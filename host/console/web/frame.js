@@ -8,6 +8,7 @@ import { switchTheme } from "./theme.js";
 import { button, empty, iconButton } from "./ui/controls.js";
 import { h, redraw } from "./ui/dom.js";
 import { icon } from "./ui/icons.js";
+import { closeMenu, heading } from "./ui/layout.js";
 import { causeOf } from "./ui/toast.js";
 import { stateOf, t } from "./words.js";
 
@@ -21,7 +22,7 @@ let title = "";
 
 export function openFrame() {
   const skip = button(t`Skip to the page`, focusPage, "skip");
-  const shade = h("div", { class: "shade", onclick: () => document.body.classList.remove("menu") });
+  const shade = h("div", { class: "shade", onclick: closeMenu });
   const offline = h("div", { class: "banner", role: "status" }, t`The connection is lost. Trying again…`);
   document.body.prepend(h("div", "frame", skip, sidebar(), shade, h("div", "stage", offline, main)));
   listenForKeys();
@@ -43,7 +44,7 @@ function sidebar() {
     iconButton("theme", t`Switch theme`, switchTheme),
     iconButton("leave", t`Log out`, logOut));
   const onclick = (/** @type {MouseEvent} */ event) => {
-    if (event.target instanceof Element && event.target.closest("a")) document.body.classList.remove("menu");
+    if (event.target instanceof Element && event.target.closest("a")) closeMenu();
   };
   return h("aside", { class: "sidebar", onclick }, brand,
     h("a", { class: "button new", href: "#/" }, icon("plus"), t`New session`), links, recent, user);
@@ -78,7 +79,7 @@ async function navigate() {
   const { signal } = (visit = new AbortController());
   const view = h("div", "view");
   main.replaceChildren(view);
-  document.body.classList.remove("menu");
+  closeMenu();
   for (const dialog of document.querySelectorAll("dialog")) dialog.close();
   try {
     const found = resolve(location.hash);
@@ -88,6 +89,10 @@ async function navigate() {
     focusPage();
     await drawn;
   } catch (error) {
-    view.replaceChildren(empty(t`This page cannot be shown`, causeOf(error), h("a", { href: "#/" }, t`Start a session`)));
+    if (signal.aborted) return;
+    title = t`This page cannot be shown`;
+    main.replaceChildren(h("div", "view", heading(title), empty(causeOf(error), h("a", { href: "#/" }, t`Start a session`))));
+    drawLinks();
+    focusPage();
   }
 }

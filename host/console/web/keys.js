@@ -5,6 +5,7 @@ import { routes } from "./routes.js";
 import { switchTheme } from "./theme.js";
 import { showDialog } from "./ui/dialog.js";
 import { h } from "./ui/dom.js";
+import { closeMenu } from "./ui/layout.js";
 import { Suggestions } from "./ui/suggestions.js";
 import { ago, t } from "./words.js";
 
@@ -38,7 +39,7 @@ export function listenForKeys() {
     } else if (event.altKey) {
       // On a Mac, Option and a letter type another letter.
       if (!isTyping || COMMAND === "Ctrl" || event.shiftKey) action = ANYWHERE.find(([key]) => event.code === `Key${key}`)?.[2];
-    } else if (event.key === "Escape") document.body.classList.remove("menu");
+    } else if (event.key === "Escape") closeMenu();
     else if (isTyping) return;
     else if (isChord) action = routes().filter(({ key }) => key === event.key).map(({ name }) => go(`#/${name}`))[0];
     else if (event.key === "g") chordAt = event.timeStamp;

@@ -64,8 +64,9 @@ export type Lists = { sessions: Session[]; approvals: Approval[]; tasks: Task[];
 
 export type Event = { seq: number; time: string; turn: number } & (
   | { type: "turn_started"; prompt: string; user?: string | null; attachments?: { name: string; kind: string }[] }
-  | { type: "steered" | "text" | "reasoning" | "notice"; text: string }
-  | { type: "calling" }
+  | { type: "prompt_queued" | "steered" | "text" | "reasoning" | "notice"; text: string }
+  | { type: "calling" | "summarising" }
+  | { type: "summarised"; usage: Usage }
   | { type: "waiting"; seconds: number }
   | { type: "retry"; attempt: number; cause: string }
   | { type: "failover"; from: string; to: string; cause: string }
@@ -78,13 +79,13 @@ export type Event = { seq: number; time: string; turn: number } & (
   | { type: "approval_needed"; approval: Approval }
   | { type: "approval_settled"; approval: string; answer: string; user?: string | null }
   | { type: "reviewed"; written: string[]; waiting: number }
-  | { type: "checked"; command: string; failure?: string | null; detail?: string | null }
+  | { type: "checked"; command: string; failure?: string | null; detail?: string | null; tests_changed?: string[]; tests_removed?: string[] }
   | { type: "compacted"; before: number; after: number }
   | { type: "rewound"; to?: number | null }
   | { type: "mode_changed"; mode: string }
   | { type: "profile_changed"; profile: string }
   | { type: "turn_finished"; outcome: string; cause?: string | null; usage?: Usage | null }
-  | { type: "prompt_ended"; outcome: string; cause?: string | null; began: boolean; waiting: number }
+  | { type: "prompt_ended"; outcome: string; cause?: string | null; began: boolean; queued: number | null; waiting: number }
 );
 
 // The console's own.

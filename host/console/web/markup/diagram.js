@@ -3,6 +3,7 @@ import { isDark } from "../theme.js";
 import { button, copyButton } from "../ui/controls.js";
 import { showDialog } from "../ui/dialog.js";
 import { fill, h } from "../ui/dom.js";
+import { spelled } from "../ui/plain.js";
 import { causeOf } from "../ui/toast.js";
 import { t } from "../words.js";
 import { compiled } from "./module.js";
@@ -49,7 +50,7 @@ async function layOut(source, dark) {
 
 /** @param {string} source */
 export function diagram(source) {
-  const code = h("pre", { tabindex: 0 }, h("code", "", source));
+  const code = h("pre", { tabindex: 0 }, h("code", "", spelled(source)));
   const [picture, actions, remark] = [h("div", "picture"), h("span", "actions"), h("p", "remark")];
   const figure = h("figure", { class: "block diagram", onretheme: draw },
     h("figcaption", "", h("span", "grow", "mermaid"), actions, copyButton(() => source)), remark, picture, code);

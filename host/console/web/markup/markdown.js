@@ -1,6 +1,7 @@
 // Markdown as elements. Only the kinds of node named here are ever built, so HTML in it stays text.
 /** @import { Child } from "../types.js" */
 import { h } from "../ui/dom.js";
+import { spelled } from "../ui/plain.js";
 import { t } from "../words.js";
 import { codeBlock } from "./code.js";
 import { diagram } from "./diagram.js";
@@ -13,7 +14,7 @@ const SCHEMES = new Set(["http:", "https:", "mailto:"]);
 const HEADINGS = /** @type {const} */ (["h2", "h3", "h4", "h5", "h6", "h6"]);
 /** @type {Record<string, keyof HTMLElementTagNameMap>} */
 const TAGS = {
-  break: "br", code: "code", emphasis: "em", item: "li", paragraph: "p", quote: "blockquote", rule: "hr", strong: "strong", struck: "del",
+  break: "br", emphasis: "em", item: "li", paragraph: "p", quote: "blockquote", rule: "hr", strong: "strong", struck: "del",
 };
 
 /** @typedef {string | [kind: string, detail: any, children: any[]]} Tree */
@@ -64,6 +65,7 @@ function build(tree, isWhole) {
       const [language, text] = [detail.split(/[\s,]/)[0].toLowerCase(), children.join("").replace(/\n$/, "")];
       return language === "mermaid" && isWhole ? diagram(text) : codeBlock(text, language);
     }
+    case "code": return h("code", "", spelled(children.join("")));
     case "heading": return h(HEADINGS[detail - 1], "", inner());
     case "list": return detail === null ? h("ul", "", inner()) : h("ol", { start: detail }, inner());
     case "check": return h("input", { type: "checkbox", disabled: true, checked: detail, "aria-label": t`Done` });

@@ -1,4 +1,4 @@
-// What sessions and tasks have cost, by day, model and session.
+// What sessions and tasks have cost, by day, model, session and task.
 /** @import { Child, Page, Usage } from "../types.js" */
 import { at, get } from "../api.js";
 import { lists, titleOf } from "../lists.js";
@@ -58,7 +58,7 @@ function ranking(title, shares, format) {
 
 /** @type {(costs: Costs, count: number, measure: Measure) => Child} */
 function drawCosts({ total, days, models, sessions, tasks }, count, measure) {
-  if (days.length === 0 && tasks.length === 0) return empty(t`Nothing has been used in this time`);
+  if (days.length === 0) return empty(t`Nothing has been used in this time`);
   const tiles = [
     [t`Cost`, typeof total.cost_usd === "number" ? money(total.cost_usd) : t`No price`],
     [t`Tokens in`, amount(total.input)],
@@ -69,11 +69,12 @@ function drawCosts({ total, days, models, sessions, tasks }, count, measure) {
     h("a", { href: at`#/sessions/${id}` }, lists.sessions.filter((session) => session.id === id).map(titleOf)[0] ?? name);
   return [
     h("dl", "tiles", tiles.map(([label, value]) => h("div", "card", h("dt", "small muted", label), h("dd", "", value)))),
-    days.length > 0 && byDay(days, count, measure),
+    byDay(days, count, measure),
     h("div", "pair",
       ranking(t`By model`, models.map(({ name, usage }) => [name, measure.of(usage)]), measure.format),
       ranking(t`By session`, sessions.map((session) => [named(session), measure.of(session.usage)]), measure.format)),
     ranking(t`By task`, tasks.map(({ id, name, cost_usd: cost }) => [h("a", { href: at`#/tasks/${id}` }, name), cost]), money),
+    tasks.length > 0 && h("p", "small muted", t`Tasks count in the cost and its days. Tokens and models are those of sessions alone.`),
   ];
 }
 

@@ -3,15 +3,15 @@
 import { fill, h } from "../ui/dom.js";
 import { t } from "../words.js";
 
-/** @typedef {{ text: string, steers: boolean }} Pending */
+/** @type {(label: string, text: string) => HTMLElement} */
+const line = (label, text) => h("p", "", h("span", "badge", label), h("span", "clip", text.slice(0, 200)));
 
 export class Activity {
   #doing = h("span");
   #status = h("p", { hidden: true }, h("span", "spinner"), this.#doing);
-  #list = h("div");
-  element = h("div", "activity", this.#status, this.#list);
-  /** @type {Pending[]} */
-  #pending = [];
+  #steering = h("div");
+  #waiting = h("div");
+  element = h("div", "activity", this.#status, this.#steering, this.#waiting);
 
   /** @param {string} state As a session has it. */
   setState(state) {
@@ -19,15 +19,18 @@ export class Activity {
     if (state !== "running" || !this.#doing.textContent) this.#doing.textContent = t`Working…`;
   }
 
-  /** Shows a message until the session takes it, or `sending` fails. @param {Pending} message @param {Promise<unknown>} sending */
-  async expect(message, sending) {
-    this.#show([...this.#pending, message]);
-    try {
-      await sending;
-    } catch (error) {
-      this.#show(this.#pending.filter((other) => other !== message));
+  /** @param {string[]} texts */
+  setWaiting(texts) {
+    fill(this.#waiting, texts.map((text) => line(t`Next`, text)));
+  }
+
+  /** Shows text until the turn takes it, or `sending` fails. @param {string} text @param {Promise<unknown>} sending */
+  async steer(text, sending) {
+    const shown = this.#steering.appendChild(line(t`Steering`, text));
+    await sending.catch((error) => {
+      shown.remove();
       throw error;
-    }
+    });
   }
 
   /** @param {Event} event */
@@ -35,18 +38,8 @@ export class Activity {
     let doing = t`Working…`;
     if (event.type === "waiting") doing = t`The model has been silent for ${event.seconds} s…`;
     else if (event.type === "calling") doing = t`Writing a call…`;
-    if (this.#doing.textContent !== doing) this.#doing.textContent = doing;
-
-    const first = this.#pending.find(({ steers }) => !steers);
-    if (event.type === "steered") this.#show(this.#pending.filter(({ steers }) => !steers));
-    else if (event.type === "turn_started") this.#show(this.#pending.filter((message) => message !== first));
-    else if (event.type === "prompt_ended") this.#show(this.#pending.filter((message) => !message.steers && (event.began || message !== first)));
-  }
-
-  /** @param {Pending[]} pending */
-  #show(pending) {
-    this.#pending = pending;
-    fill(this.#list, pending.map(({ text, steers }) =>
-      h("p", "", h("span", "badge", steers ? t`Steering` : t`Next`), h("span", "clip", text.slice(0, 200)))));
+    else if (event.type === "summarising") doing = t`Summarising the history…`;
+    if (event.type !== "prompt_queued" && this.#doing.textContent !== doing) this.#doing.textContent = doing;
+    if (event.type === "steered" || event.type === "prompt_ended") fill(this.#steering);
   }
 }

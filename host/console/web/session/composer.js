@@ -26,8 +26,8 @@ export class Composer {
   #stop = iconButton("stop", t`Stop`, () => this.#addressee.stop(), "");
   #addressee;
   #draftKey = "";
-  /** Puts the last message back. @type {(() => void) | undefined} */
-  restore;
+  /** The last message, which can be put back. @type {{ text: string, restore: () => void } | undefined} */
+  sent;
 
   /** @param {Addressee} addressee @param {HTMLElement} terms @param {HTMLElement} dropZone */
   constructor(addressee, terms, dropZone) {
@@ -109,11 +109,12 @@ export class Composer {
     const [text, held] = [this.#input.value, this.#attachments.held];
     if (!text.trim() && held.length === 0) return;
     const message = this.#attachments.message(text);
-    const restore = (this.restore = () => {
-      this.restore = undefined;
+    const restore = () => {
+      this.sent = undefined;
       this.#write([text, this.#input.value].filter(Boolean).join("\n"));
       this.#attachments.hold([...held, ...this.#attachments.held]);
-    });
+    };
+    this.sent = { text, restore };
     this.#write("");
     this.#attachments.hold([]);
     this.#input.focus();

@@ -60,6 +60,10 @@ export class Conversation {
     }, this.#signal);
   }
 
+  get waiting() {
+    return this.#transcript.waiting;
+  }
+
   toEnd() {
     this.#window.toEnd();
   }

@@ -34,6 +34,8 @@ class SessionView {
   /** Messages and choices reach the server in the order that they were made. @type {Promise<unknown>} */
   #last = Promise.resolve();
   #state = "idle";
+  /** The last message that the server has accepted, from any tab. @type {string | undefined} */
+  #queued;
   #title = h("span");
   #facts = h("span", "small muted wide");
   #activity = new Activity();
@@ -101,6 +103,7 @@ class SessionView {
     }
     this.#show(session);
     await this.#conversation.open(this.#path, true, (event) => this.#take(event));
+    this.#activity.setWaiting(this.#conversation.waiting);
     let isCurrent = false;
     watch(["sessions"], () => {
       const listed = lists.sessions.find(({ id }) => id === this.#id);
@@ -130,16 +133,17 @@ class SessionView {
   /** @param {Event} event */
   #take(event) {
     this.#activity.take(event);
-    if (event.type === "turn_started") {
+    if (event.type === "prompt_queued" || event.type === "prompt_ended") this.#activity.setWaiting(this.#conversation.waiting);
+    if (event.type === "prompt_queued") this.#queued = event.text;
+    else if (event.type === "turn_started") {
       this.#view.classList.remove("fresh");
       // A terminal's turn has no `prompt_ended`.
       if (event.user) this.#setState("running");
-    } else if (event.type === "prompt_ended") {
-      if (!event.began && event.cause && event.waiting === 0) this.#composer.restore?.();
-      if (event.waiting === 0) {
-        this.#composer.restore = undefined;
-        this.#setState("idle");
-      }
+    } else if (event.type === "prompt_ended" && event.waiting === 0) {
+      const { sent } = this.#composer;
+      this.#composer.sent = undefined;
+      if (!event.began && event.outcome !== "done" && sent?.text === this.#queued) sent?.restore();
+      this.#setState("idle");
     }
   }
 
@@ -158,13 +162,13 @@ class SessionView {
     }
     if (!waits && images.length === 0 && !text.startsWith("/")) {
       try {
-        return await this.#activity.expect({ text, steers: true }, post(`${this.#path}/steer`, message));
+        return await this.#activity.steer(text, post(`${this.#path}/steer`, message));
       } catch (error) {
         // The turn has ended meanwhile, so this begins the next.
         if (!(error instanceof Refusal) || error.status !== 409) throw error;
       }
     }
-    return this.#activity.expect({ text, steers: false }, post(`${this.#path}/messages`, message));
+    return post(`${this.#path}/messages`, message);
   }
 
   /** @param {Choice} choice */

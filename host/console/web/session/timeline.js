@@ -27,12 +27,13 @@ function spansOf(events) {
       if (span) Object.assign(span, { to: time, about: facts(remark, span.about) });
     };
     if (event.type === "reply") spans.push({ kind: "model", label: t`Model`, about: spent(event.usage), from: idleSince, to: time });
+    else if (event.type === "summarised") spans.push({ kind: "model", label: t`Summary`, about: spent(event.usage), from: idleSince, to: time });
     else if (event.type === "checked") spans.push({ kind: "tool", label: t`Check`, about: event.command, from: idleSince, to: time });
     else if (event.type === "tool_started") begin(`call ${event.id}`, { kind: "tool", label: event.tool, about: subjectOf(event.arguments), from: time });
     else if (event.type === "tool_finished") end(`call ${event.id}`, event.outcome === "ok" ? "" : stateOf(event.outcome)[0]);
     else if (event.type === "approval_needed") begin(event.approval.id, { kind: "wait", label: t`Approval`, about: event.approval.text, from: time });
     else if (event.type === "approval_settled") end(event.approval);
-    else continue;
+    else if (event.type !== "summarising") continue;
     idleSince = time;
   }
   return spans;

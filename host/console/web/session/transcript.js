@@ -4,6 +4,8 @@ import { amount, facts, plural, t } from "../words.js";
 
 /** Of a call that runs, the end of its output is kept. */
 const LIVE_CHARACTERS = 32_000;
+/** A longer message that has not run is quoted in a fold. */
+const QUOTED_CHARACTERS = 500;
 const ATTACHED = "\n\n<attachment name=";
 const DELTAS = new Set(["text", "reasoning", "calling", "waiting", "tool_output"]);
 
@@ -33,13 +35,26 @@ export class Transcript {
   #approvals = new Map();
   /** @type {number | undefined} */
   #began;
+  /** The text of each message that has not ended, by its number. @type {Map<number | null, string>} */
+  #queued = new Map();
+  /** Whether the message that runs is in an older page, and so is not the first of those. */
+  #runsOlder = false;
+
+  /** The messages that wait for their turn. */
+  get waiting() {
+    return [...this.#queued.values()].slice(this.#runsOlder ? 0 : 1);
+  }
 
   /** @param {Event} event */
   take(event) {
     if (!DELTAS.has(event.type)) this.events.push(event);
     switch (event.type) {
+      case "prompt_queued":
+        this.#queued.set(event.seq, event.text);
+        return;
       case "turn_started": {
         this.#close();
+        this.#runsOlder = this.#queued.size === 0;
         this.#began = Date.parse(event.time);
         const attachments = (event.attachments ?? []).map(({ name }) => name);
         const text = attachments.length > 0 ? typedPart(event.prompt) : event.prompt;
@@ -52,6 +67,7 @@ export class Transcript {
         this.#inFlight()[event.type] += event.text;
         return;
       case "reply": {
+        this.#runsOlder ||= this.#queued.size === 0;
         const reply = this.#inFlight();
         Object.assign(reply, { text: event.text, reasoning: event.reasoning ?? reply.reasoning, whole: true });
         if (!reply.text.trim() && !reply.reasoning.trim()) this.#discard();
@@ -95,6 +111,8 @@ export class Transcript {
       }
       case "prompt_ended":
         if (!event.began && event.cause) this.#note(event.cause, "bad");
+        else if (!event.began && event.outcome === "interrupted") this.#quote(this.#queued.get(event.queued) ?? "");
+        this.#queued.delete(event.queued);
         return this.#close();
       default:
         return this.#remark(event);
@@ -106,13 +124,19 @@ export class Transcript {
     switch (event.type) {
       case "asked": return this.#note(t`Asked for: ${event.text}`, "approval");
       case "notice": return this.#note(event.text);
-      case "compacted": return this.#note(t`The history was summarised, from ${amount(event.before)} to ${amount(event.after)} tokens`);
+      case "compacted":
+        if (event.before === event.after) return this.#note(t`The history stays at about ${amount(event.after)} tokens`);
+        return this.#note(t`The history was compacted from about ${amount(event.before)} tokens to ${amount(event.after)}`);
       case "mode_changed": return this.#note(t`The mode is now ${event.mode}`);
       case "profile_changed": return this.#note(t`The profile is now ${event.profile}`);
       case "rewound": return typeof event.to === "number" ? this.#note(t`Rewound to turn ${event.to}`) : undefined;
-      case "checked":
+      case "checked": {
         if (event.failure) return this.#note(t`Check failed: ${event.command} (${event.failure})`, "bad", event.detail);
+        const { tests_changed: changed = [], tests_removed: removed = [] } = event;
+        const touched = [...changed.map((path) => t`Changed ${path}`), ...removed.map((path) => t`Removed ${path}`)].join("\n");
+        if (touched) return this.#note(t`Check passed, but after its tests were changed or removed: ${event.command}`, "warning", touched);
         return this.#note(t`Check passed: ${event.command}`, "good");
+      }
       case "reviewed": {
         const { written, waiting } = event;
         const left = plural(waiting, t`1 change waits: /waiting reviews it`, t`${waiting} changes wait: /waiting reviews them`);
@@ -129,6 +153,12 @@ export class Transcript {
   /** @param {string} text @param {string} [tone] @param {string | null} [detail] */
   #note(text, tone, detail) {
     this.#add({ version: 0, kind: "note", text, tone, detail });
+  }
+
+  /** Keeps the words of a message that a stop has taken along. @param {string} text */
+  #quote(text) {
+    if (text && text.length <= QUOTED_CHARACTERS) this.#note(t`Stopped before this could run: ${text}`, "warning");
+    else this.#note(t`Stopped before a message could run`, "warning", text);
   }
 
   #inFlight() {
@@ -153,6 +183,7 @@ export class Transcript {
     if (this.#reply) this.#inFlight().whole = true;
     for (const id of this.#calls.keys()) this.#change(id, () => ({ outcome: "interrupted" }));
     this.#calls.clear();
+    this.#runsOlder = false;
     this.#reply = this.#began = undefined;
   }
 }

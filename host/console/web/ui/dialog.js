@@ -3,7 +3,7 @@
 import { t } from "../words.js";
 import { button, iconButton } from "./controls.js";
 import { h, newId } from "./dom.js";
-import { causeOf } from "./toast.js";
+import { causeOf, complain } from "./toast.js";
 
 /** @type {(title: string, classes: string, ...body: Child[]) => HTMLDialogElement} */
 export function showDialog(title, classes, ...body) {
@@ -50,7 +50,9 @@ export function form(fields, submit, ...buttons) {
     try {
       await submit(Object.fromEntries([...new FormData(element)].map(([name, value]) => [name, String(value)])));
     } catch (error) {
-      fault.textContent = causeOf(error);
+      // Its dialog can have closed meanwhile.
+      if (element.checkVisibility()) fault.textContent = causeOf(error);
+      else complain(error);
     }
     element.ariaBusy = null;
   }

@@ -16,6 +16,13 @@ export function heading(title, ...actions) {
     h("h1", { class: "grow clip", tabindex: -1 }, title), h("div", "actions", actions));
 }
 
+/** Hides the sidebar of a narrow window, and gives the focus back to the button that opened it. */
+export function closeMenu() {
+  if (!document.body.classList.contains("menu")) return;
+  document.body.classList.remove("menu");
+  document.querySelector(".heading")?.querySelector("button")?.focus();
+}
+
 /** What scrolls under a heading. @type {(...content: Child[]) => HTMLElement} */
 export const page = (...content) => h("div", { class: "page", tabindex: -1 }, h("div", "column", content));
 
