@@ -242,3 +242,15 @@ def test_chromium_can_install_it_as_an_app(palisade, browser, server):
         manifest = until(lambda: (found := tools.send("Page.getAppManifest")).get("data") and found)
         assert (manifest["errors"], json.loads(manifest["data"])["display"]) == ([], "standalone")
         assert tools.send("Page.getInstallabilityErrors") == {"installabilityErrors": []}
+
+
+def test_a_switch_of_provider_that_fails_leaves_the_new_address_with_no_other_key(palisade, console):
+    console.expected.append("/api/settings/provider")
+    console.page.route("**/api/settings/provider", lambda route: route.fulfill(status=500, json={"error": {"code": "failed", "message": "No room."}}))
+    console.go("settings")
+    console.button("Use", console.entry("anthropic")).click()
+    console.dialog.locator("[name=model]").fill("any")
+    console.dialog.locator("[name=address]").fill("https://gateway.test")
+    console.button("Save", console.dialog).click()
+    expect(console.dialog).to_contain_text("No room.")
+    assert "gateway.test" not in (palisade.home / "config.toml").read_text()

@@ -26,10 +26,10 @@ function providers() {
       { name: "model", label: t`Model`, value: isDefault ? present("model") : "", hint: t`As the provider names it.` },
       { name: "address", label: t`Address`, value: isDefault ? present("base_url") : "", optional: true, hint: t`Leave it empty for the provider's own.` },
     ], async ({ model, address }) => {
-      // First, so that the last provider's address never gets this one's key.
-      if (address) await request("PUT", "/settings/base_url", { value: address });
-      else if (present("base_url")) await request("DELETE", "/settings/base_url");
+      // In this order, so that neither provider's address gets the other's key, even if a step fails.
+      if (present("base_url") && !(isDefault && address)) await request("DELETE", "/settings/base_url");
       await request("PUT", "/settings/provider", { value: provider });
+      if (address) await request("PUT", "/settings/base_url", { value: address });
       await listing.change("PUT", "/settings/model", { value: model });
     });
   }
