@@ -23,6 +23,9 @@ def reports(palisade, text, roles=ROLES, meanwhile=(), told=lambda: None):
             said.append(json.loads(child.stdout.readline()))
             if "Told" in said[-1]:
                 told()
+        # It can still have an event to report, and a closed pipe would be its failure.
+        child.stdin.close()
+        child.stdout.read()
     assert child.returncode == 0
     return said
 
