@@ -44,6 +44,7 @@ pub(crate) struct Config {
     pub(crate) extra_prompt: Option<String>,
     #[serde(deserialize_with = "named")]
     pub(crate) keymap: Option<Keymap>,
+    pub(crate) language: Option<String>,
     pub(crate) retention_days: Option<NonZeroU16>,
     pub(crate) review: Option<crate::review::Mode>,
     pub(crate) display: crate::draw::Settings,
@@ -57,6 +58,8 @@ pub(crate) struct Config {
     pub(crate) automations: crate::automation::Settings,
     pub(crate) serve: crate::serve::Settings,
     pub(crate) telemetry: crate::telemetry::Settings,
+    pub(crate) voice: crate::voice::Settings,
+    pub(crate) desktop: crate::desktop::Settings,
     pub(crate) rules: palisade_workflow::rules::Settings,
     pub(crate) context: palisade_workflow::starter::Settings,
     pub(crate) hooks: BTreeMap<String, palisade_workflow::hooks::Hook>,

@@ -79,7 +79,7 @@ fn put(table: &mut Table, section: Option<&String>, key: &str, value: &Value) {
 /// These reach other projects' sessions, are sent the user's password or prompts, or let others in.
 fn is_the_users(key: &str) -> bool {
     ["retention_days", "memory.postgres"].contains(&key)
-        || ["queue.", "serve.", "telemetry."].iter().any(|table| key.starts_with(table))
+        || ["desktop.", "queue.", "serve.", "telemetry.", "voice."].iter().any(|table| key.starts_with(table))
 }
 
 pub(crate) fn forbids_trust(policy: &Policy) -> Option<&'static str> {

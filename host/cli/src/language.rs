@@ -1,0 +1,5 @@
+//! The user's language.
+
+pub(crate) fn choose(_: &crate::config::Config) -> anyhow::Result<()> {
+    Ok(())
+}

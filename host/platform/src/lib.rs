@@ -1,0 +1,1 @@
+//! The calls on files, processes and terminals that differ between systems.

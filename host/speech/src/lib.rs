@@ -1,0 +1,1 @@
+//! Decoding a recording, and transcribing it with a local Whisper model.

@@ -1,0 +1,1 @@
+//! What the user reads, in each language.
