@@ -5,11 +5,13 @@ mod audit;
 mod auth;
 mod automations;
 mod command;
+mod computer;
 mod console;
 mod costs;
 mod guard;
 mod messages;
 mod packages;
+mod recognize;
 mod sessions;
 mod settings;
 mod stream;
@@ -44,6 +46,8 @@ pub(crate) fn router(server: &Arc<Server>) -> Result<Router> {
         packages::routes(),
         settings::routes(),
         audit::routes(),
+        recognize::routes(),
+        computer::routes(),
     ];
     let guarded = groups.into_iter().fold(Routes::new(), Routes::merge);
     let guarded = guarded.route_layer(from_fn_with_state(Arc::clone(server), guard::admit_user));

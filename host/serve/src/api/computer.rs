@@ -1,0 +1,5 @@
+//! `/api/computer`.
+
+pub(super) fn routes() -> super::Routes {
+    super::Routes::new()
+}

@@ -1,0 +1,5 @@
+//! `/api/recognize`.
+
+pub(super) fn routes() -> super::Routes {
+    super::Routes::new()
+}

@@ -1,0 +1,1 @@
+//! The language that the user reads, and that the model answers in.

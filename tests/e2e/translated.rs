@@ -1,0 +1,1 @@
+//! The REPL's commands in other languages.
