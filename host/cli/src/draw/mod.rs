@@ -3,6 +3,7 @@
 
 mod calls;
 mod checks;
+mod columns;
 mod console;
 mod diff;
 mod heading;
@@ -21,6 +22,7 @@ mod typing;
 use anstyle::{AnsiColor, Style};
 
 pub(crate) use calls::trailer;
+pub(crate) use columns::{flush_right, padded, wrapped};
 pub(crate) use console::{readable, size};
 pub(crate) use diff::{Hunks, diff};
 pub(crate) use json::print_events;

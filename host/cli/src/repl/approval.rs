@@ -51,7 +51,8 @@ pub(crate) fn ask(need: &Need) -> Result<Option<Answer>> {
 
 /// The first letter of one of these, and after `n` or `r` some words. `None` if the user interrupts.
 /// The answer is a whole line, typed after the question, so that no stray key gives one.
-pub(super) fn choose(choices: &[&str]) -> Result<Option<(char, String)>> {
+pub(super) fn choose(choices: &[impl AsRef<str>]) -> Result<Option<(char, String)>> {
+    let choices = Vec::from_iter(choices.iter().map(AsRef::as_ref));
     let (prompt, mut editor) = (format!("  {}: ", choices.join(", ")), terminal::editor()?);
     loop {
         termios::tcflush(std::io::stdin(), QueueSelector::IFlush)?;
