@@ -41,7 +41,7 @@ mod tool;
 #[allow(missing_docs, unsafe_code, clippy::undocumented_unsafe_blocks)]
 pub mod bindings {
     wit_bindgen::generate!({
-        path: ["../wit/plugin.wit", "../wit/workspace.wit", "../wit/process.wit", "../wit/git.wit", "../wit/http.wit", "../wit/net.wit", "../wit/notes.wit", "../wit/secrets.wit", "../wit/service.wit", "../wit/state.wit", "../wit/agent.wit", "../wit/code.wit", "../wit/world.wit"],
+        path: ["../wit/plugin.wit", "../wit/workspace.wit", "../wit/process.wit", "../wit/git.wit", "../wit/http.wit", "../wit/net.wit", "../wit/notes.wit", "../wit/secrets.wit", "../wit/service.wit", "../wit/state.wit", "../wit/agent.wit", "../wit/code.wit", "../wit/desktop.wit", "../wit/world.wit"],
         world: "palisade:host/plugin",
         generate_all,
         pub_export_macro: true,
@@ -52,12 +52,14 @@ pub mod bindings {
 
 #[cfg(target_arch = "wasm32")]
 pub use bindings::palisade::{
-    agent::subagents, code::graph as code, git::git, http::client as http, net::tcp as net, notes::notes,
-    plugin::report, plugin::system, process::processes as process, secrets::secrets, state::state,
-    workspace::tree,
+    agent::subagents, code::graph as code, desktop::desktop, git::git, http::client as http, net::tcp as net,
+    notes::notes, plugin::report, plugin::system, process::processes as process, secrets::secrets,
+    state::state, workspace::tree,
 };
 #[cfg(not(target_arch = "wasm32"))]
-pub use testing::{code, git, http, net, notes, process, report, secrets, state, subagents, system, tree};
+pub use testing::{
+    code, desktop, git, http, net, notes, process, report, secrets, state, subagents, system, tree,
+};
 
 pub use bindings::exports::palisade::plugin::about::Effects;
 pub use bindings::palisade::plugin::assets;

@@ -355,6 +355,16 @@ fn every_function_of_the_wit_has_a_fake_with_its_signature() {
             leads: fn(&str, u32) -> Result<Vec<Lead>>;
             occurrences: fn(&str, &str, &[String], u32) -> Result<Vec<Occurrence>>;
         }
+        desktop::desktop as desktop {
+            size: fn() -> Result<Extent>;
+            capture: fn(Point, Extent, Extent) -> Result<palisade_sdk::Part>;
+            move_to: fn(Point) -> Result<()>;
+            click: fn(Point, &str, u8) -> Result<()>;
+            scroll: fn(Point, i32, i32) -> Result<()>;
+            drag: fn(Point, Point) -> Result<()>;
+            type_text: fn(&str) -> Result<()>;
+            press: fn(&str) -> Result<()>;
+        }
         plugin::report as report {
             progress: fn(&str);
             log: fn(&str);

@@ -7,7 +7,7 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
-use palisade_bundle::{Entry, Index};
+use palisade_bundle::{DESKTOP, Entry, Index};
 use palisade_runtime::Manifest;
 use palisade_store::Digest;
 
@@ -42,6 +42,7 @@ const BUNDLED: &[&str] = &[
     "report",
     "web",
     "browser",
+    DESKTOP,
 ];
 const FIXTURES: [&str; 5] = ["inquirer", "keeper", "plain", "traveller", "unruly"];
 /// The web console's plain module, which runs in the browser.
@@ -118,7 +119,7 @@ async fn main() -> Result<()> {
         let entry =
             || anyhow::Ok(Entry { digest: Digest::of(&component), manifest: Manifest::of(&component)? });
         if BUNDLED.contains(&name) {
-            plugins.push(entry()?);
+            plugins.extend((name != DESKTOP).then(entry).transpose()?);
         } else if !FIXTURES.contains(&name) {
             settle(&root.join(folder).join(format!("{name}.json")), &entry()?, check)?;
         }

@@ -58,6 +58,9 @@ pub const CORE: [&str; 8] = ["read", "write", "edit", "list", "search", "shell",
 /// Those that the host alone calls, and the model is never offered.
 pub const APART: [&str; 2] = ["memory-sync", "chores"];
 
+/// The one that is in no index, so that a start reads nothing of it while it is off.
+pub const DESKTOP: &str = "desktop";
+
 /// A component that many plugins share, and what it says of itself.
 pub type Stock = (Manifest, Arc<Code>);
 
@@ -108,6 +111,15 @@ pub fn apart(name: &'static str) -> io::Result<Plugin> {
     Ok(Plugin::new(manifest, Code::new(digest, None, move || component(name))).bundled())
 }
 
+/// The desktop's plugin, granted what it asks for.
+pub fn desktop() -> io::Result<Plugin> {
+    let bytes = component(DESKTOP)?;
+    let manifest = Manifest::of(&bytes).map_err(io::Error::other)?;
+    let grant = manifest.requested().map_err(io::Error::other)?;
+    let code = Code::new(Digest::of(&bytes), None, || component(DESKTOP));
+    Ok(Plugin::new(manifest, code).bundled().granted(grant))
+}
+
 /// The bundled connectors' names, sorted.
 pub fn connectors() -> impl Iterator<Item = &'static str> {
     CONNECTORS.iter().map(|&(name, ..)| name)
@@ -149,7 +161,8 @@ mod tests {
     #[test]
     fn the_index_says_what_the_components_say_and_they_import_only_what_they_declare() {
         let plugins = index().unwrap().plugins;
-        assert_eq!(plugins.len(), COMPONENTS.len());
+        assert_eq!(plugins.len() + 1, COMPONENTS.len());
+        assert_eq!(desktop().unwrap().manifest().name, DESKTOP);
         for Entry { digest, manifest } in plugins {
             let bytes = component(&manifest.name).unwrap();
             assert_eq!((Digest::of(&bytes), Manifest::of(&bytes).unwrap()), (digest, manifest));

@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow};
 use palisade_policy::{
-    Action, Approvals, Authority, Capability, Decision, Effect, Grant, Host, Level, Reach, Review, Target,
-    protected,
+    Action, Approvals, Authority, Capability, Decision, Effect, Gesture, Grant, Host, Input, Level, Reach,
+    Review, Target, protected,
 };
 use palisade_runtime::Workspace;
 
@@ -39,7 +39,13 @@ pub(crate) fn run(setting: &Setting, kind: Explained, subject: &str) -> Result<S
     let level = || anyhow::Ok(setting.sandbox().abilities()?.level());
     let path = if let Explained::Secret | Explained::Read = kind { closed(setting, subject)? } else { None };
     let (file, mut notes) = (Target::Path("file".into()), Vec::new());
+    let input = Input { gesture: Gesture::Press("enter".to_owned()), window: None };
     let actions = match kind {
+        Explained::Tool if subject == "desktop.screenshot" => vec![Action::Call(subject), Action::Look],
+        Explained::Tool if subject.starts_with("desktop.") => {
+            notes.push("all input is judged alike, and this is for one key");
+            vec![Action::Call(subject), Action::Input(&input)]
+        }
         Explained::Tool => {
             let toolbox = setting.toolbox()?;
             let tool = toolbox.tools().into_iter().find(|tool| tool.name == subject);
@@ -77,7 +83,7 @@ pub(crate) fn run(setting: &Setting, kind: Explained, subject: &str) -> Result<S
     let authority = Authority {
         profile: setting.profile(None)?,
         grant: Grant {
-            capabilities: [Capability::Workspace, Capability::Process].into(),
+            capabilities: [Capability::Workspace, Capability::Process, Capability::Desktop].into(),
             ..Grant::default()
         },
         effects: [Effect::Read, Effect::Write, Effect::Execute, Effect::External].into(),

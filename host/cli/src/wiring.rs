@@ -21,7 +21,7 @@ use crate::folder::{self, Folder};
 use crate::home::Home;
 use crate::policy::{self, Rulebook};
 use crate::status::usage;
-use crate::{connect, draw, logging, mcp, memory, plugin, review, secret, session, skill, undo};
+use crate::{connect, desktop, draw, logging, mcp, memory, plugin, review, secret, session, skill, undo};
 
 /// All that the user has set.
 pub(crate) struct Setting {
@@ -97,6 +97,7 @@ impl Setting {
                 .push(("this user's roles".to_owned(), Permissions { blocked_tools, ..Default::default() }));
         }
         rulebook.complete(Rules {
+            desktop: config.desktop.open_to(&options).map_err(usage)?,
             permissions,
             mirrors,
             offline,
@@ -177,6 +178,7 @@ impl Setting {
             let is_core = palisade_bundle::CORE.contains(&plugin.manifest().name.as_str());
             if is_core { toolbox.add_core(plugin) } else { toolbox.put(plugin) }?;
         }
+        desktop::offer(self, &toolbox)?;
         let problems = [
             connect::bundled(self, &toolbox),
             plugin::held::load(self, &toolbox)?,
@@ -204,6 +206,7 @@ impl Setting {
 
     pub(crate) fn surroundings(&self) -> Result<Arc<Surroundings>> {
         let surroundings = self.surroundings_at(".".as_ref(), &self.home.data, &self.home.cache)?;
+        desktop::attach(self, &surroundings)?;
         tell(self.folder.notices.iter().cloned().chain(self.folder.ignored()));
         tell(review::folders::recover(&self.home.data, &surroundings));
         Ok(surroundings)
@@ -309,6 +312,6 @@ pub(crate) fn tell(notices: impl IntoIterator<Item = String>) {
     for notice in notices {
         tracing::warn!("{notice}");
         // The log has it, if stderr has gone.
-        let _ = writeln!(std::io::stderr(), "{}", draw::clean(&notice));
+        let _ = writeln!(std::io::stderr(), "{}", draw::clean(&palisade_words::retold(&notice)));
     }
 }

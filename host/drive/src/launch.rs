@@ -26,14 +26,21 @@ pub enum Role {
     Network,
     /// Use the browser, which takes `shell` and `network` too.
     Browser,
+    /// See the owner's screen and use its mouse and keyboard, which can do all that the owner can.
+    Desktop,
 }
 
 /// Those of one user.
 pub type Roles = BTreeSet<Role>;
 
 impl Role {
-    /// Every one.
+    /// Every one but `desktop`, which is given only by name, and never to a task.
     pub const ALL: [Self; 5] = [Self::Read, Self::Write, Self::Shell, Self::Network, Self::Browser];
+
+    /// Those of whoever runs Palisade.
+    pub fn owners() -> Roles {
+        Self::ALL.into_iter().chain([Self::Desktop]).collect()
+    }
 
     /// The effects that no call gets, where a user has only these.
     pub fn withheld(roles: &Roles) -> Effects {
@@ -42,7 +49,7 @@ impl Role {
             Self::Write => Some(Effect::Write),
             Self::Shell => Some(Effect::Execute),
             Self::Network => Some(Effect::External),
-            Self::Browser => None,
+            Self::Browser | Self::Desktop => None,
         };
         Self::ALL.into_iter().filter(|role| !roles.contains(role)).filter_map(effect).collect()
     }
@@ -59,7 +66,10 @@ impl FromStr for Role {
 
     fn from_str(name: &str) -> Result<Self, Self::Err> {
         let named = |role: &Self| name.trim().eq_ignore_ascii_case(&role.to_string());
-        Self::ALL.into_iter().find(named).ok_or("the roles are read, write, shell, network and browser")
+        Self::owners()
+            .into_iter()
+            .find(named)
+            .ok_or("the roles are read, write, shell, network, browser and desktop")
     }
 }
 
@@ -110,7 +120,7 @@ impl Launch {
     /// A new, attended session with every role.
     pub fn new(door: &str, folder: impl Into<PathBuf>) -> Self {
         let (user, resume, origin, choice, mcp_servers, editor) = Default::default();
-        let (door, folder, roles) = (door.to_owned(), folder.into(), Role::ALL.into());
+        let (door, folder, roles) = (door.to_owned(), folder.into(), Role::owners());
         Self { folder, door, user, roles, resume, attended: true, origin, choice, mcp_servers, editor }
     }
 }

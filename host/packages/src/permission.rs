@@ -34,6 +34,8 @@ pub enum Permission {
     Git,
     /// `notes`.
     Notes,
+    /// `desktop`, which is granted only by name.
+    Desktop,
 }
 
 const EFFECTS: [Effect; 4] = [Effect::Read, Effect::Write, Effect::Execute, Effect::External];
@@ -48,11 +50,12 @@ impl Permission {
         let agents = capabilities.contains(&Capability::Agent);
         let (http, notes) =
             (http || capabilities.contains(&Capability::Net), capabilities.contains(&Capability::Notes));
+        let desktop = capabilities.contains(&Capability::Desktop);
         let usable = |effect: &Effect| match effect {
             Effect::Read => files || commands || agents || notes || capabilities.contains(&Capability::Code),
-            Effect::Write => files || commands || http || agents || notes,
+            Effect::Write => files || commands || http || agents || notes || desktop,
             Effect::Execute => commands || agents,
-            Effect::External => commands || http,
+            Effect::External => commands || http || desktop,
         };
         let effects =
             manifest.tools.iter().flat_map(|tool| &tool.effects).copied().filter(usable).map(Self::Effect);
@@ -68,9 +71,15 @@ impl Permission {
             .chain(ports.into_iter().map(Self::Port))
             .chain(state)
             .chain(notes.then_some(Self::Notes))
+            .chain(desktop.then_some(Self::Desktop))
             .chain(agents.then_some(Self::Subagents))
             .chain(capabilities.contains(&Capability::Git).then_some(Self::Git))
             .collect())
+    }
+
+    /// What it gets by being installed.
+    pub fn given_to(manifest: &Manifest) -> Result<BTreeSet<Self>, LoadError> {
+        Ok(&Self::asked_by(manifest)? - &[Self::Desktop].into())
     }
 
     /// The grant that these make of a manifest's capabilities.
@@ -78,7 +87,8 @@ impl Permission {
         let mut grant =
             Grant { capabilities: manifest.capabilities(), withheld: EFFECTS.into(), ..Grant::default() };
         grant.capabilities.retain(|one| {
-            ![Capability::State, Capability::Agent, Capability::Git, Capability::Notes].contains(one)
+            ![Capability::State, Capability::Agent, Capability::Git, Capability::Notes, Capability::Desktop]
+                .contains(one)
         });
         for permission in granted.iter().cloned() {
             match permission {
@@ -91,6 +101,7 @@ impl Permission {
                 Self::Port(port) => grant.ports.extend([port]),
                 Self::Git => grant.capabilities.extend([Capability::Git]),
                 Self::Notes => grant.capabilities.extend([Capability::Notes]),
+                Self::Desktop => grant.capabilities.extend([Capability::Desktop]),
                 Self::State => grant.capabilities.extend([Capability::State]),
                 Self::Subagents => grant.capabilities.extend([Capability::Agent]),
             }
@@ -130,6 +141,9 @@ impl Permission {
             Self::Effect(Effect::Write) if !files && has(Capability::Notes) => {
                 "Ask you to change your notes".to_owned()
             }
+            Self::Effect(Effect::Write) if !files && has(Capability::Desktop) => {
+                "With `desktop`, use the mouse and the keyboard".to_owned()
+            }
             Self::Effect(Effect::Write) => "Change the project's files".to_owned(),
             Self::Effect(Effect::Execute) => "Run programs in the sandbox".to_owned(),
             Self::Effect(Effect::External) if has(Capability::Process) => {
@@ -137,6 +151,9 @@ impl Permission {
             }
             Self::Effect(Effect::External) if has(Capability::Net) => {
                 "Connect to the hosts listed here and send them anything, changes too".to_owned()
+            }
+            Self::Effect(Effect::External) if !http && has(Capability::Desktop) => {
+                "With `desktop`, reach the screen".to_owned()
             }
             Self::Effect(Effect::External) => {
                 "Use the network, for the hosts and secrets listed here".to_owned()
@@ -151,6 +168,10 @@ impl Permission {
             Self::Port(port) => format!("Connect to port {port} on this machine"),
             Self::Git => "Sign commits as you, and ask you to fetch and push with your git login".to_owned(),
             Self::Notes => "Use your memory, and the project's".to_owned(),
+            Self::Desktop => format!(
+                "Ask to see all of your screen, and to click and type as you, outside the sandbox. Only `palisade plugin grant {} desktop` gives it this",
+                manifest.name
+            ),
             Self::State => "Keep data of its own between calls, and across your projects".to_owned(),
             Self::Subagents => {
                 "Give tasks to your model, at your cost, with the tools that need no more than is listed here"
@@ -172,6 +193,7 @@ impl fmt::Display for Permission {
             Self::Port(port) => write!(f, "port:{port}"),
             Self::Git => write!(f, "git"),
             Self::Notes => write!(f, "notes"),
+            Self::Desktop => write!(f, "desktop"),
             Self::State => write!(f, "state"),
             Self::Subagents => write!(f, "subagents"),
         }
@@ -192,9 +214,10 @@ impl FromStr for Permission {
             None if text == "state" => Self::State,
             None if text == "subagents" => Self::Subagents,
             None if text == "notes" => Self::Notes,
+            None if text == "desktop" => Self::Desktop,
             None if text == "git" => Self::Git,
             _ => Self::Effect(EFFECTS.into_iter().find(|effect| effect.to_string() == text).ok_or(
-                "the permissions are read, write, execute, external, state, subagents, git, notes, host:HOST, port:NUMBER, post:PATH, secret:NAME and reveal:NAME",
+                "the permissions are read, write, execute, external, state, subagents, git, notes, desktop, host:HOST, port:NUMBER, post:PATH, secret:NAME and reveal:NAME",
             )?),
         })
     }

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize, Serializer};
 
-use crate::{Capability, Effect, Host, Need, Reach};
+use crate::{Capability, Effect, Host, Input, Need, Reach};
 
 /// Where a path leads once its symlinks are followed.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -23,7 +23,11 @@ pub enum Target {
 }
 
 fn lossy<S: Serializer>(path: &Path, serializer: S) -> Result<S::Ok, S::Error> {
-    serializer.collect_str(&path.display())
+    worded(&path.display(), serializer)
+}
+
+fn worded<S: Serializer>(value: &impl std::fmt::Display, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_str(value)
 }
 
 /// One HTTP request.
@@ -143,6 +147,12 @@ pub enum Action<'a> {
     Hook(&'a str),
     /// Start or contact the MCP server with this name.
     McpServer(&'a str),
+    /// Learn the screen's size, or where input would go.
+    Measure,
+    /// Take a screenshot.
+    Look,
+    /// Use the mouse or the keyboard.
+    Input(#[serde(serialize_with = "worded")] &'a Input),
 }
 
 impl<'a> Action<'a> {
@@ -170,6 +180,7 @@ impl<'a> Action<'a> {
             Self::Request(_) => (Capability::Http, Effect::External),
             Self::Dial(_) => (Capability::Net, Effect::External),
             Self::Announce { .. } => (Capability::Service, Effect::External),
+            Self::Measure | Self::Look | Self::Input(_) => (Capability::Desktop, Effect::External),
             Self::Recall => (Capability::Notes, Effect::Read),
             Self::Remember(..) => (Capability::Notes, Effect::Write),
         };
@@ -205,6 +216,8 @@ impl<'a> Action<'a> {
                 Some(Need::PrivateHost(host.clone()))
             }
             Self::Transfer(transfer) => Some(Need::Transfer(transfer.clone())),
+            Self::Look => Some(Need::Look),
+            Self::Input(input) => Some(Need::Input(input.clone())),
             Self::Port(port) => Some(Need::Port(port)),
             Self::Announce { service, change } => {
                 Some(Need::Announced { service: service.to_owned(), change: change.to_owned() })
@@ -217,23 +230,11 @@ impl<'a> Action<'a> {
             Self::Disclose { secret, plugin } => {
                 Some(Need::Disclosure { secret: secret.to_owned(), plugin: plugin.to_owned() })
             }
-            Self::Resolved { reach: Reach::Public, .. }
-            | Self::Request(_)
-            | Self::Proxied(_)
-            | Self::Dial(_)
-            | Self::Recall
-            | Self::Sign(_)
-            | Self::State
-            | Self::Delegate(_)
-            | Self::Hook(_)
-            | Self::McpServer(_)
-            | Self::Call(_)
-            | Self::Walk(_)
-            | Self::Query(_)
-            | Self::Spawn(_)
-            | Self::Keep(_)
-            | Self::Attach { .. }
-            | Self::ListKept => None,
+            Self::Resolved { reach: Reach::Public, .. } => None,
+            Self::Request(_) | Self::Proxied(_) | Self::Dial(_) | Self::Sign(_) => None,
+            Self::Recall | Self::State | Self::Measure | Self::Walk(_) | Self::Query(_) => None,
+            Self::Call(_) | Self::Delegate(_) | Self::Hook(_) | Self::McpServer(_) => None,
+            Self::Spawn(_) | Self::Keep(_) | Self::Attach { .. } | Self::ListKept => None,
         }
     }
 
@@ -252,6 +253,7 @@ impl<'a> Action<'a> {
         };
         match words {
             [shell, flag, script] if shell == "bash" && flag == "-c" => script.clone(),
+            [shell, flag, script] if shell == "powershell" && flag == "-Command" => script.clone(),
             _ => words.iter().map(quoted).collect::<Vec<_>>().join(" "),
         }
     }

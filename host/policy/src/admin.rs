@@ -53,7 +53,8 @@ impl Policy {
             (_, Some(host)) if restrict.offline && !HostPattern::any(&restrict.intranet, host) => {
                 "restrict.offline"
             }
-            (Action::Outside(_), _) if restrict.offline => "restrict.offline",
+            (Action::Measure | Action::Look | Action::Input(_), _) if !self.allow.desktop => "allow.desktop",
+            (Action::Outside(_) | Action::Input(_), _) if restrict.offline => "restrict.offline",
             _ if parsed.matching(&restrict.denied_commands).is_some() => "restrict.denied_commands",
             _ => self.allow.against(&action.need()?)?,
         })
@@ -134,8 +135,10 @@ macro_rules! switches {
 }
 
 switches! {
-    /// Approving one run of a command with no sandbox.
+    /// Approving one run of a command with no sandbox, or input to the desktop, which can start one.
     run_outside,
+    /// Screenshots, the mouse and the keyboard, for users who turn them on.
+    desktop,
     /// Granting a secret file, such as `.env`.
     secret_files,
     /// Letting commands read more paths outside the workspace.
@@ -211,7 +214,8 @@ impl Switches {
             Need::Socket(_) => (self.sockets, "allow.sockets"),
             Need::Secret(_) => (self.secret_files, "allow.secret_files"),
             Need::Read(_) => (self.read_outside, "allow.read_outside"),
-            Need::Outside(_) => (self.run_outside, "allow.run_outside"),
+            Need::Look => (self.desktop, "allow.desktop"),
+            Need::Outside(_) | Need::Input(_) => (self.run_outside, "allow.run_outside"),
         };
         (!on).then_some(key)
     }

@@ -61,6 +61,8 @@ pub enum Denial {
     ReadOnly(String),
     #[error("a connector has to announce a change before it makes one")]
     Unannounced,
+    #[error("the desktop is off here; it takes `desktop.enabled` in the user's config.toml, and its role")]
+    Desktop,
     #[error("Palisade is offline")]
     Offline,
     #[error("{0} needs approval, and the trusted profile asks for none; {way_out}", way_out = .0.way_out())]
@@ -74,7 +76,8 @@ impl Authority {
         if let Some(capability) = capability.filter(|needed| !self.grant.capabilities.contains(needed)) {
             return Some(Denial::NotGranted(capability.name()));
         }
-        for effect in effect.into_iter().chain(self.changes_service(action).then_some(Effect::Write)) {
+        let changes = self.changes_service(action) || matches!(action, Action::Input(_));
+        for effect in effect.into_iter().chain(changes.then_some(Effect::Write)) {
             if !self.effects.contains(&effect) {
                 return Some(Denial::NotDeclared(effect));
             }
@@ -94,6 +97,7 @@ impl Authority {
         if let Some(folder) = &self.grant.folder {
             let inside = |target: &Target| matches!(target, Target::Path(path) | Target::Secret(path) | Target::Trigger(path) if path.starts_with(folder));
             let leaves = matches!(action, Action::Outside(_) | Action::ReadOutside(_) | Action::Transfer(_));
+            let leaves = leaves || capability == Some(crate::Capability::Desktop);
             if leaves || matches!(action, Action::Remember(..)) || !action.target().is_none_or(inside) {
                 return Some(Denial::Folder(folder.display().to_string()));
             }
@@ -133,25 +137,12 @@ impl Authority {
             Action::Disclose { secret, .. } => {
                 (!self.grant.disclosable.contains(secret)).then(|| Denial::Secret(secret.to_owned()))
             }
-            Action::Call(_)
-            | Action::Dial(_)
-            | Action::Announce { .. }
-            | Action::Recall
-            | Action::Remember(..)
-            | Action::Sign(_)
-            | Action::State
-            | Action::Delegate(_)
-            | Action::Hook(_)
-            | Action::McpServer(_)
-            | Action::Spawn(_)
-            | Action::Keep(_)
-            | Action::ListKept
-            | Action::Connect(_)
-            | Action::Resolved { .. }
-            | Action::Port(_)
-            | Action::Socket(_)
-            | Action::ReadOutside(_)
-            | Action::Reveal(_) => None,
+            Action::Call(_) | Action::Delegate(_) | Action::Hook(_) | Action::McpServer(_) => None,
+            Action::Dial(_) | Action::Announce { .. } | Action::Connect(_) | Action::Resolved { .. } => None,
+            Action::Recall | Action::Remember(..) | Action::Sign(_) | Action::State => None,
+            Action::Spawn(_) | Action::Keep(_) | Action::ListKept => None,
+            Action::Port(_) | Action::Socket(_) | Action::ReadOutside(_) | Action::Reveal(_) => None,
+            Action::Measure | Action::Look | Action::Input(_) => None,
         }
     }
 

@@ -61,6 +61,8 @@ pub enum Capability {
     Code,
     /// The service that the user has connected.
     Service,
+    /// The screen, the mouse and the keyboard.
+    Desktop,
 }
 
 impl Capability {
@@ -78,15 +80,15 @@ impl Capability {
             Self::Agent => "agent",
             Self::Code => "code",
             Self::Service => "service",
+            Self::Desktop => "desktop",
         }
     }
 
     /// The capability with that name, if this version has it.
     pub fn named(name: &str) -> Option<Self> {
         use Capability::*;
-        [Workspace, Process, Git, Http, Secrets, State, Agent, Code]
+        [Workspace, Process, Git, Http, Secrets, State, Agent, Code, Net, Notes, Service, Desktop]
             .into_iter()
-            .chain([Self::Net, Self::Notes, Self::Service])
             .find(|capability| capability.name() == name)
     }
 }

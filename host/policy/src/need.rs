@@ -6,7 +6,7 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Exposure, Host, Proposal, Transfer};
+use crate::{Exposure, Host, Input, Proposal, Transfer};
 
 /// The narrowest way on from something that the fence stops.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -70,6 +70,10 @@ pub enum Need {
     Note(String),
     /// Going on with a turn that the guard has paused, for this cause.
     Onward(String),
+    /// A screenshot.
+    Look,
+    /// One use of the mouse or the keyboard.
+    Input(Input),
     /// Another of these, as it is remembered for one plugin that is not a core one.
     Own {
         /// The plugin's identity.
@@ -84,7 +88,7 @@ impl Need {
     pub fn can_last(&self) -> bool {
         !matches!(self, Self::Outside(_) | Self::Destruction { .. } | Self::Review(_) | Self::Onward(_))
             && !self.is_risky()
-            && !matches!(self, Self::Note(_) | Self::Announced { .. })
+            && !matches!(self, Self::Note(_) | Self::Announced { .. } | Self::Input(_))
     }
 
     /// Whether it is asked for in every profile, whatever has been granted.
@@ -137,7 +141,7 @@ impl Need {
             Self::Transfer(_) => (!self.is_risky()).then_some("permissions.remotes"),
             Self::Command(_) | Self::Outside(_) | Self::ExposedHost(_) | Self::Own { .. } => None,
             Self::Destruction { .. } | Self::Unreviewed(_) | Self::Review(_) | Self::Onward(_) => None,
-            Self::Announced { .. } => None,
+            Self::Announced { .. } | Self::Look | Self::Input(_) => None,
         }
     }
 
@@ -158,6 +162,7 @@ impl Need {
             Self::Destruction { .. } => "the REPL can ask for it, and `--profile trusted` runs it unasked",
             Self::Unreviewed(_) => "the REPL can ask for it, and `--review off` runs it unasked",
             Self::Review(_) => "/review in the REPL shows the changes, and with `--review off` none wait",
+            Self::Look | Self::Input(_) => "the REPL can ask for it, and `desktop.unasked` can grant it",
             _ => "the REPL can ask for it",
         };
         let unless =
@@ -194,6 +199,8 @@ impl fmt::Display for Need {
                 write!(f, "changing {service} ({:.200})", change.lines().next().unwrap_or_default())
             }
             Self::Note(change) => f.write_str(change),
+            Self::Look => f.write_str("a screenshot of all that is on the screen"),
+            Self::Input(input) => fmt::Display::fmt(input, f),
             Self::Onward(cause) => write!(f, "going on, though {cause}"),
             Self::Transfer(Transfer { address, refs, risk, .. }) => match (refs.join(", "), risk) {
                 (refs, _) if refs.is_empty() => write!(f, "fetching from {address}"),

@@ -77,7 +77,7 @@ impl Permissions {
                 .into_iter()
                 .any(|entry| self.revealed_secrets.contains(entry)),
             Need::Destruction { .. } | Need::Unreviewed(_) | Need::Review(_) | Need::Onward(_) => false,
-            Need::Announced { .. } => false,
+            Need::Announced { .. } | Need::Look | Need::Input(_) => false,
             Need::ExposedHost(_) | Need::Read(_) | Need::Command(_) | Need::Outside(_) | Need::Own { .. } => {
                 false
             }

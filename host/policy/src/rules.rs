@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use crate::command::{self, Parsed};
 use crate::{
     Access, Action, Approvals, Authority, Denial, Host, HostPattern, Need, Permissions, Policy, Profile,
-    Reach, floor,
+    Reach, Unasked, floor,
 };
 
 /// Every rule in force.
@@ -24,6 +24,8 @@ pub struct Rules {
     pub offline: bool,
     /// What the user's roles leave out. No call gets these.
     pub withheld: crate::Effects,
+    /// `None` while the desktop is off.
+    pub desktop: Option<Unasked>,
 }
 
 /// The answer to an [`Action`].
@@ -117,11 +119,13 @@ impl Rules {
 
     fn user_objection(&self, action: Action<'_>, parsed: &Parsed) -> Option<Denial> {
         let intranet = self.policies.first().map_or(&[][..], |(_, policy)| &policy.restrict.intranet);
-        let leaves = action
-            .host()
-            .map_or(matches!(action, Action::Outside(_)), |host| !HostPattern::any(intranet, host));
+        let leaves = action.host().map_or(matches!(action, Action::Outside(_) | Action::Input(_)), |host| {
+            !HostPattern::any(intranet, host)
+        });
         if self.offline && leaves {
             return Some(Denial::Offline);
+        } else if self.desktop.is_none() && action.requires().0 == Some(crate::Capability::Desktop) {
+            return Some(Denial::Desktop);
         }
         let mut files = self.permissions.iter();
         files.find_map(|(file, own)| {
@@ -148,6 +152,7 @@ impl Rules {
         });
         let has = |approved: &BTreeSet<Need>| approved.iter().any(|approved| approved.includes(&need));
         let trusted = authority.profile == Profile::Trusted;
+        let unasked = Decision::Allow(Some("desktop.unasked"));
         match action {
             _ if has(&approvals.fresh) => Decision::Allow(Some("the user's approval")),
             _ if authority.grant.connection.as_ref().is_some_and(|own| own.settles(action)) => {
@@ -181,8 +186,10 @@ impl Rules {
             {
                 Decision::Allow(Some("the plugin's grant"))
             }
+            Action::Look if self.desktop >= Some(Unasked::Look) => unasked,
+            Action::Input(_) if self.desktop == Some(Unasked::Control) => unasked,
             // `--writes ask` and review mode are wishes to be asked, and a note outlasts the session that is trusted.
-            Action::Announce { .. } => Decision::Ask(need),
+            Action::Announce { .. } | Action::Look | Action::Input(_) => Decision::Ask(need),
             _ if trusted
                 && !matches!(need, Need::Unreviewed(_) | Need::Destruction { .. } | Need::Note(_)) =>
             {
@@ -226,6 +233,7 @@ mod tests {
                 Capability::Git,
                 Capability::Net,
                 Capability::Notes,
+                Capability::Desktop,
             ]
             .into(),
             hosts: vec!["granted.test".to_owned().try_into().unwrap()],
@@ -448,6 +456,28 @@ mod tests {
         assert_eq!(words(&plain, false, note(true)), "deny ask ask");
         assert_eq!(words(&plain, true, note(false)), "deny ask ask");
         assert_eq!(words(&rules("", "notes = true"), true, note(true)), "deny allow allow");
+    }
+
+    #[test]
+    fn the_desktop_is_off_until_it_is_on_and_then_asks_in_every_profile_that_allows_it() {
+        let input = crate::Input { gesture: crate::Gesture::Press("enter".to_owned()), window: None };
+        for (desktop, admin, look, control) in [
+            (None, "", "deny deny deny", "deny deny deny"),
+            (Some(Unasked::Nothing), "", "deny ask ask", "deny ask ask"),
+            (Some(Unasked::Look), "", "deny allow allow", "deny ask ask"),
+            (Some(Unasked::Control), "", "deny allow allow", "deny allow allow"),
+            (Some(Unasked::Control), "allow.desktop = false", "deny deny deny", "deny deny deny"),
+            (Some(Unasked::Control), "allow.run_outside = false", "deny allow allow", "deny deny deny"),
+            (Some(Unasked::Control), "restrict.offline = true", "deny allow allow", "deny deny deny"),
+        ] {
+            let rules = Rules { desktop, ..rules(admin, "") };
+            let words = [Action::Look, Action::Input(&input)].map(|action| {
+                [Profile::Restricted, Profile::Standard, Profile::Trusted]
+                    .map(|profile| word(&decide(&rules, profile, &Approvals::default(), action)))
+                    .join(" ")
+            });
+            assert_eq!(words, [look, control], "{desktop:?} {admin}");
+        }
     }
 
     #[test]

@@ -1,7 +1,7 @@
 //! The host's side of `wit/`.
 
 wasmtime::component::bindgen!({
-    path: ["../../wit/plugin.wit", "../../wit/workspace.wit", "../../wit/process.wit", "../../wit/git.wit", "../../wit/http.wit", "../../wit/net.wit", "../../wit/notes.wit", "../../wit/secrets.wit", "../../wit/service.wit", "../../wit/state.wit", "../../wit/agent.wit", "../../wit/code.wit", "../../wit/world.wit"],
+    path: ["../../wit/plugin.wit", "../../wit/workspace.wit", "../../wit/process.wit", "../../wit/git.wit", "../../wit/http.wit", "../../wit/net.wit", "../../wit/notes.wit", "../../wit/secrets.wit", "../../wit/service.wit", "../../wit/state.wit", "../../wit/agent.wit", "../../wit/code.wit", "../../wit/desktop.wit", "../../wit/world.wit"],
     world: "palisade:host/plugin",
     imports: { default: async | trappable },
     exports: { default: async },

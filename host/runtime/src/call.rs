@@ -103,6 +103,7 @@ impl Call {
             let withheld = &tool.manifest().effects - &deputy.effects;
             grant.delegated = !withheld.is_empty();
             grant.withheld.extend(withheld);
+            grant.capabilities.remove(&Capability::Desktop);
             grant.narrow_to(deputy.folder.as_deref());
         }
         let Invocation { tool, observer, .. } = &invocation;

@@ -45,7 +45,7 @@ pub(crate) struct Gate {
 
 #[derive(Default)]
 pub(crate) struct State {
-    answers: BTreeMap<Need, Answer>,
+    pub(crate) answers: BTreeMap<Need, Answer>,
     /// What its processes and its WASI imports were refused.
     pub(crate) refusals: Vec<String>,
     pub(crate) secrets_exposed: bool,
@@ -149,7 +149,7 @@ impl Gate {
         };
 
         // What a tool then does is recorded, which says more than that it ran.
-        if !(allowed && verdict.reported.is_none() && matches!(action, Action::Call(_))) {
+        if !(allowed && verdict.reported.is_none() && matches!(action, Action::Call(_) | Action::Measure)) {
             let (session, would_deny) = (&scope.session, verdict.reported.map(|denial| denial.to_string()));
             let (turn, call, tool) = (self.turn, &self.call, &self.tool.name);
             let event = AuditEvent {

@@ -38,7 +38,7 @@ pub use capability::code::{Answering, Inquiry, Librarian};
 pub use capability::git::{Courier, Errand, Running};
 pub use capability::outfit::{Outfit, Provided};
 pub use capability::process::Child;
-pub use capability::{net, notes::Notebook, subagents};
+pub use capability::{desktop::Desktop, net, notes::Notebook, subagents};
 pub use chronicle::{Chronicle, Moment};
 pub use describe::{about, describe};
 pub use dialect::Dialect;

@@ -48,6 +48,8 @@ pub struct Surroundings {
     pub(crate) traffic: Traffic,
     pub(crate) notebook: Arc<dyn crate::Notebook>,
     pub(crate) dial: crate::net::Dial,
+    /// Set where the user has turned it on.
+    pub desktop: OnceLock<Box<dyn crate::Desktop>>,
     /// Worked out by the first command.
     pub(crate) system_paths: OnceLock<Vec<(PathBuf, Access)>>,
     audit: Audit,
@@ -78,6 +80,7 @@ impl Surroundings {
             vault,
             notebook,
             dial,
+            desktop: OnceLock::new(),
             traffic: Traffic::default(),
             upstream: Arc::new(Upstream::from_environment()),
             system_paths: OnceLock::new(),

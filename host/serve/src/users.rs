@@ -25,7 +25,7 @@ pub struct User {
 
 impl User {
     pub(crate) fn owner() -> Self {
-        Self { name: OWNER.to_owned(), roles: Role::ALL.into() }
+        Self { name: OWNER.to_owned(), roles: Role::owners() }
     }
 
     pub(crate) fn is_owner(&self) -> bool {

@@ -1,6 +1,6 @@
 //! A fake host, so that plain `cargo test` can call a plugin's tools.
 //!
-//! In a native build, `files`, `tree`, `http`, `net`, `notes`, `system`, `secrets`, `state`, `process`, `code`, `subagents` and `report` are
+//! In a native build, `files`, `tree`, `http`, `net`, `notes`, `system`, `secrets`, `state`, `process`, `code`, `desktop`, `subagents` and `report` are
 //! fakes with the signatures of the real ones. They refuse what the plugin or the tool has not declared.
 //!
 //! ```
@@ -25,6 +25,7 @@
 
 pub mod code;
 pub mod connection;
+pub mod desktop;
 pub mod files;
 pub mod git;
 pub mod http;
@@ -145,6 +146,13 @@ impl Host {
         self
     }
 
+    /// Turns the desktop on, with a screen of this size. A capture of it gives this PNG.
+    #[must_use]
+    pub fn screen(mut self, width: u32, height: u32, png: impl Into<Vec<u8>>) -> Self {
+        self.world.screen = Some(((width, height), png.into()));
+        self
+    }
+
     /// Calls a tool, and returns its text.
     pub fn call(&mut self, tool: &str, arguments: serde_json::Value) -> Result<String> {
         let parts = self.parts(tool, arguments)?;
@@ -184,6 +192,11 @@ impl Host {
     /// The changes that a connector has announced, in order.
     pub fn announced(&self) -> &[String] {
         &self.world.announced
+    }
+
+    /// What has been done on the desktop, in order.
+    pub fn desktop(&self) -> &[desktop::Deed] {
+        &self.world.deeds
     }
 
     /// The clock.

@@ -40,6 +40,9 @@ pub(super) struct World {
     /// By role.
     pub(super) reports: BTreeMap<String, Result<String>>,
     pub(super) index: super::code::Index,
+    /// Its size, and what a capture gives.
+    pub(super) screen: Option<(super::desktop::Extent, Vec<u8>)>,
+    pub(super) deeds: Vec<super::desktop::Deed>,
     /// A connector's.
     pub(super) settings: BTreeMap<String, String>,
     pub(super) writes: bool,

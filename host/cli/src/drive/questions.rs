@@ -34,7 +34,7 @@ impl Questions {
         };
         let text = match &need {
             Need::Announced { service, change } => format!("this change to {service}:\n{change}"),
-            need => need.to_string(),
+            need => format!("{need:#}"),
         };
         let (can_last, command) = (need.can_last(), command(&need).cloned());
         let files = proposals(&need).iter().map(file).collect();

@@ -95,7 +95,9 @@ impl Owner for User {
     }
 }
 
-pub(super) async fn run(setting: Setting, arguments: Arguments) -> Result<Status> {
+pub(super) async fn run(mut setting: Setting, arguments: Arguments) -> Result<Status> {
+    // A client can answer its own questions.
+    setting.config.desktop = Default::default();
     if !arguments.http && arguments.listening != Default::default() {
         return Err(usage(anyhow!("the flags for listening, such as --port, need --http")));
     }

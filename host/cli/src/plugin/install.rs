@@ -221,7 +221,8 @@ pub(super) async fn update(
 
     // What the user has withheld stays so.
     let more = &new.granted - &Permission::asked_by(&old.manifest)?;
-    let stays = |kept: &Permission| kept.is_within(&new.granted) || kept.is_a_setting_of(&new.manifest);
+    let asked = Permission::asked_by(&new.manifest)?;
+    let stays = |kept: &Permission| kept.is_within(&asked) || kept.is_a_setting_of(&new.manifest);
     let granted = old.granted.into_iter().filter(stays).chain(more.clone()).collect();
     let new = Installed {
         granted,

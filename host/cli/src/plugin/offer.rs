@@ -11,8 +11,8 @@ use palisade_store::Digest;
 
 use super::fetch::{self, Content, Fetched};
 
-/// Their tools' names start with these.
-const RESERVED: [&str; 2] = ["mcp", "skill"];
+/// Tools that are in no index have names that start with these.
+const RESERVED: [&str; 3] = ["mcp", "skill", palisade_bundle::DESKTOP];
 
 /// A package with all that it asks for. The policy is not asked yet.
 pub(crate) struct Candidate {
@@ -188,7 +188,7 @@ impl Offer {
             signature: self.signature.clone().or(signature),
             carried: false,
             enabled: true,
-            granted: Permission::asked_by(manifest)?,
+            granted: Permission::given_to(manifest)?,
             folder: None,
             manifest: manifest.clone(),
         };

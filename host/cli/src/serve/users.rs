@@ -18,7 +18,7 @@ pub(super) enum Action {
     /// Add one, and print their token. It is shown only now
     Add {
         name: String,
-        /// Of read, write, shell, network and browser
+        /// Of read, write, shell, network, browser and desktop
         #[arg(long, value_name = "ROLE,ROLE", value_delimiter = ',', default_value = "read")]
         roles: Vec<Role>,
     },

@@ -3,6 +3,7 @@
 
 pub(crate) mod code;
 pub(crate) mod config;
+pub(crate) mod desktop;
 mod files;
 pub(crate) mod git;
 pub(crate) mod http;

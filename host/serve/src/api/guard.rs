@@ -21,7 +21,7 @@ use crate::{Server, User};
 
 const MAX_PUBLIC_BYTES: usize = 4 << 10;
 const MAX_BODY_BYTES: usize = 4 << 20;
-/// With images.
+/// With images, or a recording.
 const MAX_MESSAGE_BYTES: usize = 32 << 20;
 
 /// Who asks for what.
@@ -155,8 +155,11 @@ pub(super) async fn admit_user(
         user => user?,
     };
     server.requests.admit(&user.name)?;
-    let most = if request.uri().path().ends_with("/messages") { MAX_MESSAGE_BYTES } else { MAX_BODY_BYTES };
-    let changes = request.method() != Method::GET;
+    let path = request.uri().path();
+    let is_recording = path.starts_with("/api/recognize");
+    let most = if is_recording || path.ends_with("/messages") { MAX_MESSAGE_BYTES } else { MAX_BODY_BYTES };
+    // A transcription changes nothing, and so ends when its client hangs up.
+    let changes = request.method() != Method::GET && !is_recording;
     request.extensions_mut().insert(Caller {
         server: Arc::clone(&server),
         user: user.clone(),

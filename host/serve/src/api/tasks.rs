@@ -45,7 +45,8 @@ struct Diff {
 impl Caller {
     pub(super) fn actor(&self) -> Actor {
         let user = (!self.user.is_owner()).then(|| self.user.name.clone());
-        Actor { door: DOOR.to_owned(), user, roles: self.user.roles.clone() }
+        let roles = &self.user.roles - &[Role::Desktop].into();
+        Actor { door: DOOR.to_owned(), user, roles }
     }
 
     fn sees(&self, task: &Task) -> bool {

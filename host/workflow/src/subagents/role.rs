@@ -49,6 +49,7 @@ impl Role {
             wanted.is_subset(effects)
         };
         fits && !delegates(tool)
+            && !tool.plugin().manifest().capabilities().contains(&Capability::Desktop)
             && (self.tools.is_empty() || self.tools.iter().any(|name| name.matches_name(&tool.name)))
     }
 }
