@@ -138,9 +138,9 @@ impl Agent {
         self.attached.drain(..).try_for_each(|image| self.session.push(Item::Image(image)))
     }
 
-    /// The user can switch the model between turns, and a failover can at any time.
+    /// The user can switch the model or the language between turns, and a failover the model at any time.
     fn follow_model(&mut self) -> palisade_store::Result<()> {
-        self.prefix.model = self.parts.model.origin();
+        self.prefix.follow(&self.parts.model);
         if let Some(old) = &self.session.prefix {
             if *old == self.prefix {
                 return Ok(());

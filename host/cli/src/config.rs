@@ -44,7 +44,8 @@ pub(crate) struct Config {
     pub(crate) extra_prompt: Option<String>,
     #[serde(deserialize_with = "named")]
     pub(crate) keymap: Option<Keymap>,
-    pub(crate) language: Option<String>,
+    #[serde(deserialize_with = "crate::language::setting")]
+    pub(crate) language: Option<palisade_words::Language>,
     pub(crate) retention_days: Option<NonZeroU16>,
     pub(crate) review: Option<crate::review::Mode>,
     pub(crate) display: crate::draw::Settings,

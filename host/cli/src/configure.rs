@@ -83,6 +83,7 @@ fn defaults() -> toml::Table {
     toml::toml! {
         mode = mode
         environment = environment
+        language = "auto"
         offline = offline
         profile = profile
         review = review

@@ -8,6 +8,7 @@ use std::path::Path;
 use anyhow::{Context, Result, ensure};
 use palisade_policy::{Level, Permissions, Policy};
 use palisade_store::{Digest, Project};
+use palisade_words::{retold, t};
 use toml::{Table, Value};
 
 use crate::config::{self, Config};
@@ -95,6 +96,8 @@ impl Folder {
         project: &Project,
         claims: Vec<Claim>,
     ) -> Result<Self> {
+        // Whether to trust this folder is asked in the user's own language, never in the folder's.
+        crate::language::begin(user);
         let (mut files, mut wider, mut notices, mut texts) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
         let top = palisade_sandbox::repository(root).unwrap_or(root);
         for name in [CONFIG, codebuddy::FILE] {
@@ -193,7 +196,8 @@ impl Folder {
     /// What trust would turn on, if there is anything.
     pub(crate) fn request(&self) -> Option<String> {
         let settings = self.wider.iter().map(|(file, key, value)| format!("{file}: {key} = {value}"));
-        let claims = self.claims.iter().map(|Claim { name, meaning, .. }| format!("{name}: {meaning}"));
+        let claims =
+            self.claims.iter().map(|Claim { name, meaning, .. }| format!("{}: {meaning}", retold(name)));
         let lines =
             settings.chain(claims).map(|line| format!("  {}", draw::spelled(&line).replace('\n', " ")));
         Some(lines.collect::<Vec<_>>().join("\n")).filter(|lines| !lines.is_empty())
@@ -250,13 +254,13 @@ pub(crate) fn run(mut setting: Setting, revoke: bool) -> Result<Status> {
     let said = match setting.folder.request() {
         _ if revoke => {
             project.trust()?.change(BTreeSet::clear)?;
-            "This folder is not trusted.".to_owned()
+            t!("ask-untrusted")
         }
-        None => "Nothing in this folder needs trust.".to_owned(),
+        None => t!("ask-nothing-to-trust"),
         Some(request) => {
             setting.rulebook.allow("trusting this folder", forbids_trust)?;
             setting.folder.trust(&project)?;
-            format!("This folder is trusted until its config changes, so these now apply:\n{request}")
+            format!("{}\n{request}", t!("ask-trusted"))
         }
     };
     writeln!(io::stdout(), "{}", draw::clean(&said))?;

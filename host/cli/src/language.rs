@@ -1,5 +1,81 @@
-//! The user's language.
+//! The user's language: what the terminal shows, and what the model answers in.
 
-pub(crate) fn choose(_: &crate::config::Config) -> anyhow::Result<()> {
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use anyhow::Result;
+use palisade_words::{Language, t};
+use serde::de::Error;
+use serde::{Deserialize, Deserializer};
+
+use crate::config::Config;
+
+const BY_LOCALE: &str = "auto";
+
+static KEEPS_ENGLISH: AtomicBool = AtomicBool::new(false);
+
+/// For a command whose own words are English in any locale. Its model still answers in the user's language.
+pub(crate) fn keep_english() {
+    KEEPS_ENGLISH.store(true, Ordering::Relaxed);
+}
+
+/// By the user's own config, for what is asked and said before a project's can count.
+pub(crate) fn begin(user: &Config) {
+    set(user.language.unwrap_or_else(Language::of_system));
+}
+
+/// By the whole config.
+pub(crate) fn choose(config: &Config) -> Result<()> {
+    config.language.into_iter().for_each(palisade_words::configure);
+    begin(config);
     Ok(())
+}
+
+/// The terminal follows at once, and the model from the next turn.
+pub(crate) fn set(language: Language) {
+    if !KEEPS_ENGLISH.load(Ordering::Relaxed) {
+        palisade_words::choose(language);
+    }
+    palisade_conversation::prompt::answer_in(
+        (language != Language::ENGLISH).then(|| language.english_name()),
+    );
+}
+
+/// By a tag or a locale's name, or by what the language is called in itself or in English.
+pub(crate) fn named(name: &str) -> Result<Language, String> {
+    let is_called = |language: &Language| {
+        [language.name(), language.english_name()].iter().any(|own| own.to_lowercase() == name.to_lowercase())
+    };
+    Language::from_tag(name).or_else(|| Language::all().find(is_called)).ok_or_else(|| {
+        let choices = Language::all().map(|language| format!("{} ({})", language.tag(), language.name()));
+        format!("use one of {}", Vec::from_iter(choices).join(", "))
+    })
+}
+
+/// The config's key. `None` follows the locale.
+pub(crate) fn setting<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Language>, D::Error> {
+    match String::deserialize(deserializer)? {
+        name if name.eq_ignore_ascii_case(BY_LOCALE) => Ok(None),
+        name => named(&name)
+            .map(Some)
+            .map_err(|choices| Error::custom(format!("{choices}, or {BY_LOCALE} to follow the locale"))),
+    }
+}
+
+/// With the full-width letters, digits and spaces of an input method as ASCII.
+pub(crate) fn narrowed(typed: &str) -> String {
+    let narrow = |c: char| match c {
+        '\u{ff01}'..='\u{ff5e}' => char::from_u32(u32::from(c) - 0xfee0).unwrap_or(c),
+        '\u{3000}' => ' ',
+        _ => c,
+    };
+    typed.chars().map(narrow).collect()
+}
+
+/// Takes a word in lower case. Only whole words of the language count, as its initials mean other things in English.
+pub(crate) fn means_yes(word: &str) -> bool {
+    matches!(word, "y" | "yes") || t!("ask-yes-words").split(' ').any(|own| own == word)
+}
+
+pub(crate) fn means_no(word: &str) -> bool {
+    matches!(word, "n" | "no") || t!("ask-no-words").split(' ').any(|own| own == word)
 }

@@ -1,6 +1,7 @@
 //! What the model is told besides the conversation.
 
 use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
 
 use palisade_model::{Model, ToolSchema};
 use palisade_policy::Profile;
@@ -14,6 +15,19 @@ const ASK: &str =
     "[Ask mode: the workspace is read-only, and there is no network. Look at what you need, and answer.]";
 const PLAN: &str = "[Plan mode: the workspace is read-only, and there is no network. Study the code, and then answer with \
     a numbered plan: the files, the changes, and how to check them. The user approves it before you carry it out.]";
+/// The instructions end with these two, around the name of a language other than English.
+const LANGUAGE_IS: &str = "\n\nThe user's language is ";
+const ANSWER_IN_IT: &str = ". Write your answers, plans and questions in it, unless the user asks for another. \
+    Code, identifiers, comments, commit messages and all else that goes into the project follow the project's own language.";
+
+/// A process has one user, whose subagents share the language.
+static LANGUAGE: Mutex<Option<String>> = Mutex::new(None);
+
+/// Has this process's agents answer in the language with this English name, from their next turn.
+/// With none, the instructions say nothing about language.
+pub fn answer_in(language: Option<String>) {
+    *LANGUAGE.lock().unwrap_or_else(PoisonError::into_inner) = language;
+}
 
 /// The start of every request. Nothing in it depends on the time, so caches outlast a resume.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -44,7 +58,21 @@ impl Prefix {
         let schema =
             |Offer { name, description, schema }| ToolSchema { name, description, parameters: schema };
         let tools = toolbox.offers().into_iter().map(schema).collect();
-        Self { model: model.origin(), system, tools }
+        let mut prefix = Self { model: String::new(), system, tools };
+        prefix.follow(model);
+        prefix
+    }
+
+    /// Takes the model and the language as they are now. The language comes last, so that a cache
+    /// keeps the rest of the instructions when it changes.
+    pub fn follow(&mut self, model: &Model) {
+        self.model = model.origin();
+        if let Some(start) = self.system.strip_suffix(ANSWER_IN_IT).and_then(|rest| rest.rfind(LANGUAGE_IS)) {
+            self.system.truncate(start);
+        }
+        if let Some(language) = &*LANGUAGE.lock().unwrap_or_else(PoisonError::into_inner) {
+            self.system.extend([LANGUAGE_IS, language, ANSWER_IN_IT]);
+        }
     }
 }
 

@@ -62,6 +62,7 @@ class Palisade:
             "TMPDIR": str(base / "tmp"),
             "PALISADE_HOME": str(self.home),
             "PALISADE_LSP": "off",
+            "LANG": "C",
             "PYENV_ROOT": os.environ.get("PYENV_ROOT", str(Path.home() / ".pyenv")),
             # No test may find the user's own keychain.
             "DBUS_SESSION_BUS_ADDRESS": f"unix:path={base}/bus",

@@ -148,6 +148,8 @@ impl Project {
         command.env("PALISADE_HOME", self.base.join("palisade"));
         // Or an edit's result would depend on the language servers that are installed.
         command.env("PALISADE_LSP", "off");
+        // With no locale, macOS would answer with the developer's own language.
+        command.env("LANG", "C");
         // No test may find the user's own keychain.
         command.env("DBUS_SESSION_BUS_ADDRESS", format!("unix:path={}/bus", self.base.display()));
         command.env("OLLAMA_HOST", &self.nobody.origin).env("LLAMA_ARG_PORT", self.nobody.port.to_string());

@@ -3,6 +3,7 @@
 use std::collections::VecDeque;
 
 use palisade_runtime::Outcome;
+use palisade_words::t;
 use serde_json::Value;
 
 use super::heading::{brief, heading};
@@ -111,7 +112,7 @@ impl Call {
                     && !TELLING.iter().any(|start| self.tool.starts_with(start))
                     && (lines.len() > 3 || lines.iter().skip(1).any(|line| !line.starts_with('['))) =>
             {
-                return out + &indented(DIM, &format!("{} lines", lines.len()));
+                return out + &indented(DIM, &t!("draw-lines", count = lines.len()));
             }
             Outcome::Ok => DIM,
             Outcome::Failed => BAD,
@@ -121,15 +122,25 @@ impl Call {
             | Outcome::Limit
             | Outcome::Interrupted => WARNING,
         };
-        let mut label = match outcome {
-            Outcome::Ok => String::new(),
-            Outcome::Denied if self.rejected => "Rejected: ".to_owned(),
-            _ => format!("{outcome}: "),
-        };
-        for line in lines.iter().take(RESULT_LINES) {
-            out += &indented(style, &(std::mem::take(&mut label) + &shortened(line, LINE_CHARACTERS)));
+        for (index, line) in lines.iter().take(RESULT_LINES).enumerate() {
+            let line = shortened(line, LINE_CHARACTERS);
+            out += &indented(style, &if index == 0 { labelled(outcome, self.rejected, line) } else { line });
         }
         out + &left_out(lines.len().saturating_sub(RESULT_LINES))
+    }
+}
+
+/// A result's first line, after how the call has ended.
+fn labelled(outcome: Outcome, rejected: bool, text: String) -> String {
+    match outcome {
+        Outcome::Ok => text,
+        Outcome::Failed => t!("draw-failed", text),
+        Outcome::Denied if rejected => t!("draw-rejected", text),
+        Outcome::Denied => t!("draw-denied", text),
+        Outcome::Blocked => t!("draw-blocked", text),
+        Outcome::TimedOut => t!("draw-timed-out", text),
+        Outcome::Limit => t!("draw-limited", text),
+        Outcome::Interrupted => t!("draw-cut-short", text),
     }
 }
 
@@ -153,7 +164,7 @@ pub(super) fn indented(style: anstyle::Style, line: &str) -> String {
 }
 
 pub(super) fn left_out(lines: usize) -> String {
-    if lines == 0 { String::new() } else { indented(DIM, &format!("… {lines} more")) }
+    if lines == 0 { String::new() } else { indented(DIM, &t!("draw-left-out", count = lines)) }
 }
 
 #[cfg(test)]

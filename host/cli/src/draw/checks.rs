@@ -1,31 +1,39 @@
 //! Puts a check's result in words.
 
 use anstyle::Style;
+use palisade_words::t;
 
 use super::{GOOD, WARNING};
 
 const LISTED: usize = 8;
 
 pub(super) fn failed(by: &str, class: &str, detail: &str) -> (Style, String) {
-    let what = if by == "goal" { "The goal is not reached" } else { "The check failed" };
-    (WARNING, format!("{what} ({class}): {detail}"))
+    let class = t!("draw-check-class", class);
+    match by {
+        "goal" => (WARNING, t!("draw-goal-missed", class, detail)),
+        _ => (WARNING, t!("draw-check-failed", class, detail)),
+    }
 }
 
 pub(super) fn passed(by: &str, command: &str, changed: &[String], removed: &[String]) -> (Style, String) {
-    let what = match by {
-        "goal" => "The goal is reached".to_owned(),
-        "model" => format!("`{command}` now passes"),
-        _ => "The check passed".to_owned(),
+    let result = match by {
+        "goal" => t!("draw-goal-reached"),
+        "model" => t!("draw-command-passes", command),
+        _ => t!("draw-check-passed"),
     };
-    let list = |(verb, paths): (&str, &[String])| match paths.split_at_checked(LISTED) {
+    let list = |paths: &[String]| match paths.split_at_checked(LISTED) {
         _ if paths.is_empty() => None,
         Some((first, rest @ [_, ..])) => {
-            Some(format!("{verb}: {} and {} more", first.join(", "), rest.len()))
+            Some(t!("draw-names-and-more", names = first.join(", "), count = rest.len()))
         }
-        _ => Some(format!("{verb}: {}", paths.join(", "))),
+        _ => Some(paths.join(", ")),
     };
-    match &Vec::from_iter([("changed", changed), ("removed", removed)].into_iter().filter_map(list))[..] {
-        [] => (GOOD, format!("{what}.")),
-        lists => (WARNING, format!("{what}, but after its tests were {}.", lists.join("; and "))),
+    match (list(changed), list(removed)) {
+        (None, None) => (GOOD, t!("draw-passed", result)),
+        (Some(changed), None) => (WARNING, t!("draw-passed-changed", result, changed)),
+        (None, Some(removed)) => (WARNING, t!("draw-passed-removed", result, removed)),
+        (Some(changed), Some(removed)) => {
+            (WARNING, t!("draw-passed-changed-and-removed", result, changed, removed))
+        }
     }
 }

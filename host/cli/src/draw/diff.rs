@@ -1,5 +1,7 @@
 //! How a change to a file looks: what goes is red, and what comes and stays is highlighted.
 
+use palisade_words::t;
+
 use super::calls::{LINE_CHARACTERS, indented, left_out};
 use super::highlight::Highlighter;
 use super::text::{shortened, spelled};
@@ -32,7 +34,7 @@ impl Hunks {
 
 pub(crate) fn diff(path: &str, diff: Option<&str>) -> String {
     let Some(diff) = diff else {
-        return indented(DIM, &format!("{} is binary or too large for a diff", spelled(path)));
+        return indented(DIM, &t!("draw-no-diff", path = spelled(path)));
     };
     let mut hunks = Hunks::of(path);
     let draw = |line: &str| format!("  {}\n", hunks.line(&spelled(&shortened(line, LINE_CHARACTERS))));

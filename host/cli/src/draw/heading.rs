@@ -1,5 +1,6 @@
 //! The line that says what a call is: its tool, what it is about, and its other arguments.
 
+use palisade_words::t;
 use serde_json::Value;
 
 use super::text::{shortened, spelled};
@@ -29,7 +30,8 @@ fn positional(tool: &str) -> Option<&'static [&'static str]> {
 pub(super) fn heading(tool: &str, arguments: &Value) -> String {
     let subject = palisade_conversation::subject(arguments);
     let bare = positional(tool).unwrap_or(subject.as_slice());
-    let mut heading = styled(BOLD, &format!("● {}", brief(if tool.is_empty() { "(no name)" } else { tool })));
+    let name = if tool.is_empty() { t!("draw-no-name") } else { brief(tool) };
+    let mut heading = styled(BOLD, &format!("● {name}"));
     for words in bare.iter().filter_map(|name| words(tool, name, &arguments[name])) {
         heading += &format!(" {words}");
     }
@@ -73,7 +75,7 @@ fn patched(patch: &str) -> Vec<&str> {
 }
 
 fn listed(names: Vec<&str>) -> String {
-    let more = (names.len() > LISTED).then(|| format!("and {} more", names.len() - LISTED));
+    let more = (names.len() > LISTED).then(|| t!("draw-and-more", count = names.len() - LISTED));
     Vec::from_iter(names.into_iter().take(LISTED).map(brief).chain(more)).join(", ")
 }
 

@@ -1,6 +1,7 @@
 //! Draws events on a terminal, or as plain text. Output is only ever appended, so that scrollback
 //! works, and nothing from a model or a tool reaches it with its escape sequences.
 
+mod breaks;
 mod calls;
 mod checks;
 mod columns;
@@ -10,6 +11,7 @@ mod heading;
 mod highlight;
 mod json;
 mod markdown;
+mod need;
 mod preview;
 mod prose;
 mod rows;
@@ -27,6 +29,7 @@ pub(crate) use console::{readable, size};
 pub(crate) use diff::{Hunks, diff};
 pub(crate) use json::print_events;
 pub(crate) use markdown::render;
+pub(crate) use need::worded;
 pub(crate) use rows::{fitted, width};
 pub(crate) use screen::{Screen, dollars, spending};
 pub(crate) use settings::Settings;

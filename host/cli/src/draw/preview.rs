@@ -3,6 +3,7 @@
 use std::collections::VecDeque;
 
 use palisade_model::Argument;
+use palisade_words::t;
 use serde_json::{Map, Value};
 
 use super::heading::{CONTENTS, heading};
@@ -69,9 +70,8 @@ impl Preview {
                 _ => ("", DIM),
             };
             let end = folded(&spelled(self.end.replace("\r\n", "\n").trim_end()), columns.saturating_sub(3));
-            rows.extend(
-                (self.lines > ROWS).then(|| styled(DIM, &format!("  … {} lines so far", self.lines))),
-            );
+            let so_far = (self.lines > ROWS).then(|| t!("draw-lines-so-far", count = self.lines));
+            rows.extend(so_far.map(|text| styled(DIM, &format!("  {text}"))));
             let newest = end[end.len().saturating_sub(ROWS)..].iter();
             rows.extend(newest.map(|row| styled(style, &format!("  {sign}{row}"))));
         }

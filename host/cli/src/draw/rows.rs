@@ -2,6 +2,8 @@
 
 use unicode_width::UnicodeWidthChar;
 
+use super::breaks::can_break;
+
 const RESET: &str = "\x1b[0m";
 const TAB: &str = "    ";
 
@@ -17,25 +19,35 @@ fn atoms(mut text: &str) -> impl Iterator<Item = (&str, Option<char>)> {
     })
 }
 
-/// Where terminals differ, the most that any takes.
-fn columns_of(c: char) -> usize {
-    match c {
-        '\t' => TAB.len(),
-        // It makes the sign before it an emoji.
-        '\u{fe0f}' => 1,
-        _ => c.width().unwrap_or(0),
+/// Measures characters in their order.
+#[derive(Default)]
+struct Ruler {
+    last: char,
+}
+
+impl Ruler {
+    /// Where terminals differ, the most that any takes.
+    fn columns(&mut self, c: char) -> usize {
+        match (std::mem::replace(&mut self.last, c), c) {
+            (_, '\t') => TAB.len(),
+            // It makes the sign before it an emoji, which takes two.
+            (sign, '\u{fe0f}') => usize::from(sign.width() == Some(1)),
+            _ => c.width().unwrap_or(0),
+        }
     }
 }
 
 pub(crate) fn width(text: &str) -> usize {
-    atoms(text).filter_map(|(_, c)| c.map(columns_of)).sum()
+    let mut ruler = Ruler::default();
+    atoms(text).filter_map(|(_, c)| Some(ruler.columns(c?))).sum()
 }
 
 /// The first line, in at most so many columns, with a mark if there was more.
 pub(crate) fn fitted(text: &str, columns: usize) -> String {
     let (mut row, mut used, mut marked) = (String::new(), 0, 0);
+    let mut ruler = Ruler::default();
     for (atom, c) in atoms(text) {
-        used += c.map_or(0, columns_of);
+        used += c.map_or(0, |c| ruler.columns(c));
         if used > columns || c == Some('\n') {
             row.truncate(marked);
             let reset = if row.contains('\x1b') { RESET } else { "" };
@@ -50,13 +62,15 @@ pub(crate) fn fitted(text: &str, columns: usize) -> String {
 /// Plain text in rows of at most so many columns, cut anywhere, as a terminal would.
 pub(super) fn folded(text: &str, columns: usize) -> Vec<String> {
     let (mut rows, mut row, mut used) = (Vec::new(), String::new(), 0);
+    let mut ruler = Ruler::default();
     for c in text.chars() {
-        if c == '\n' || used > 0 && used + columns_of(c) > columns {
+        let taken = ruler.columns(c);
+        if c == '\n' || used > 0 && used + taken > columns {
             rows.push(std::mem::take(&mut row));
             used = 0;
         }
         row.extend((c != '\n').then_some(c));
-        used += columns_of(c);
+        used += taken;
     }
     rows.push(row);
     rows
@@ -76,9 +90,15 @@ pub(super) struct Wrapper {
     /// What the line's further rows start with, once it has any.
     indent: Option<String>,
     has_word: bool,
+    ruler: Ruler,
 }
 
 impl Wrapper {
+    /// For text that starts with no list's mark, and so can end a row after its first sign or number.
+    pub(super) fn unmarked() -> Self {
+        Self { has_word: true, ..Self::default() }
+    }
+
     /// Returns the rows that have ended.
     pub(super) fn feed(&mut self, text: &str, columns: usize) -> String {
         let mut out = String::new();
@@ -111,9 +131,9 @@ impl Wrapper {
 
     /// Returns whether it is shown, which a space at the edge is not.
     fn place_character(&mut self, c: char, columns: usize, out: &mut String) -> bool {
-        let overflows = self.used + columns_of(c) > columns;
-        // Scripts that have no spaces can be cut before any letter.
-        if c == ' ' && overflows || self.has_word && columns_of(c) == 2 && c.is_alphanumeric() {
+        let (before, taken) = (self.ruler.last, self.ruler.columns(c));
+        let overflows = self.used + taken > columns;
+        if c == ' ' && overflows || self.has_word && can_break(before, c) {
             self.mark();
         }
         if let Some((byte, column, style)) = self.place.take_if(|_| overflows) {
@@ -125,8 +145,8 @@ impl Wrapper {
         if c == ' ' && overflows {
             return false;
         }
-        self.used += columns_of(c);
-        self.has_word |= c.is_alphabetic() || self.indent.is_some();
+        self.used += taken;
+        self.has_word |= c.is_alphabetic() || taken == 2 || self.indent.is_some();
         true
     }
 }
@@ -164,6 +184,28 @@ mod tests {
             "• one two \n  three four\n12. 日本語の\n    文章です\n    and \n    http://example.com/long\n    x\n"
         );
         assert!(wrapped.contains(&format!("{RESET}\n  {BOLD}three")), "{wrapped:?}");
+    }
+
+    #[test]
+    fn no_row_starts_with_closing_punctuation_or_a_mark_nor_ends_with_an_opening_one() {
+        let wrapped = |text: &str, columns| Wrapper::default().feed(&format!("{text}\n"), columns);
+        assert_eq!(wrapped("这是测试。然后（再）试", 8), "这是测\n试。然后\n（再）试\n");
+        assert_eq!(wrapped("新しいサーバーを使ってcargoを", 8), "新しい\nサーバー\nを使って\ncargoを\n");
+        assert_eq!(wrapped("🦀🦀👍🏽🦀", 6), "🦀🦀\n👍🏽🦀\n");
+        let text = "設定は「ちょっと」（例：サーバー）変わる。ọ̀rọ̀ àṣẹ、か\u{3099}！";
+        for columns in 2..40 {
+            for row in wrapped(text, columns).lines().skip(1) {
+                assert!(!row.starts_with([
+                    '。', '、', '」', '）', '：', '！', 'ー', 'ょ', 'っ', '\u{300}', '\u{3099}'
+                ]));
+                assert!(!row.ends_with(['「', '（']), "{columns}: {row}");
+            }
+        }
+    }
+
+    #[test]
+    fn marks_take_no_column_and_an_emoji_takes_two() {
+        assert_eq!(["ọ̀rọ̀", "日本ｙ", "⚠\u{fe0f}", "⭐\u{fe0f}", "🦀"].map(width), [3, 6, 2, 2, 2]);
     }
 
     #[test]

@@ -8,6 +8,7 @@ use palisade_agent::{Ending, Event, Kind};
 use palisade_model::Usage;
 use palisade_policy::Need;
 use palisade_runtime::Outcome;
+use palisade_words::{decimal, retold, t};
 use tokio::sync::mpsc::UnboundedReceiver;
 use tokio::sync::watch;
 
@@ -25,8 +26,6 @@ const NOTICEABLE: Duration = Duration::from_millis(250);
 const SPINNER: [char; 8] = ['⠋', '⠙', '⠸', '⢰', '⣠', '⣄', '⡆', '⠇'];
 const STEERED_LINES: usize = 12;
 const STEERED_CHARACTERS: usize = 1000;
-const STOP_HINT: &str = " (Ctrl-C stops)";
-const TYPING_HINT: &str = " · type to steer";
 
 pub(crate) struct Screen {
     console: Console,
@@ -120,9 +119,9 @@ impl Screen {
             };
             match event.map(|event| event.map(|event| event.kind)) {
                 Some(None) => bail!("the agent ended unexpectedly"),
-                Some(Some(Kind::ApprovalNeeded { id, question, need, text })) => {
+                Some(Some(Kind::ApprovalNeeded { id, question, need, .. })) => {
                     self.under(&id, |_| String::new())?;
-                    self.notify(&format!("Allow {text}?"));
+                    self.notify(&t!("ask-allow", need = super::need::hinted(&need)));
                     self.console.show(Live::default())?;
                     let rejected = !ask(question, &need)? && !self.is_headless();
                     self.calls
@@ -154,7 +153,7 @@ impl Screen {
             Kind::Reasoning { text } => self.reasoning(&text)?,
             Kind::Calling { bytes } => {
                 self.end_prose()?;
-                self.busy = Some(format!("writing a call, {bytes} bytes"));
+                self.busy = Some(t!("draw-writing-call", bytes));
             }
             Kind::Argument(argument) => {
                 self.end_prose()?;
@@ -162,12 +161,10 @@ impl Screen {
             }
             Kind::Waiting { .. } if self.console.is_live => {}
             Kind::Reply { text, .. } => self.end_reply(&text)?,
-            Kind::Waiting { seconds } => {
-                self.line(DIM, &format!("The model has been silent for {seconds} s."))?
-            }
+            Kind::Waiting { seconds } => self.line(DIM, &t!("draw-silent", seconds))?,
             Kind::Retry { attempt, delay_ms, cause } => {
-                let seconds = delay_ms as f64 / 1000.0;
-                self.line(WARNING, &format!("Retry {attempt} in {seconds:.1} s: {cause}"))?;
+                let seconds = decimal(delay_ms as f64 / 1000.0, 1);
+                self.line(WARNING, &t!("draw-retry", attempt, seconds, cause = retold(&cause)))?;
             }
             Kind::ToolStarted { id, tool, arguments } => {
                 self.calls.push(Call::new(id.clone(), &tool, &arguments, columns()));
@@ -189,9 +186,7 @@ impl Screen {
                 }
                 self.since = Instant::now();
             }
-            Kind::PrefixReset { reason } => {
-                self.line(DIM, &format!("The prompt cache starts afresh ({reason})."))?
-            }
+            Kind::PrefixReset { reason } => self.line(DIM, &t!("draw-prefix-reset", reason))?,
             Kind::Checked { by, command, failure, detail, tests_changed, tests_removed } => {
                 let (style, text) = match failure {
                     Some(class) => super::checks::failed(&by, &class, &detail.unwrap_or_default()),
@@ -200,43 +195,40 @@ impl Screen {
                 self.line(style, &text)?;
             }
             Kind::ModeChanged { .. } | Kind::Summarising | Kind::Summarised { .. } => {}
-            Kind::Notice { text } => self.line(WARNING, &text)?,
+            Kind::Notice { text } => self.line(WARNING, &retold(&text))?,
             Kind::Compacted { before, after, asked } => {
                 let text = match before == after {
-                    true => format!("The session stays at about {after} tokens."),
+                    true => t!("draw-not-compacted", after),
                     false => {
-                        format!("Compacted from about {before} tokens to {after}. The log keeps everything.")
+                        t!("draw-compacted", before, after)
                     }
                 };
                 self.line(DIM, &text)?;
                 return Ok(asked.then_some(Status::Done));
             }
             Kind::ProfileChanged { profile } => {
-                self.line(DIM, &format!("The profile is now {profile}."))?;
+                self.line(DIM, &t!("draw-profile", profile))?;
                 return Ok(Some(Status::Done));
             }
             Kind::Reviewed { written, waiting, asked } => {
                 if !written.is_empty() {
-                    self.line(DIM, &format!("  Wrote {}.", written.join(", ")))?;
+                    self.line(DIM, &format!("  {}", t!("draw-wrote", paths = written.join(", "))))?;
                 }
                 if asked && waiting > 0 {
-                    self.line(WARNING, "Changes still wait, and are not on disk. /review shows them.")?;
+                    self.line(WARNING, &t!("draw-changes-wait"))?;
                 }
                 return Ok(asked.then_some(Status::Done));
             }
             Kind::Rewound { to: None } => return Ok(Some(Status::Failed)),
             Kind::Rewound { to: Some(turn) } => {
-                self.line(
-                    DIM,
-                    &format!("The conversation is as it was before turn {turn}. The log keeps everything."),
-                )?;
+                self.line(DIM, &t!("draw-rewound", turn))?;
                 return Ok(Some(Status::Done));
             }
             Kind::Failover { from, to, cause } => {
-                self.line(WARNING, &format!("{from} failed, so {to} is asked: {cause}"))?
+                self.line(WARNING, &t!("draw-failover", from, to, cause = retold(&cause)))?
             }
             Kind::TurnFinished { outcome, cause, usage, session_usage } => {
-                self.end_turn(outcome, &cause.unwrap_or_default(), usage, session_usage)?;
+                self.end_turn(outcome, &retold(&cause.unwrap_or_default()), usage, session_usage)?;
                 return Ok(Some(outcome.into()));
             }
             Kind::SessionStarted { .. } | Kind::TurnStarted { .. } | Kind::ApprovalNeeded { .. } => {}
@@ -247,7 +239,7 @@ impl Screen {
     /// A long paste is not shown again.
     fn steered(&mut self, text: &str) -> io::Result<()> {
         let lines = Vec::from_iter(text.lines().take(STEERED_LINES)).join("\n");
-        let shown = format!("{lines:.STEERED_CHARACTERS$}");
+        let shown = super::text::start(&lines, STEERED_CHARACTERS);
         self.line(BOLD, &format!("> {shown}{}", if shown.len() < text.len() { "…" } else { "" }))
     }
 
@@ -257,7 +249,7 @@ impl Screen {
             return Ok(());
         }
         self.end_thought()?;
-        self.busy = Some("writing".to_owned());
+        self.busy = Some(t!("draw-writing"));
         let Some(prose) = &mut self.prose else { return Ok(()) };
         let gap = self.current.take().is_some() | std::mem::take(&mut self.after_thought);
         let drawn = if gap { "\n" } else { "" }.to_owned() + &prose.feed(text, columns());
@@ -266,7 +258,7 @@ impl Screen {
     }
 
     fn reasoning(&mut self, text: &str) -> io::Result<()> {
-        self.busy = Some("thinking".to_owned());
+        self.busy = Some(t!("draw-thinking"));
         if !self.settings.reasoning || self.thought.is_none() && text.trim().is_empty() {
             return Ok(());
         }
@@ -307,23 +299,26 @@ impl Screen {
         self.end_prose()?;
         self.console.append(&std::mem::take(&mut self.answer), Stream::Out)?;
         if !self.is_headless() && usage.input > 0 {
-            let total = (session != usage).then(|| format!("; this session: {}", spending(session)));
-            self.line(DIM, &(spending(usage) + &total.unwrap_or_default()))?;
+            let text = match session == usage {
+                true => spending(usage),
+                false => t!("draw-turn-and-session", turn = spending(usage), session = spending(session)),
+            };
+            self.line(DIM, &text)?;
         }
         match outcome {
-            Ending::Done | Ending::Refused => self.notify("The turn is done."),
-            Ending::Failed | Ending::Limit => self.notify(&format!("The turn has stopped: {cause}.")),
+            Ending::Done | Ending::Refused => self.notify(&t!("draw-turn-done")),
+            Ending::Failed | Ending::Limit => self.notify(&t!("draw-turn-stopped", cause)),
             Ending::Interrupted => {}
         }
         match outcome {
             Ending::Refused if self.is_headless() || self.replaying => {
-                self.line(WARNING, &format!("Refused: {cause}."))
+                self.line(WARNING, &t!("draw-refused", cause))
             }
             Ending::Done | Ending::Refused => Ok(()),
-            Ending::Failed => self.line(BAD, &format!("Failed: {cause}")),
+            Ending::Failed => self.line(BAD, &t!("draw-failed", text = cause)),
             // Each limit names its own way out.
-            Ending::Limit => self.line(WARNING, &format!("Stopped: {cause}.")),
-            Ending::Interrupted => self.line(WARNING, "Interrupted."),
+            Ending::Limit => self.line(WARNING, &t!("draw-stopped", cause)),
+            Ending::Interrupted => self.line(WARNING, &t!("draw-interrupted")),
         }
     }
 
@@ -376,16 +371,17 @@ impl Screen {
 
     fn status(&self, invites: bool) -> String {
         let doing = match self.calls.first() {
-            Some(call) if call.line.trim().is_empty() => format!("running {}", call.tool),
+            Some(call) if call.line.trim().is_empty() => t!("draw-running", tool = call.tool),
             Some(call) => call.line.clone(),
-            None => self.busy.clone().unwrap_or("waiting for the model".to_owned()),
+            None => self.busy.clone().unwrap_or_else(|| t!("draw-waiting")),
         };
         let spinner = SPINNER[(self.began.elapsed().as_millis() / TICK.as_millis()) as usize % SPINNER.len()];
-        let status = format!("{spinner} {} s: {doing}", self.since.elapsed().as_secs());
         let status =
-            fitted(&status, columns().saturating_sub(STOP_HINT.len()).max(columns() / 2)) + STOP_HINT;
-        let has_room = width(&status) + width(TYPING_HINT) <= columns();
-        styled(DIM, &(status + if invites && has_room { TYPING_HINT } else { "" }))
+            format!("{spinner} {}", t!("draw-spinner", seconds = self.since.elapsed().as_secs(), doing));
+        let (stop, steer) = (format!(" {}", t!("draw-stop-hint")), format!(" · {}", t!("draw-typing-hint")));
+        let status = fitted(&status, columns().saturating_sub(width(&stop)).max(columns() / 2)) + &stop;
+        let has_room = width(&status) + width(&steer) <= columns();
+        styled(DIM, &(status + if invites && has_room { steer.as_str() } else { "" }))
     }
 }
 
@@ -395,10 +391,13 @@ fn columns() -> usize {
 }
 
 pub(crate) fn dollars(cost: f64) -> String {
-    format!("${cost:.*}", if cost < 1.0 { 4 } else { 2 })
+    t!("draw-dollars", amount = decimal(cost, if cost < 1.0 { 4 } else { 2 }))
 }
 
 pub(crate) fn spending(Usage { input, cached, output, cost_usd, .. }: Usage) -> String {
-    let cost = cost_usd.map(|cost| format!(", {}", dollars(cost)));
-    format!("{input} tokens in ({cached} cached), {output} out{}", cost.unwrap_or_default())
+    let tokens = t!("draw-tokens", input, cached, output);
+    match cost_usd {
+        Some(cost) => t!("draw-tokens-and-cost", tokens, cost = dollars(cost)),
+        None => tokens,
+    }
 }

@@ -2,6 +2,7 @@
 
 use anstyle::Style;
 
+use super::columns::{flush_right, padded, wrapped};
 use super::markdown::inline;
 use super::rows::{Wrapper, width};
 use super::{BOLD, DIM, clean, styled};
@@ -38,9 +39,9 @@ pub(super) fn table(text: &str, columns: usize) -> Option<String> {
     Some(drawn.next()? + &line + &String::from_iter(drawn))
 }
 
-/// Wide scripts can be cut anywhere, and so do not count.
+/// The widest piece that cannot be wrapped.
 fn longest_word(cell: &str) -> usize {
-    clean(cell).split(|c: char| c == ' ' || c > '\u{2e7f}').map(width).max().unwrap_or(0)
+    wrapped(&clean(cell), 1).iter().map(|piece| width(piece)).max().unwrap_or(0)
 }
 
 fn cells(line: &str) -> Vec<String> {
@@ -51,21 +52,20 @@ fn cells(line: &str) -> Vec<String> {
 }
 
 fn row_of(cells: &[String], widths: &[usize], rule: &[String]) -> String {
-    let wrapped = |(cell, width): (&String, &usize)| Wrapper::default().feed(&format!("{cell}\n"), *width);
-    let cells = Vec::from_iter(cells.iter().zip(widths).map(wrapped));
+    let wrap = |(cell, width): (&String, &usize)| Wrapper::unmarked().feed(&format!("{cell}\n"), *width);
+    let cells = Vec::from_iter(cells.iter().zip(widths).map(wrap));
     let (mut cells, mut out) =
         (Vec::from_iter(cells.iter().map(|cell| cell.lines().peekable())), String::new());
     while cells.iter_mut().any(|cell| cell.peek().is_some()) {
-        let padded = cells.iter_mut().zip(widths).zip(rule).map(|((cell, room), rule)| {
+        let aligned = cells.iter_mut().zip(widths).zip(rule).map(|((cell, room), rule)| {
             let text = cell.next().unwrap_or_default();
-            let padding = " ".repeat(room.saturating_sub(width(text)));
             if rule.ends_with(':') && !rule.starts_with(':') {
-                padding + text
+                flush_right(text, *room)
             } else {
-                format!("{text}{padding}")
+                padded(text, *room)
             }
         });
-        out += Vec::from_iter(padded).join(GAP).trim_end();
+        out += Vec::from_iter(aligned).join(GAP).trim_end();
         out.push('\n');
     }
     out
@@ -88,4 +88,22 @@ fn a_table_is_lined_up_and_its_widest_column_wraps_in_a_narrow_window() {
         [drawn(text, 12), drawn("| a |\n| b |\n", 80), drawn("|a|\n|-|\n|b|c|", 80)],
         [None, None, None]
     );
+}
+
+#[test]
+fn the_last_column_starts_in_one_place_whatever_the_script_and_the_window() {
+    let pieces =
+        ["語", "。", "「", "」", "ー", "ọ̀rọ̀ ", "configuration", " ", "🦀", "⚠\u{fe0f}", "⭐\u{fe0f}"];
+    let (mut random, mut tables) = (fastrand::Rng::with_seed(14), 0);
+    for _ in 0..1000 {
+        let mut cell = || String::from_iter((0..12).map(|_| pieces[random.usize(..pieces.len())]));
+        let text = format!("| {} | # |\n|-|-|\n| {} | # |\n", cell(), cell());
+        let columns = random.usize(12..60);
+        let Some(drawn) = table(&text, columns).map(|rows| clean(&rows)) else { continue };
+        let starts = Vec::from_iter(drawn.lines().filter_map(|row| Some(width(row.split_once('#')?.0))));
+        assert!(starts.len() == 2 && starts[0] == starts[1], "{drawn}");
+        assert!(drawn.lines().all(|row| width(row) <= columns), "{columns}:\n{drawn}");
+        tables += 1;
+    }
+    assert!(tables > 300, "{tables}");
 }

@@ -1,6 +1,10 @@
 //! Makes untrusted text safe to print.
 
 use anstream::adapter::StripStr;
+use unicode_width::UnicodeWidthChar;
+
+/// No script puts more on one letter.
+const MARKS: usize = 4;
 
 /// Strips escape sequences from text that arrives in pieces.
 #[derive(Default)]
@@ -37,12 +41,17 @@ pub(crate) fn spelled(text: &str) -> String {
     text.chars().map(|c| if is_hidden(c) { c.escape_default().to_string() } else { c.to_string() }).collect()
 }
 
-/// At most so many characters, and a mark if there were more.
+/// So many characters, and the accents that follow the last of them.
+pub(super) fn start(text: &str, characters: usize) -> &str {
+    let end = text.char_indices().nth(characters).map_or(text.len(), |(end, _)| end);
+    let marks = text[end..].chars().take(MARKS).take_while(|c| c.width() == Some(0));
+    &text[..end + marks.map(char::len_utf8).sum::<usize>()]
+}
+
+/// The same, and a mark if there were more.
 pub(super) fn shortened(text: &str, characters: usize) -> String {
-    match text.char_indices().nth(characters) {
-        Some((end, _)) => format!("{}…", &text[..end]),
-        None => text.to_owned(),
-    }
+    let start = start(text, characters);
+    format!("{start}{}", if start.len() < text.len() { "…" } else { "" })
 }
 
 #[cfg(test)]
@@ -53,6 +62,11 @@ mod tests {
     fn sequences_go_and_the_text_around_them_stays() {
         assert_eq!(clean("a\x1b[2Jb\x1b]52;c;x\x07c\r\x08\u{9b}\u{202e}é\x1b]0;open\nnext"), "abcé\nnext");
         assert_eq!(spelled("rm\x1b[8m\r"), r"rm\u{1b}[8m\r");
+    }
+
+    #[test]
+    fn a_letter_that_is_kept_keeps_its_tone_mark() {
+        assert_eq!([1, 3, 9].map(|characters| shortened("ọ̀rọ̀ mi", characters)), ["ọ̀…", "ọ̀r…", "ọ̀rọ̀ mi"]);
     }
 
     #[test]

@@ -3,10 +3,12 @@
 use anyhow::Result;
 use palisade_policy::Need;
 use palisade_runtime::Answer;
+use palisade_words::t;
 use rustix::termios::{self, QueueSelector};
 
 use super::terminal::{self, Typed, say};
 use crate::draw::{self, WARNING};
+use crate::language::{means_no, means_yes, narrowed};
 
 /// `None` if the user interrupts.
 pub(crate) fn ask(need: &Need) -> Result<Option<Answer>> {
@@ -19,22 +21,26 @@ pub(crate) fn ask(need: &Need) -> Result<Option<Answer>> {
         Need::Outside(command) => (Some(command), true),
         _ => (None, matches!(need, Need::Read(_))),
     };
-    let again = if again { " The command then runs from its start." } else { "" };
-    if let Need::Announced { service, change } = need {
-        // The bar keeps a connector's lines from passing for the host's.
-        let lines = String::from_iter(change.lines().map(|line| format!("\n  │ {}", draw::spelled(line))));
-        say(WARNING, &format!("  Allow this change to {service}?{lines}"))?;
-    } else {
-        say(WARNING, &format!("  Allow {}?{again}", draw::spelled(&need.to_string())))?;
-    }
+    let question = match need {
+        Need::Announced { service, change } => {
+            // The bar keeps a connector's lines from passing for the host's.
+            let lines =
+                String::from_iter(change.lines().map(|line| format!("\n  │ {}", draw::spelled(line))));
+            t!("ask-allow-change", service) + &lines
+        }
+        _ if again => t!("ask-allow-and-rerun", need = draw::spelled(&draw::worded(need))),
+        _ => t!("ask-allow", need = draw::spelled(&draw::worded(need))),
+    };
+    say(WARNING, &format!("  {question}"))?;
     let choices = [
-        Some("y once"),
-        need.can_last().then_some("a always here"),
-        command.map(|_| "e edit"),
-        Some("n [reason] no"),
+        Some(format!("y {}", t!("ask-once"))),
+        need.can_last().then(|| format!("a {}", t!("ask-always"))),
+        command.map(|_| format!("e {}", t!("ask-edit"))),
+        Some(format!("n {}", t!("ask-reject"))),
     ];
+    let choices = Vec::from_iter(choices.into_iter().flatten());
     loop {
-        return Ok(Some(match (choose(&Vec::from_iter(choices.into_iter().flatten()))?, command) {
+        return Ok(Some(match (choose(&choices)?, command) {
             (None, _) => return Ok(None),
             (Some(('y', _)), _) => Answer::Once,
             (Some(('a', _)), _) => Answer::Always,
@@ -53,30 +59,43 @@ pub(crate) fn ask(need: &Need) -> Result<Option<Answer>> {
 /// The answer is a whole line, typed after the question, so that no stray key gives one.
 pub(super) fn choose(choices: &[impl AsRef<str>]) -> Result<Option<(char, String)>> {
     let choices = Vec::from_iter(choices.iter().map(AsRef::as_ref));
-    let (prompt, mut editor) = (format!("  {}: ", choices.join(", ")), terminal::editor()?);
+    let (prompt, mut editor) = (prompt(&format!("  {}", choices.join(", "))), terminal::editor()?);
     loop {
         termios::tcflush(std::io::stdin(), QueueSelector::IFlush)?;
         let Typed::Line(line) = terminal::read(&mut editor, &prompt, "")? else { return Ok(None) };
-        let (word, reason) = line.trim().split_once(' ').unwrap_or((line.trim(), ""));
-        let letter = match word.to_lowercase().as_str() {
-            "y" | "yes" => 'y',
-            "a" | "always" => 'a',
-            "n" | "no" => 'n',
-            "e" | "edit" => 'e',
-            "f" | "file" => 'f',
-            "h" | "hunk" => 'h',
-            "r" | "revise" => 'r',
-            "" => continue,
-            _ => '?',
-        };
+        let (word, reason) = line.trim().split_once([' ', '\u{3000}']).unwrap_or((line.trim(), ""));
+        if word.is_empty() {
+            continue;
+        }
+        let letter = letter(word);
         if choices.iter().any(|choice| choice.starts_with(letter))
             && (matches!(letter, 'n' | 'r') || reason.is_empty())
         {
             return Ok(Some((letter, reason.trim().to_owned())));
         }
         editor.add_history_entry(&line)?;
-        say(draw::DIM, "  That is no answer. Start with one of the letters; Up brings it back.")?;
+        say(draw::DIM, &format!("  {}", t!("ask-no-answer")))?;
     }
+}
+
+/// The letter that a word answers with. A language adds only its words for yes and no, so it
+/// gives no key a wider meaning.
+fn letter(word: &str) -> char {
+    match narrowed(word).to_lowercase().as_str() {
+        "a" | "always" => 'a',
+        "e" | "edit" => 'e',
+        "f" | "file" => 'f',
+        "h" | "hunk" => 'h',
+        "r" | "revise" => 'r',
+        word if means_no(word) => 'n',
+        word if means_yes(word) => 'y',
+        _ => '?',
+    }
+}
+
+/// With what stands between a question and the cursor.
+pub(super) fn prompt(question: &str) -> String {
+    t!("ask-prompt", question) + " "
 }
 
 /// A line that the user types, which is empty if they interrupt. `None` if there is nobody to ask.
@@ -88,18 +107,35 @@ pub(crate) fn answer(question: &str) -> Result<Option<String>> {
     say(WARNING, before)?;
     termios::tcflush(std::io::stdin(), QueueSelector::IFlush)?;
     Ok(Some(match terminal::read(&mut terminal::editor()?, question, "")? {
-        Typed::Line(line) => line.trim().to_lowercase(),
+        Typed::Line(line) => narrowed(&line).trim().to_lowercase(),
         Typed::Interrupt | Typed::End => String::new(),
     }))
 }
 
 pub(crate) fn confirm(question: &str) -> Result<Option<bool>> {
-    Ok(answer(&format!("{question} y/N: "))?.map(|word| word == "y" || word == "yes"))
+    Ok(answer(&prompt(&format!("{question} y/N")))?.map(|word| means_yes(&word)))
 }
 
 /// Whether the user trusts this folder, whose config asks for these things.
 pub(crate) fn ask_trust(request: &str) -> Result<bool> {
-    let question =
-        format!("This folder asks for more than your config allows:\n{request}\nTrust it until it changes?");
+    let question = format!("{}\n{request}\n{}", t!("ask-folder-wants"), t!("ask-trust"));
     Ok(confirm(&question)? == Some(true))
+}
+
+#[test]
+fn every_key_means_in_each_language_what_it_does_in_english() {
+    use palisade_words::Language;
+
+    let keys = Vec::from_iter(('a'..='z').map(String::from).chain(["yes", "no", "always"].map(String::from)));
+    let letters = || String::from_iter(keys.iter().map(|key| letter(key)));
+    let english = letters();
+    assert_eq!(english, "a???ef?h?????n???r??????y?yna");
+    for language in Language::all() {
+        language.speak(|| {
+            assert_eq!(letters(), english, "{language:?}");
+            assert_eq!(["ｙ", "Ｎ", "ＹＥＳ", "ａ", "あ"].map(letter), ['y', 'n', 'y', 'a', '?']);
+            assert!(t!("ask-yes-words").split(' ').all(|word| letter(word) == 'y'), "{language:?}");
+            assert!(t!("ask-no-words").split(' ').all(|word| letter(word) == 'n'), "{language:?}");
+        });
+    }
 }

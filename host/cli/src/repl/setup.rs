@@ -4,10 +4,13 @@ use anstyle::Style;
 use anyhow::Result;
 use palisade_model::{Address, Model, Provider, expand};
 use palisade_secrets::variable;
+use palisade_words::{retold, t};
 use rustyline::DefaultEditor;
 
+use super::approval::prompt;
 use super::terminal::{self, Typed, say};
 use crate::draw::{BAD, BOLD, DIM};
+use crate::language::{means_yes, narrowed};
 use crate::models::{self, Directory};
 use crate::wiring::Setting;
 use crate::{choose, config, credentials};
@@ -22,21 +25,24 @@ pub(super) struct Left;
 struct Questions(DefaultEditor);
 
 pub(super) async fn run(setting: &Setting) -> Result<Model> {
-    say(BOLD, "Palisade needs a model, and found no API key and no local server.")?;
+    say(BOLD, &t!("setup-needs-model"))?;
     let mut questions = Questions(terminal::editor()?);
     let (directory, wanted) = choose::wanted(setting)?;
     let names: Vec<_> = directory.providers.iter().map(|(name, _)| name.clone()).collect();
     loop {
-        let Ok((name, known)) = directory.provider(&questions.pick("Provider", &names, None)?) else {
-            say(BAD, "Type one of the numbers.")?;
+        let Ok((name, known)) = directory.provider(&questions.pick(&t!("setup-provider"), &names, None)?)
+        else {
+            say(BAD, &t!("setup-type-number"))?;
             continue;
         };
         let (mut provider, base_url) = (known.clone(), questions.address(known)?);
         provider.base_url = base_url.clone().or(provider.base_url);
         // A key is stored under its address.
         let key = match provider.api_key.as_ref().and(Directory::key_name(&provider)) {
-            Some(_) if provider.needs_key() => terminal::read_secret("API key: ")?.ok_or(Left)?,
-            Some(_) => terminal::read_secret("API key, if it needs one: ")?.ok_or(Left)?,
+            Some(_) if provider.needs_key() => {
+                terminal::read_secret(&prompt(&t!("setup-key")))?.ok_or(Left)?
+            }
+            Some(_) => terminal::read_secret(&prompt(&t!("setup-optional-key")))?.ok_or(Left)?,
             None => String::new(),
         };
         let key = Some(key).filter(|key| !key.is_empty());
@@ -48,13 +54,14 @@ pub(super) async fn run(setting: &Setting) -> Result<Model> {
             }
         };
 
-        say(DIM, &format!("Asking {} for its models.", endpoint.address))?;
+        say(DIM, &t!("setup-asking", address = endpoint.address))?;
         let models = match models::list(&endpoint, models::LIST).await {
             Ok(models) => models.into_iter().map(|facts| facts.model).collect(),
             Err(error) => {
                 say(BAD, &format!("{error:#}"))?;
                 // A gateway may serve replies and no list.
-                if !questions.ask("Use it anyway? y/n", Some("n"))?.to_lowercase().starts_with('y') {
+                let answer = questions.ask(&format!("{} y/n", t!("setup-anyway")), Some("n"))?.to_lowercase();
+                if !answer.starts_with('y') && !means_yes(&answer) {
                     continue;
                 }
                 Vec::new()
@@ -64,13 +71,14 @@ pub(super) async fn run(setting: &Setting) -> Result<Model> {
             .model
             .as_deref()
             .filter(|model| models.is_empty() || models.iter().any(|listed| listed == model));
-        let model = questions.pick("Model", &models, default.or(models.first().map(String::as_str)))?;
+        let model =
+            questions.pick(&t!("setup-model"), &models, default.or(models.first().map(String::as_str)))?;
 
         if let Some(key) = &key {
             setting.secrets.note(key);
             let place =
                 credentials::save(&setting.home.credentials, &endpoint.address.to_string(), key, false)?;
-            say(DIM, &format!("The key is saved. {place}"))?;
+            say(DIM, &t!("setup-key-saved", place = retold(&place)))?;
         }
         config::change(&setting.home.config, |document| {
             document["provider"] = toml_edit::value(name);
@@ -79,7 +87,7 @@ pub(super) async fn run(setting: &Setting) -> Result<Model> {
                 document["base_url"] = toml_edit::value(base_url);
             }
         })?;
-        say(DIM, &format!("Saved in {}.\n", setting.home.config.display()))?;
+        say(DIM, &(t!("setup-saved", path = setting.home.config.display()) + "\n"))?;
         directory.adopt(&endpoint);
         let first = directory.client(&endpoint, &model, wanted);
         return Ok(choose::cast(setting, directory, first).await);
@@ -94,7 +102,7 @@ impl Questions {
         }
         let usual = provider.base_url.as_ref().and_then(|base_url| expand(base_url, &variable).ok());
         loop {
-            let address = self.ask("Address, such as http://localhost:8080/v1", usual.as_deref())?;
+            let address = self.ask(&t!("setup-address"), usual.as_deref())?;
             match Address::new(provider.wire(), &address) {
                 Ok(_) => return Ok(Some(address).filter(|address| Some(address) != usual.as_ref())),
                 Err(error) => say(BAD, &error.to_string())?,
@@ -103,13 +111,14 @@ impl Questions {
     }
 
     fn ask(&mut self, question: &str, default: Option<&str>) -> Result<String> {
-        let prompt = default.map_or(format!("{question}: "), |default| format!("{question} [{default}]: "));
+        let prompt =
+            prompt(&default.map_or(question.to_owned(), |default| format!("{question} [{default}]")));
         loop {
             let Typed::Line(line) = terminal::read(&mut self.0, &crate::draw::clean(&prompt), "")? else {
                 return Err(Left.into());
             };
             if let Some(answer) = Some(line.trim()).filter(|line| !line.is_empty()).or(default) {
-                return Ok(answer.to_owned());
+                return Ok(narrowed(answer));
             }
         }
     }
@@ -120,13 +129,13 @@ impl Questions {
             say(Style::new(), &format!("  {}. {choice}", index + 1))?;
         }
         if choices.len() > LISTED_MODELS {
-            say(DIM, &format!("  and {} more, by name", choices.len() - LISTED_MODELS))?;
+            say(DIM, &format!("  {}", t!("setup-more", count = choices.len() - LISTED_MODELS)))?;
         }
         loop {
             let answer = self.ask(question, default)?;
             match answer.parse::<usize>().map(|number| choices.get(number.wrapping_sub(1))) {
                 Ok(Some(choice)) => return Ok(choice.clone()),
-                Ok(None) if !choices.is_empty() => say(BAD, "That number is not in the list.")?,
+                Ok(None) if !choices.is_empty() => say(BAD, &t!("setup-unlisted-number"))?,
                 Ok(None) | Err(_) => return Ok(answer),
             }
         }

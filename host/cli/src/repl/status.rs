@@ -8,6 +8,7 @@ use palisade_agent::{Command, Mode};
 use palisade_history::window::{self, Context};
 use palisade_model::Item;
 use palisade_policy::Profile;
+use palisade_words::{decimal, t};
 
 use super::Repl;
 use crate::draw::{self, BOLD, DIM, WARNING, styled};
@@ -17,8 +18,8 @@ const CROWDED_PERCENT: u64 = 80;
 const GAP: &str = " · ";
 const GOAL_COLUMNS: usize = 30;
 const BAR_COLUMNS: usize = 40;
-/// Of a row of the breakdown, before its bar.
-const FIGURE_COLUMNS: usize = 31;
+/// Of a row of the breakdown, before its bar and besides its name.
+const FIGURE_COLUMNS: usize = 17;
 
 impl Repl {
     async fn measure(&self) -> Result<Context> {
@@ -37,20 +38,27 @@ impl Repl {
             window::prefix_bytes(&context.system, &context.tools) + window::bytes(&context.items),
         );
         let fill = match context.window.map(|window| (percent(used, window), rounded(window))) {
-            Some((share @ CROWDED_PERCENT.., window)) => styled(WARNING, &format!("{share}% of {window}")),
-            Some((share, window)) => styled(DIM, &format!("{share}% of {window}")),
-            None => styled(DIM, &format!("{} tokens", rounded(used))),
+            Some((share @ CROWDED_PERCENT.., window)) => styled(WARNING, &t!("status-share", share, window)),
+            Some((share, window)) => styled(DIM, &t!("status-share", share, window)),
+            None => styled(DIM, &t!("status-tokens", tokens = rounded(used))),
         };
-        let limit = self.model.spending_limit().map(|limit| format!(" of ${limit:.2}")).unwrap_or_default();
-        let cost = context.spent.cost_usd.map(|cost| styled(DIM, &(draw::dollars(cost) + &limit)));
+        let cost = context.spent.cost_usd.map(draw::dollars).map(|cost| match self.model.spending_limit() {
+            Some(limit) => {
+                t!("status-cost-of-limit", cost, limit = t!("draw-dollars", amount = decimal(limit, 2)))
+            }
+            None => cost,
+        });
+        let cost = cost.map(|cost| styled(DIM, &cost));
         let profile = (self.profile != Profile::Standard).then(|| styled(BOLD, &self.profile.to_string()));
         let mode = Some(self.setting.course.mode()).filter(|mode| *mode != Mode::default());
-        let mode = mode.map(|mode| styled(BOLD, &format!("{mode} mode")));
-        let goal = self.setting.course.checks.goal().map(|goal| format!("goal: {}", draw::spelled(&goal)));
+        let mode = mode.map(|mode| styled(BOLD, &t!("status-mode", mode)));
+        let goal =
+            self.setting.course.checks.goal().map(|goal| t!("status-goal", goal = draw::spelled(&goal)));
         let goal = goal.map(|goal| styled(DIM, &draw::fitted(&goal, GOAL_COLUMNS)));
         let index = crate::code::Keeper::of(&self.parts.surroundings).and_then(|keeper| keeper.progress());
-        let index = index
-            .map(|(done, total)| styled(DIM, &format!("indexing {}%", percent(done.into(), total.into()))));
+        let index = index.map(|(done, total)| {
+            styled(DIM, &t!("status-indexing", share = percent(done.into(), total.into())))
+        });
         let facts = Vec::from_iter([Some(fill), cost, mode, profile, goal, index].into_iter().flatten());
         let line = status_line(&draw::clean(&self.model.origin()), &facts, draw::size().0 - 1);
         Ok(writeln!(anstream::stdout(), "{line}")?)
@@ -61,24 +69,29 @@ impl Repl {
         let parts = breakdown(&context, self.parts.toolbox.catalogue().map_or(0, |text| text.len()));
         let used = parts.iter().map(|(_, tokens)| tokens).sum::<u64>();
         let whole = context.window.unwrap_or(used);
-        let of_window = context.window.map_or(String::new(), |window| format!(" of {window}"));
-        let mut out = styled(BOLD, &format!("About {used}{of_window} tokens")) + "\n";
-        let room = columns.saturating_sub(FIGURE_COLUMNS + 1).min(BAR_COLUMNS) as u64;
-        let free = context.window.map(|window| ("Free", window.saturating_sub(used)));
-        for (name, tokens) in parts.into_iter().chain(free) {
+        let heading = match context.window {
+            Some(window) => t!("status-used-of-window", used, window),
+            None => t!("status-used", used),
+        };
+        let mut out = styled(BOLD, &heading) + "\n";
+        let free = context.window.map(|window| (t!("status-free"), window.saturating_sub(used)));
+        let names = parts.iter().chain(&free).map(|(name, _)| draw::width(name) + 1).max().unwrap_or(0);
+        let room = columns.saturating_sub(names + FIGURE_COLUMNS + 1).min(BAR_COLUMNS) as u64;
+        for (index, (name, tokens)) in parts.iter().chain(&free).enumerate() {
             let cells = (tokens * room).div_ceil(whole.max(1)).min(room) as usize;
-            let (cell, style) = if name == "Free" { ("░", DIM) } else { ("█", Style::new()) };
+            let (cell, style) = if index == parts.len() { ("░", DIM) } else { ("█", Style::new()) };
             out += &format!(
-                "  {name:<14}{tokens:>8}{:>5}% {}\n",
-                percent(tokens, whole),
+                "  {}{tokens:>8}{:>5}% {}\n",
+                draw::padded(name, names),
+                percent(*tokens, whole),
                 styled(style, &cell.repeat(cells))
             );
         }
         let advice = match context.window {
-            Some(_) => "It is compacted at 90%, or now by /compact.",
-            None => "The window is not known; `context_tokens` sets it.",
+            Some(_) => t!("status-compaction"),
+            None => t!("status-no-window"),
         };
-        Ok(writeln!(anstream::stdout(), "{out}{}", styled(DIM, advice))?)
+        Ok(writeln!(anstream::stdout(), "{out}{}", styled(DIM, &advice))?)
     }
 }
 
@@ -91,7 +104,7 @@ fn status_line(origin: &str, facts: &[String], columns: usize) -> String {
 }
 
 /// The tokens of each kind of thing in the next request.
-fn breakdown(context: &Context, catalogue: usize) -> [(&'static str, u64); 7] {
+fn breakdown(context: &Context, catalogue: usize) -> [(String, u64); 7] {
     let (mut rules, mut messages, mut results, mut images) = (0, 0, 0, 0);
     for item in &context.items {
         let part = match item {
@@ -103,13 +116,13 @@ fn breakdown(context: &Context, catalogue: usize) -> [(&'static str, u64); 7] {
         *part += window::bytes(std::slice::from_ref(item));
     }
     let parts = [
-        ("System prompt", context.system.len().saturating_sub(catalogue)),
-        ("Tools", window::prefix_bytes("", &context.tools)),
-        ("Catalogue", catalogue),
-        ("Rules", rules),
-        ("Messages", messages),
-        ("Tool results", results),
-        ("Images", images),
+        (t!("status-system"), context.system.len().saturating_sub(catalogue)),
+        (t!("status-tools"), window::prefix_bytes("", &context.tools)),
+        (t!("status-catalogue"), catalogue),
+        (t!("status-rules"), rules),
+        (t!("status-messages"), messages),
+        (t!("status-results"), results),
+        (t!("status-images"), images),
     ];
     parts.map(|(name, bytes)| (name, tokens(context, bytes)))
 }
@@ -130,7 +143,8 @@ fn rounded(tokens: u64) -> String {
         _ => (1e6, "M"),
     };
     let figure = tokens as f64 / unit;
-    format!("{}{letter}", format!("{figure:.*}", usize::from(figure < 10.0)).trim_end_matches(".0"))
+    let has_tenths = figure < 10.0 && !format!("{figure:.1}").ends_with(".0");
+    decimal(figure, has_tenths.into()) + letter
 }
 
 #[test]
