@@ -13,7 +13,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     let mut list = String::from("&[\n");
     for entry in WalkDir::new(&web).sort_by_file_name() {
         let entry = entry?;
-        // An editor's leftovers are not the console's.
+        // An editor's leftovers are not the console's, and the page is served in a language.
         let Some(media_type) = media_type(entry.path()) else { continue };
         let path = format!("/{}", entry.path().strip_prefix(&web)?.display());
         let bytes = format!("include_bytes!({:?})", entry.path());
@@ -27,11 +27,9 @@ fn media_type(path: &Path) -> Option<&'static str> {
     Some(match path.extension()?.to_str()? {
         "css" => "text/css; charset=utf-8",
         "gz" => "application/gzip",
-        "html" => "text/html; charset=utf-8",
         "js" => "text/javascript; charset=utf-8",
         "png" => "image/png",
         "svg" => "image/svg+xml",
-        "webmanifest" => "application/manifest+json",
         _ => return None,
     })
 }

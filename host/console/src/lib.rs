@@ -1,9 +1,18 @@
-//! The web console's files, embedded as they are in `web/`.
+//! The web console's files, embedded as they are in `web/`, and those that are made for a language.
+
+mod messages;
+mod page;
+#[cfg(test)]
+mod uses;
+
+pub use messages::messages;
+pub use page::{language_for, manifest, page};
+pub use palisade_words::Language;
 
 /// One file to serve.
 #[derive(Debug)]
 pub struct File {
-    /// The path of its URL, such as `/index.html`.
+    /// The path of its URL, such as `/main.js`.
     pub path: &'static str,
     /// Its `Content-Type`.
     pub media_type: &'static str,
@@ -11,7 +20,7 @@ pub struct File {
     pub bytes: &'static [u8],
 }
 
-/// Every file of the console. `/index.html` is its only page.
+/// Every file that is the same in all languages.
 pub static FILES: &[File] = include!(concat!(env!("OUT_DIR"), "/files.rs"));
 
 /// The `Content-Security-Policy` to serve each file with. The page runs its own scripts alone, reaches its own origin

@@ -1,6 +1,6 @@
 // Requests to the server, and the login that they carry.
 /** @import { Me } from "./types.js" */
-import { t } from "./words.js";
+import { retold, t } from "./words.js";
 
 // Not a cookie: those go to every port of a host.
 const KEY = "palisade.token";
@@ -12,6 +12,23 @@ export class Refusal extends Error {
   constructor(status, message) {
     super(message);
     this.status = status;
+  }
+}
+
+/** The server's sentences are English, so its code is said first. @param {{ code: string, message: string }} error */
+function reasonFor({ code, message }) {
+  const cause = retold(message);
+  switch (code) {
+    case "unauthenticated": return t("console-error-unauthenticated");
+    case "invalid": return t("console-error-invalid", { cause });
+    case "forbidden": case "foreign_origin": case "unknown_host": return t("console-error-forbidden", { cause });
+    case "not_found": return t("console-error-not-found", { cause });
+    case "conflict": return t("console-error-conflict", { cause });
+    case "full": return t("console-error-full", { cause });
+    case "rate_limited": return t("console-error-rate-limited", { cause });
+    case "too_large": return t("console-error-too-large", { cause });
+    case "unavailable": return t("console-error-unavailable", { cause });
+    default: return t("console-error-failed", { cause });
   }
 }
 
@@ -30,17 +47,18 @@ export async function send(method, path, body, signal) {
   const headers = new Headers(token ? { Authorization: `Bearer ${token}` } : {});
   /** @type {RequestInit} */
   const request = { method, headers, signal, cache: "no-store" };
-  if (body !== undefined) {
+  if (body instanceof Blob) request.body = body;
+  else if (body !== undefined) {
     headers.set("Content-Type", "application/json");
     request.body = JSON.stringify(body);
   }
   const response = await fetch(`/api${path}`, request).catch(() => {
-    throw new Refusal(0, t`The server does not answer. Is palisade serve still running?`);
+    throw new Refusal(0, t("console-no-answer"));
   });
   if (response.ok) return response;
   if (response.status === 401 && token && token === localStorage.getItem(KEY)) forget();
   const refusal = await response.json().catch(() => null);
-  throw new Refusal(response.status, refusal?.error?.message ?? t`The server answered with status ${response.status}.`);
+  throw new Refusal(response.status, refusal?.error?.message ? reasonFor(refusal.error) : t("console-odd-answer", { status: response.status }));
 }
 
 /** @type {(method: string, path: string, body?: unknown) => Promise<any>} */

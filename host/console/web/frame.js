@@ -1,6 +1,7 @@
 // What is around every page: the sidebar, and the move from one page to the next.
 import { at, logOut, me } from "./api.js";
 import { listenForKeys, showPalette, showShortcuts } from "./keys.js";
+import { showLanguages } from "./languages.js";
 import { lists, refresh, titleOf, watch } from "./lists.js";
 import { resolve, routes } from "./routes.js";
 import { listen } from "./stream.js";
@@ -15,15 +16,15 @@ import { stateOf, t } from "./words.js";
 const RECENT = 30;
 
 const main = h("main");
-const links = h("nav", { class: "links", "aria-label": t`Pages` });
-const recent = h("nav", { class: "recent", "aria-label": t`Recent sessions` });
+const links = h("nav", { class: "links", "aria-label": t("console-pages") });
+const recent = h("nav", { class: "recent", "aria-label": t("console-recent-sessions") });
 let visit = new AbortController();
 let title = "";
 
 export function openFrame() {
-  const skip = button(t`Skip to the page`, focusPage, "skip");
+  const skip = button(t("console-skip"), focusPage, "skip");
   const shade = h("div", { class: "shade", onclick: closeMenu });
-  const offline = h("div", { class: "banner", role: "status" }, t`The connection is lost. Trying again…`);
+  const offline = h("div", { class: "banner", role: "status" }, t("console-offline"));
   document.body.prepend(h("div", "frame", skip, sidebar(), shade, h("div", "stage", offline, main)));
   listenForKeys();
   listen();
@@ -37,17 +38,18 @@ function sidebar() {
   const folder = me.folder.split("/").findLast(Boolean) ?? me.folder;
   const brand = h("div", "brand", h("img", { src: "/icon.svg", alt: "" }),
     h("div", "grow", h("strong", "", "Palisade"), h("div", { class: "clip small muted", title: me.folder }, folder)),
-    iconButton("search", t`Go to…`, showPalette));
+    iconButton("search", t("console-go-to-button"), showPalette));
   const user = h("div", "user",
     h("span", { class: "grow clip muted", title: me.roles.join(", ") }, me.name),
-    iconButton("keyboard", t`Keyboard shortcuts`, showShortcuts),
-    iconButton("theme", t`Switch theme`, switchTheme),
-    iconButton("leave", t`Log out`, logOut));
+    iconButton("keyboard", t("console-shortcuts"), showShortcuts),
+    iconButton("language", t("console-language"), showLanguages),
+    iconButton("theme", t("console-switch-theme"), switchTheme),
+    iconButton("leave", t("console-log-out"), logOut));
   const onclick = (/** @type {MouseEvent} */ event) => {
     if (event.target instanceof Element && event.target.closest("a")) closeMenu();
   };
   return h("aside", { class: "sidebar", onclick }, brand,
-    h("a", { class: "button new", href: "#/" }, icon("plus"), t`New session`), links, recent, user);
+    h("a", { class: "button new", href: "#/" }, icon("plus"), t("console-new-session")), links, recent, user);
 }
 
 function drawLinks() {
@@ -58,7 +60,7 @@ function drawLinks() {
     return h("a", { href, "aria-current": current(href) || isWithin }, icon(name), h("span", "grow", label),
       Boolean(count?.()) && h("span", "count", String(count?.())));
   }));
-  redraw(recent, lists.sessions.length > 0 && h("h2", "", t`Recent`), lists.sessions.slice(0, RECENT).map((session) => {
+  redraw(recent, lists.sessions.length > 0 && h("h2", "", t("console-recent")), lists.sessions.slice(0, RECENT).map((session) => {
     const href = at`#/sessions/${session.id}`;
     const [label, tone] = stateOf(session.state);
     return h("a", { href, "aria-current": current(href) }, h("span", "grow clip", titleOf(session)),
@@ -90,8 +92,8 @@ async function navigate() {
     await drawn;
   } catch (error) {
     if (signal.aborted) return;
-    title = t`This page cannot be shown`;
-    main.replaceChildren(h("div", "view", heading(title), empty(causeOf(error), h("a", { href: "#/" }, t`Start a session`))));
+    title = t("console-page-failed");
+    main.replaceChildren(h("div", "view", heading(title), empty(causeOf(error), h("a", { href: "#/" }, t("console-start-session")))));
     drawLinks();
     focusPage();
   }

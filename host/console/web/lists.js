@@ -45,4 +45,4 @@ export function watch(topics, draw, signal) {
 }
 
 /** @param {Session} session */
-export const titleOf = (session) => (session.name === session.id ? session.about || t`New session` : session.name);
+export const titleOf = (session) => (session.name === session.id ? session.about || t("console-new-session") : session.name);

@@ -28,15 +28,15 @@ import { t } from "./words.js";
 
 /** @type {Route[]} */
 const ROUTES = [
-  { name: "sessions", title: t`Sessions`, key: "s", page: sessionsPage, one: sessionPage },
-  { name: "tasks", title: t`Tasks`, key: "t", page: tasksPage, one: taskPage },
-  { name: "approvals", title: t`Approvals`, key: "a", page: approvalsPage, count: () => lists.approvals.length },
-  { name: "inbox", title: t`Inbox`, key: "i", page: inboxPage, owners: true, count: unread },
-  { name: "automations", title: t`Automations`, key: "u", page: automationsPage, owners: true },
-  { name: "plugins", title: t`Plugins`, key: "p", page: pluginsPage, owners: true },
-  { name: "costs", title: t`Costs`, key: "c", page: costsPage },
-  { name: "audit", title: t`Audit log`, key: "l", page: auditPage, owners: true },
-  { name: "settings", title: t`Settings`, key: "e", page: settingsPage, owners: true },
+  { name: "sessions", title: t("console-sessions"), key: "s", page: sessionsPage, one: sessionPage },
+  { name: "tasks", title: t("console-tasks"), key: "t", page: tasksPage, one: taskPage },
+  { name: "approvals", title: t("console-approvals"), key: "a", page: approvalsPage, count: () => lists.approvals.length },
+  { name: "inbox", title: t("console-inbox"), key: "i", page: inboxPage, owners: true, count: unread },
+  { name: "automations", title: t("console-automations"), key: "u", page: automationsPage, owners: true },
+  { name: "plugins", title: t("console-plugins"), key: "p", page: pluginsPage, owners: true },
+  { name: "costs", title: t("console-costs"), key: "c", page: costsPage },
+  { name: "audit", title: t("console-audit"), key: "l", page: auditPage, owners: true },
+  { name: "settings", title: t("console-settings"), key: "e", page: settingsPage, owners: true },
 ];
 
 function unread() {
@@ -49,8 +49,8 @@ export const routes = () => ROUTES.filter((route) => me.owner || !route.owners);
 /** @type {(hash: string) => { page: Page, title: string, name: string }} */
 export function resolve(hash) {
   const [, first = "", name = ""] = hash.split("/").map(decodeURIComponent);
-  if (!first) return { page: sessionPage, title: t`New session`, name };
+  if (!first) return { page: sessionPage, title: t("console-new-session"), name };
   const route = routes().find((one) => one.name === first);
-  if (!route) throw new Error(t`There is no such page, or it is the owner's alone.`);
+  if (!route) throw new Error(t("console-page-unknown"));
   return { page: (name && route.one) || route.page, title: route.title, name };
 }

@@ -22,12 +22,16 @@ export type Session = {
 
 export type FileChange = { path: string; change?: string; diff?: string | null };
 
+/** Its kind is its one key, or the whole of one that has no fields. */
+export type Need = string | Record<string, any>;
+
 export type Approval = {
   id: string;
   session?: string | null;
   task?: string | null;
   call: string;
   text: string;
+  need?: Need | null;
   can_last: boolean;
   command?: string | null;
   owner_only: boolean;
@@ -89,6 +93,10 @@ export type Event = { seq: number; time: string; turn: number } & (
 );
 
 // The console's own.
+
+/** Text, a variable, or a choice by a variable with the place of its default. */
+export type Pattern = (string | [name: string, variants?: [key: string, pattern: Pattern][], usual?: number])[];
+export type Catalogue = { names: Record<string, string>; messages: Record<string, Pattern>; sentences: [id: string, english: Pattern][] };
 
 export type Child = Node | string | false | null | undefined | Child[];
 

@@ -20,6 +20,9 @@ pub(crate) struct Approval {
     pub(crate) call: String,
     /// What would be allowed. Parts of it are a model's or a plugin's words.
     text: String,
+    /// The same as data, to word in another language. Its one key is its kind, and more kinds can be added. A review has none.
+    #[schema(value_type = Option<Value>)]
+    need: Option<Need>,
     /// Whether `always` is an answer.
     can_last: bool,
     /// The command, if `edit` is an answer.
@@ -50,7 +53,7 @@ enum Change {
 
 /// Whether allowing it stays inside the sandbox and the session's roles, and lends nothing of the owner's: their
 /// machine's ports and files, secrets, keys, connections or notes. A kind that is not listed here is the owner's.
-pub(crate) fn is_confined(need: &Need) -> bool {
+fn is_confined(need: &Need) -> bool {
     match need {
         Need::Host(_) | Need::NewHost(_) | Need::Review(_) | Need::Onward(_) => true,
         Need::Command(_) | Need::Destruction { .. } | Need::Unreviewed(_) => true,
@@ -60,8 +63,10 @@ pub(crate) fn is_confined(need: &Need) -> bool {
 }
 
 impl Approval {
-    pub(crate) fn new(id: String, question: Question, confined: bool) -> Self {
+    pub(crate) fn new(id: String, question: Question, need: Option<Need>) -> Self {
         let Question { number, call, text, can_last, command, files } = question;
+        // A task's review comes without its need.
+        let confined = need.as_ref().map_or(!files.is_empty(), is_confined);
         let file = |Proposed { path, before, after, diff }| {
             let change = match (before, after) {
                 (None, Some(_)) => Change::Added,
@@ -78,6 +83,8 @@ impl Approval {
             time,
             call,
             text,
+            // That has the files' bytes, unscrubbed.
+            need: need.filter(|need| !matches!(need, Need::Review(_))),
             can_last,
             command,
             owner_only: !confined,

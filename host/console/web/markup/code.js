@@ -42,5 +42,5 @@ function coloured(text, language) {
 
 /** @type {(text: string, language: string) => HTMLElement} */
 export const codeBlock = (text, language) =>
-  h("figure", "block", h("figcaption", "", h("span", "grow clip", language || t`text`), copyButton(() => text)),
+  h("figure", "block", h("figcaption", "", h("span", "grow clip", language || t("console-plain-text")), copyButton(() => text)),
     h("pre", { tabindex: 0 }, h("code", "", coloured(text, language))));

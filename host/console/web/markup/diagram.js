@@ -27,7 +27,7 @@ const address = (Reflect.get(globalThis, "trustedTypes")?.createPolicy("worker",
 
 /** @type {(source: string, dark: boolean) => Promise<Drawing>} */
 async function layOut(source, dark) {
-  if (source.length > MOST_CHARACTERS) return { fault: t`it has more than ${MOST_CHARACTERS} characters` };
+  if (source.length > MOST_CHARACTERS) return { fault: t("console-diagram-too-long", { most: MOST_CHARACTERS }) };
   const module = await compiled();
   const own = (worker ??= new Worker(address, { type: "module" }));
   const done = new AbortController();
@@ -39,8 +39,8 @@ async function layOut(source, dark) {
       worker = undefined;
       resolve({ fault });
     }
-    setTimeout(() => abandon(t`it took more than ${SECONDS} seconds`), SECONDS * 1000);
-    own.addEventListener("error", () => abandon(t`the renderer did not start`), done);
+    setTimeout(() => abandon(t("console-diagram-too-slow", { seconds: SECONDS })), SECONDS * 1000);
+    own.addEventListener("error", () => abandon(t("console-diagram-no-renderer")), done);
     own.addEventListener("message", ({ data }) => resolve(data), done);
     own.postMessage({ module, source, isDark: dark });
   });
@@ -56,20 +56,21 @@ export function diagram(source) {
     h("figcaption", "", h("span", "grow", "mermaid"), actions, copyButton(() => source)), remark, picture, code);
 
   function show(/** @type {Drawing} */ { svg, fault = "" }) {
-    remark.textContent = svg ? "" : t`This diagram is not drawn: ${fault}`;
+    remark.textContent = svg ? "" : t("console-diagram-failed", { cause: fault });
     [picture.hidden, code.hidden] = [!svg, Boolean(svg)];
     if (!svg) return fill(actions);
     const src = `data:image/svg+xml,${encodeURIComponent(svg)}`;
     // With its size known at once, its row does not grow when it has loaded.
     const [width, height] = ["width", "height"].map((side) => new RegExp(` ${side}="([\\d.]+)"`).exec(svg)?.[1]);
-    const image = () => h("img", { src, width, height, alt: t`Diagram`, onerror: () => show({ fault: t`the browser cannot show it` }) });
-    const swap = button(t`Source`, () => {
+    const image = () => h("img", { src, width, height, alt: t("console-diagram"), onerror: () => show({ fault: t("console-diagram-unshown") }) });
+    const swap = button(t("console-diagram-source"), () => {
       code.hidden = !code.hidden;
       swap.ariaPressed = String(!code.hidden);
     }, "quiet");
     swap.ariaPressed = "false";
     fill(picture, image());
-    fill(actions, swap, button(t`Enlarge`, () => showDialog(t`Diagram`, "full", h("div", { class: "picture", tabindex: 0 }, image())), "quiet"));
+    fill(actions, swap, button(t("console-diagram-enlarge"), () =>
+      showDialog(t("console-diagram"), "full", h("div", { class: "picture", tabindex: 0 }, image())), "quiet"));
   }
 
   function draw() {

@@ -68,12 +68,12 @@ function build(tree, isWhole) {
     case "code": return h("code", "", spelled(children.join("")));
     case "heading": return h(HEADINGS[detail - 1], "", inner());
     case "list": return detail === null ? h("ul", "", inner()) : h("ol", { start: detail }, inner());
-    case "check": return h("input", { type: "checkbox", disabled: true, checked: detail, "aria-label": t`Done` });
+    case "check": return h("input", { type: "checkbox", disabled: true, checked: detail, "aria-label": t("console-state-done") });
     // Past the parser's depth, a table has lost its rows or its cells.
     case "table": return children.every((row) => row[2]?.every?.(Array.isArray)) ? table(detail, children) : h("p", "", inner());
     case "link": return link(detail, inner());
     // To fetch it would tell its host whatever the model has put in the address.
-    case "image": return link(detail, [t`Image: `, children.length > 0 ? inner() : detail]);
+    case "image": return link(detail, [t("console-image"), " ", children.length > 0 ? inner() : detail]);
     case "html": return h("p", "verbatim", inner());
     default: return h(TAGS[kind] ?? "span", "", inner());
   }

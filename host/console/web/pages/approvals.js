@@ -10,14 +10,14 @@ import { t } from "../words.js";
 
 /** @param {Approval} approval */
 function origin({ session, task }) {
-  if (task) return h("a", { href: at`#/tasks/${task}` }, lists.tasks.find(({ id }) => id === task)?.name ?? t`Open its task`);
+  if (task) return h("a", { href: at`#/tasks/${task}` }, lists.tasks.find(({ id }) => id === task)?.name ?? t("console-open-task"));
   const listed = lists.sessions.find(({ id }) => id === session);
-  return h("a", { href: at`#/sessions/${session ?? ""}` }, listed ? titleOf(listed) : t`Open its session`);
+  return h("a", { href: at`#/sessions/${session ?? ""}` }, listed ? titleOf(listed) : t("console-open-session"));
 }
 
 /** @type {Page} */
 export function approvalsPage(view, signal) {
-  const none = empty(t`Nothing waits for you`, t`When a session or a task needs more than its sandbox allows, it asks here.`);
+  const none = empty(t("console-approvals-none"), t("console-approvals-about"));
   watch(["approvals"], () => (none.hidden = lists.approvals.length > 0), signal);
-  view.append(heading(t`Approvals`), page(none, approvals(() => true, signal, origin)));
+  view.append(heading(t("console-approvals")), page(none, approvals(() => true, signal, origin)));
 }

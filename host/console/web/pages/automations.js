@@ -4,7 +4,7 @@ import { at } from "../api.js";
 import { button, toggle, when } from "../ui/controls.js";
 import { h } from "../ui/dom.js";
 import { entry, heading, Listing, page, section } from "../ui/layout.js";
-import { facts, t } from "../words.js";
+import { facts, retold, t } from "../words.js";
 
 /**
  * @typedef {object} Automation
@@ -21,15 +21,16 @@ import { facts, t } from "../words.js";
 /** @type {Page} */
 export function automationsPage(view) {
   /** @type {Listing<Automation>} */
-  const listing = new Listing("/automations", t`There is no automation.`, ({ name, description, enabled, schedule, next, last, options, problem }) =>
+  const listing = new Listing("/automations", t("console-automations-none"), ({ name, description, enabled, schedule, next, last, options, problem }) =>
     entry(name, [name, h("code", "muted", schedule)], [
-      h("p", "", description),
-      h("p", "small", facts(...Object.entries(options ?? {}).map(([key, value]) => `${key} = ${JSON.stringify(value)}`))),
-      h("p", "small", enabled && next && [t`Next: `, when(next), last && " · "], last && [t`Last: `, when(last)]),
-      problem && h("p", enabled ? "fault" : "warning", problem),
+      h("p", "", retold(description)),
+      h("p", { class: "small", translate: "no" }, facts(...Object.entries(options ?? {}).map(([key, value]) => `${key} = ${JSON.stringify(value)}`))),
+      h("p", "small", enabled && next && [t("console-automation-next"), " ", when(next), last && " · "],
+        last && [t("console-automation-last"), " ", when(last)]),
+      problem && h("p", enabled ? "fault" : "warning", retold(problem)),
     ],
-    button(t`Run now`, () => listing.change("POST", at`/automations/${name}/run`)),
+    button(t("console-automation-run"), () => listing.change("POST", at`/automations/${name}/run`)),
     toggle(name, enabled, () => listing.change("POST", at`/automations/${name}/${enabled ? "disable" : "enable"}`))));
-  view.append(heading(t`Automations`),
-    page(section(t`On a schedule`, t`Each is off until you switch it on, and reports to the inbox. palisade automation set changes its schedule and thresholds.`, listing.element)));
+  view.append(heading(t("console-automations")),
+    page(section(t("console-automations-title"), t("console-automations-about"), listing.element)));
 }

@@ -5,11 +5,10 @@ import { lists, titleOf } from "../lists.js";
 import { empty, select } from "../ui/controls.js";
 import { fill, h } from "../ui/dom.js";
 import { heading, page } from "../ui/layout.js";
-import { amount, money, t } from "../words.js";
+import { amount, dayOf, money, percent, t } from "../words.js";
 
 const DAY_MS = 86_400_000;
 const MOST_SHARES = 10;
-const dayName = new Intl.DateTimeFormat(undefined, { month: "short", day: "numeric", timeZone: "UTC" });
 
 /**
  * @typedef {{ name: string, usage: Usage }} Share
@@ -39,14 +38,14 @@ function byDay(shares, count, { of, format }) {
   const top = Math.ceil(most / step) * step;
   const columns = days.map((day) => {
     const value = used.get(day.toISOString().slice(0, 10)) ?? 0;
-    const label = `${dayName.format(day)}: ${format(value)}`;
+    const label = t("console-costs-day", { day: dayOf(day), amount: format(value) });
     return h("li", { title: label }, value > 0 && bar("height", value / top), h("span", "unseen", label));
   });
   const labels = (/** @type {string} */ side, /** @type {string[]} */ texts) =>
     h("div", { class: side, "aria-hidden": "true" }, texts.map((text) => h("span", "", text)));
-  return h("section", { class: "card", "aria-label": t`By day` }, h("h2", "", t`By day (UTC)`), h("div", "chart",
+  return h("section", { class: "card", "aria-label": t("console-costs-by-day") }, h("h2", "", t("console-costs-by-day-title")), h("div", "chart",
     labels("scale", [top, top / 2, 0].map(format)), h("ol", "", columns),
-    labels("dates", [0, Math.floor(count / 2), count - 1].map((index) => dayName.format(days[index])))));
+    labels("dates", [0, Math.floor(count / 2), count - 1].map((index) => dayOf(days[index])))));
 }
 
 /** @type {(title: string, shares: [label: Child, value: number][], format: Measure["format"]) => Child} */
@@ -58,12 +57,12 @@ function ranking(title, shares, format) {
 
 /** @type {(costs: Costs, count: number, measure: Measure) => Child} */
 function drawCosts({ total, days, models, sessions, tasks }, count, measure) {
-  if (days.length === 0) return empty(t`Nothing has been used in this time`);
+  if (days.length === 0) return empty(t("console-costs-none"));
   const tiles = [
-    [t`Cost`, typeof total.cost_usd === "number" ? money(total.cost_usd) : t`No price`],
-    [t`Tokens in`, amount(total.input)],
-    [t`From the cache`, `${Math.round((100 * total.cached) / (total.input || 1))}%`],
-    [t`Tokens out`, amount(total.output)],
+    [t("console-costs-total"), typeof total.cost_usd === "number" ? money(total.cost_usd) : t("console-costs-no-price")],
+    [t("console-costs-in"), amount(total.input)],
+    [t("console-costs-cached"), percent(total.cached / (total.input || 1))],
+    [t("console-costs-out"), amount(total.output)],
   ];
   const named = (/** @type {Share & { id: string }} */ { id, name }) =>
     h("a", { href: at`#/sessions/${id}` }, lists.sessions.filter((session) => session.id === id).map(titleOf)[0] ?? name);
@@ -71,18 +70,18 @@ function drawCosts({ total, days, models, sessions, tasks }, count, measure) {
     h("dl", "tiles", tiles.map(([label, value]) => h("div", "card", h("dt", "small muted", label), h("dd", "", value)))),
     byDay(days, count, measure),
     h("div", "pair",
-      ranking(t`By model`, models.map(({ name, usage }) => [name, measure.of(usage)]), measure.format),
-      ranking(t`By session`, sessions.map((session) => [named(session), measure.of(session.usage)]), measure.format)),
-    ranking(t`By task`, tasks.map(({ id, name, cost_usd: cost }) => [h("a", { href: at`#/tasks/${id}` }, name), cost]), money),
-    tasks.length > 0 && h("p", "small muted", t`Tasks count in the cost and its days. Tokens and models are those of sessions alone.`),
+      ranking(t("console-costs-by-model"), models.map(({ name, usage }) => [name, measure.of(usage)]), measure.format),
+      ranking(t("console-costs-by-session"), sessions.map((session) => [named(session), measure.of(session.usage)]), measure.format)),
+    ranking(t("console-costs-by-task"), tasks.map(({ id, name, cost_usd: cost }) => [h("a", { href: at`#/tasks/${id}` }, name), cost]), money),
+    tasks.length > 0 && h("p", "small muted", t("console-costs-tasks")),
   ];
 }
 
 /** @type {Page} */
 export async function costsPage(view) {
   const content = h("div", "costs");
-  const period = select(t`Period`, [7, 30, 90].map((days) => [String(days), t`${days} days`]), "30", load);
-  const measure = select(t`Measure`, [["dollars", t`Dollars`], ["tokens", t`Tokens`]], "dollars", load);
+  const period = select(t("console-costs-period"), [7, 30, 90].map((days) => [String(days), t("console-costs-days", { count: days })]), "30", load);
+  const measure = select(t("console-costs-measure"), [["dollars", t("console-costs-dollars")], ["tokens", t("console-costs-tokens")]], "dollars", load);
   async function load() {
     const days = period.value;
     /** @type {Costs} */
@@ -92,6 +91,6 @@ export async function costsPage(view) {
     if (!costs.total.cost_usd) measure.value = "tokens";
     fill(content, drawCosts(costs, Number(days), MEASURES[measure.value]));
   }
-  view.append(heading(t`Costs`, measure, period), page(content));
+  view.append(heading(t("console-costs"), measure, period), page(content));
   await load();
 }

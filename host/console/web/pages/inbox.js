@@ -14,10 +14,10 @@ export function inboxPage(view, signal) {
 
   function row(/** @type {Letter} */ { name, title, source, time, read, failed, text, task }) {
     const remove = () => request("DELETE", at`/inbox/${name}`).then(() => refresh("inbox"));
-    const summary = [h("span", `grow clip ${read ? "" : "title"}`, title), !read && badge(t`New`, "accent"), failed && stateBadge("failed"),
+    const summary = [h("span", `grow clip ${read ? "" : "title"}`, title), !read && badge(t("console-inbox-new"), "accent"), failed && stateBadge("failed"),
       h("span", "small muted wide", source), when(time)];
     const body = () => [text && h("pre", "report", text),
-      h("div", "actions end", task && h("a", { class: "button", href: at`#/tasks/${task}` }, t`Open its task`), button(t`Delete`, remove))];
+      h("div", "actions end", task && h("a", { class: "button", href: at`#/tasks/${task}` }, t("console-open-task")), button(t("console-delete"), remove))];
     const details = fold(summary, body, unfolded.has(name));
     details.firstElementChild?.addEventListener("click", async () => {
       if (unfolded.delete(name)) return;
@@ -27,8 +27,8 @@ export function inboxPage(view, signal) {
     return h("li", { "data-key": name }, details);
   }
 
-  view.append(heading(t`Inbox`), page(list));
+  view.append(heading(t("console-inbox")), page(list));
   watch(["inbox"], () => redraw(list, lists.inbox.length > 0
     ? h("ul", "entries letters", lists.inbox.map(row))
-    : empty(t`The inbox is empty`, t`Automations leave their results here.`, h("a", { href: "#/automations" }, t`Switch one on`))), signal);
+    : empty(t("console-inbox-none"), t("console-inbox-about"), h("a", { href: "#/automations" }, t("console-inbox-switch-on")))), signal);
 }

@@ -10,7 +10,7 @@ import { fileDiff, filesOf } from "../ui/diff.js";
 import { fill, h, redraw } from "../ui/dom.js";
 import { heading, page } from "../ui/layout.js";
 import { causeOf, tell } from "../ui/toast.js";
-import { t } from "../words.js";
+import { retold, t } from "../words.js";
 import { factsOf } from "./tasks.js";
 
 const AT_WORK = ["queued", "running", "waiting"];
@@ -22,30 +22,30 @@ function actionsFor({ id, state, roles, diff_bytes: bytes }) {
     await post(at`/tasks/${id}/${verb}`, body);
     await refresh("tasks");
   }
-  if (AT_WORK.includes(state)) return button(t`Cancel the task`, () => act("cancel"));
-  const resume = () => ask(t`Continue the task`, t`Add to the queue`, [{ name: "prompt", label: t`What to do next`, kind: "lines" }],
-    (values) => act("continue", values));
-  const remove = () => confirmLoss(t`Delete this task?`, t`Changes that have not been applied are lost with it.`, t`Delete`, async () => {
+  if (AT_WORK.includes(state)) return button(t("console-task-cancel"), () => act("cancel"));
+  const resume = () => ask(t("console-task-continue-title"), t("console-task-add"),
+    [{ name: "prompt", label: t("console-task-continue-prompt"), kind: "lines" }], (values) => act("continue", values));
+  const remove = () => confirmLoss(t("console-task-delete"), t("console-task-delete-loss"), t("console-delete"), async () => {
     location.assign("#/tasks");
     await request("DELETE", at`/tasks/${id}`);
     await refresh("tasks");
   });
-  const apply = () => act("apply").then(() => tell(t`The changes are in the workspace.`));
+  const apply = () => act("apply").then(() => tell(t("console-task-applied")));
   return [
-    iconButton("trash", t`Delete`, remove),
-    roles.every((role) => me.roles.includes(role)) && button(t`Continue`, resume),
-    state !== "applied" && bytes > 0 && me.roles.includes("write") && button(t`Apply`, apply, "primary"),
+    iconButton("trash", t("console-delete"), remove),
+    roles.every((role) => me.roles.includes(role)) && button(t("console-task-continue"), resume),
+    state !== "applied" && bytes > 0 && me.roles.includes("write") && button(t("console-task-apply"), apply, "primary"),
   ];
 }
 
 /** @param {Task} task */
 async function changesOf({ id, state, diff_bytes: bytes }) {
-  if (AT_WORK.includes(state)) return empty(t`It has not ended`, t`Its changes are shown when it has.`);
-  if (bytes === 0) return empty(t`It has changed nothing`);
+  if (AT_WORK.includes(state)) return empty(t("console-task-open"), t("console-task-open-about"));
+  if (bytes === 0) return empty(t("console-task-unchanged"));
   try {
     return filesOf((await get(at`/tasks/${id}/diff`)).diff).map((file, index) => fileDiff(file, index < UNFOLDED_FILES));
   } catch (error) {
-    return empty(t`Its changes cannot be shown`, causeOf(error));
+    return empty(t("console-task-no-diff"), causeOf(error));
   }
 }
 
@@ -53,7 +53,7 @@ async function changesOf({ id, state, diff_bytes: bytes }) {
 export async function taskPage(view, signal, id) {
   const [title, actions, summary, diffs] = [h("span"), h("span", "actions"), h("div", "summary"), h("div", "changes")];
   const conversation = new Conversation(signal);
-  const parts = [{ label: t`Activity`, element: conversation.element }, { label: t`Changes`, element: page(diffs) }];
+  const parts = [{ label: t("console-task-activity"), element: conversation.element }, { label: t("console-task-changes"), element: page(diffs) }];
   const switches = parts.map(({ label }, index) => button(label, () => showPart(index)));
   function showPart(/** @type {number} */ shown) {
     parts.forEach(({ element }, index) => (element.hidden = index !== shown));
@@ -71,8 +71,8 @@ export async function taskPage(view, signal, id) {
     title.textContent = task.name;
     view.classList.toggle("idle", !AT_WORK.includes(task.state));
     redraw(actions, actionsFor(task));
-    fill(summary, h("p", "", stateBadge(task.state), h("span", "muted", factsOf(task))), task.cause && h("p", "fault", task.cause),
-      task.uncommitted && h("p", "small muted", t`It does not see the changes that were uncommitted when it was added.`));
+    fill(summary, h("p", "", stateBadge(task.state), h("span", "muted", factsOf(task))), task.cause && h("p", "fault", retold(task.cause)),
+      task.uncommitted && h("p", "small muted", t("console-task-uncommitted")));
     const changes = !switches[1].hidden && (await changesOf(task));
     if (task.updated === updated) fill(diffs, changes);
   }

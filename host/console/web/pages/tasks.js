@@ -8,23 +8,23 @@ import { ask } from "../ui/dialog.js";
 import { h, redraw } from "../ui/dom.js";
 import { entries, entry, heading, page } from "../ui/layout.js";
 import { causeOf } from "../ui/toast.js";
-import { facts, money, plural, t } from "../words.js";
+import { facts, money, t } from "../words.js";
 
 const MOST = 500;
-const PRIORITIES = [["user", t`First`], ["scheduled", t`With scheduled work`], ["background", t`In the background`]];
+const PRIORITIES = [["user", t("console-priority-user")], ["scheduled", t("console-priority-scheduled")], ["background", t("console-priority-background")]];
 
 /** @param {Task} task */
 export function factsOf({ id, user, priority, files, cost_usd: cost }) {
-  const changed = files.length > 0 && plural(files.length, t`1 file`, t`${files.length} files`);
+  const changed = files.length > 0 && t("console-file-count", { count: files.length });
   return facts(id, user, priority !== "user" && Object.fromEntries(PRIORITIES)[priority], changed, cost ? money(cost) : "");
 }
 
 async function add() {
-  const options = [["", t`Default model`], ...(await models()).map(({ name }) => [name, name])];
-  ask(t`New task`, t`Add to the queue`, [
-    { name: "prompt", label: t`What to do`, kind: "lines", hint: t`It works on the last commit, in a worktree of its own.` },
-    { name: "priority", label: t`Priority`, options: PRIORITIES },
-    { name: "model", label: t`Model`, options },
+  const options = [["", t("console-model-default")], ...(await models()).map(({ name }) => [name, name])];
+  ask(t("console-task-new"), t("console-task-add"), [
+    { name: "prompt", label: t("console-task-prompt"), kind: "lines", hint: t("console-task-prompt-hint") },
+    { name: "priority", label: t("console-priority"), options: PRIORITIES },
+    { name: "model", label: t("console-model"), options },
   ], async ({ prompt, priority, model }) => {
     const task = await post("/tasks", { prompt, priority, choice: model ? { model } : {} });
     await refresh("tasks");
@@ -35,15 +35,15 @@ async function add() {
 /** @type {Page} */
 export function tasksPage(view, signal) {
   const list = h("div");
-  const adding = button(t`New task`, add, "primary");
-  view.append(heading(t`Tasks`, adding), page(list));
+  const adding = button(t("console-task-new"), add, "primary");
+  view.append(heading(t("console-tasks"), adding), page(list));
   watch(["tasks"], () => {
     const fault = faults.get("tasks");
     adding.hidden = Boolean(fault);
     const rows = lists.tasks.slice(0, MOST).map((task) => entry(task.id,
       h("a", { href: at`#/tasks/${task.id}`, class: "clip" }, task.name), factsOf(task), when(task.updated), stateBadge(task.state)));
-    if (fault) redraw(list, empty(t`The queue cannot be read`, causeOf(fault)));
-    else if (rows.length === 0) redraw(list, empty(t`There is no task yet`, t`A task works on its own while you do something else, and ends in a diff for you to review.`));
-    else redraw(list, entries(rows, ""), lists.tasks.length > MOST && h("p", "muted", t`These are the latest ${MOST}.`));
+    if (fault) redraw(list, empty(t("console-tasks-failed"), causeOf(fault)));
+    else if (rows.length === 0) redraw(list, empty(t("console-tasks-none"), t("console-tasks-about")));
+    else redraw(list, entries(rows, ""), lists.tasks.length > MOST && h("p", "muted", t("console-tasks-latest", { most: MOST })));
   }, signal);
 }

@@ -16,17 +16,17 @@ export class Activity {
   /** @param {string} state As a session has it. */
   setState(state) {
     this.#status.hidden = state !== "running";
-    if (state !== "running" || !this.#doing.textContent) this.#doing.textContent = t`Working…`;
+    if (state !== "running" || !this.#doing.textContent) this.#doing.textContent = t("console-working");
   }
 
   /** @param {string[]} texts */
   setWaiting(texts) {
-    fill(this.#waiting, texts.map((text) => line(t`Next`, text)));
+    fill(this.#waiting, texts.map((text) => line(t("console-queued"), text)));
   }
 
   /** Shows text until the turn takes it, or `sending` fails. @param {string} text @param {Promise<unknown>} sending */
   async steer(text, sending) {
-    const shown = this.#steering.appendChild(line(t`Steering`, text));
+    const shown = this.#steering.appendChild(line(t("console-steering"), text));
     await sending.catch((error) => {
       shown.remove();
       throw error;
@@ -35,10 +35,10 @@ export class Activity {
 
   /** @param {Event} event */
   take(event) {
-    let doing = t`Working…`;
-    if (event.type === "waiting") doing = t`The model has been silent for ${event.seconds} s…`;
-    else if (event.type === "calling") doing = t`Writing a call…`;
-    else if (event.type === "summarising") doing = t`Summarising the history…`;
+    let doing = t("console-working");
+    if (event.type === "waiting") doing = t("console-silent", { seconds: event.seconds });
+    else if (event.type === "calling") doing = t("console-calling");
+    else if (event.type === "summarising") doing = t("console-summarising");
     if (event.type !== "prompt_queued" && this.#doing.textContent !== doing) this.#doing.textContent = doing;
     if (event.type === "steered" || event.type === "prompt_ended") fill(this.#steering);
   }

@@ -9,7 +9,8 @@ import { h } from "../ui/dom.js";
 import { icon } from "../ui/icons.js";
 import { spelled, spelledText } from "../ui/plain.js";
 import { announce, tell } from "../ui/toast.js";
-import { plural, t } from "../words.js";
+import { t } from "../words.js";
+import { askedIn } from "./need.js";
 
 /** A click or a key that comes sooner than this, after a question has appeared or moved, was meant for something else. */
 const ARMING_MS = 700;
@@ -19,14 +20,15 @@ const [SHORT_LINES, SHORT_CHARACTERS] = [6, 300];
 
 /** @type {(approval: Approval, origin: Child) => HTMLElement} */
 function card(approval, origin) {
-  const { id, text, files, command } = approval;
+  const { id, files, command } = approval;
+  const text = askedIn(approval);
   const mayAllow = me.owner || !approval.owner_only;
-  const reason = h("input", { type: "text", class: "grow", "aria-label": t`Reason`, placeholder: t`If you reject it, tell the model why` });
+  const reason = h("input", { type: "text", class: "grow", "aria-label": t("console-approval-reason"), placeholder: t("console-approval-reason-hint") });
 
   async function answer(/** @type {object} */ reply) {
     await post(at`/approvals/${id}`, reply).catch((error) => {
       if (!(error instanceof Refusal) || error.status !== 404) throw error;
-      tell(t`That question had been settled already.`);
+      tell(t("console-approval-settled"));
     });
     await refresh("approvals");
   }
@@ -34,7 +36,7 @@ function card(approval, origin) {
   const accepted = new Set(files.map(({ path }) => path));
   const accept = button("", () => answer({ answer: "files", accept: [...accepted], reason: reason.value }), "primary");
   function count() {
-    accept.textContent = plural(files.length, t`Accept`, t`Accept ${accepted.size} of ${files.length}`);
+    accept.textContent = files.length === 1 ? t("console-accept") : t("console-accept-some", { count: accepted.size, all: files.length });
   }
   count();
   const diffs = files.map((file, index) => {
@@ -42,28 +44,30 @@ function card(approval, origin) {
       if (!accepted.delete(file.path)) accepted.add(file.path);
       count();
     };
-    const box = h("input", { type: "checkbox", checked: true, "aria-label": t`Accept ${spelledText(file.path)}`, onchange });
+    const box = h("input", { type: "checkbox", checked: true, "aria-label": t("console-accept-file", { path: spelledText(file.path) }), onchange });
     return fileDiff(file, index < UNFOLDED_FILES, mayAllow && files.length > 1 && box);
   });
 
   // Its hidden characters are spelled out in the box too, so that what runs is what was seen.
-  const edit = () => ask(t`Edit the command`, t`Run`, [{ name: "command", label: t`Command`, kind: "lines", value: spelledText(command ?? "") }],
+  const edit = () => ask(t("console-edit-command"), t("console-run"),
+    [{ name: "command", label: t("console-command"), kind: "lines", value: spelledText(command ?? "") }],
     (values) => answer({ answer: "edit", command: values.command }));
   const allowing = files.length > 0 ? accept : [
-    command && button(t`Edit`, edit),
-    me.owner && approval.can_last && button(t`Always allow`, () => answer({ answer: "always" })),
-    button(t`Allow once`, () => answer({ answer: "once" }), "primary"),
+    command && button(t("console-edit"), edit),
+    me.owner && approval.can_last && button(t("console-allow-always"), () => answer({ answer: "always" })),
+    button(t("console-allow-once"), () => answer({ answer: "once" }), "primary"),
   ];
   const lines = text.split("\n").length;
-  const title = files.length > 0 ? t`Review these changes` : t`Allow this?`;
+  const title = files.length > 0 ? t("console-approval-review") : t("console-approval-title");
   return h("section", { class: "approval", tabindex: -1, "aria-label": title },
     h("header", "", icon("approvals"), h("h2", "", title), h("span", "grow clip small muted", origin)),
     h("div", { class: "asked", tabindex: 0 }, files.length > 0 ? diffs : h("pre", "", spelled(text))),
     files.length === 0 && (lines > SHORT_LINES || text.length > SHORT_CHARACTERS) &&
-      h("p", "small warning", t`It is long (lines: ${lines}, characters: ${text.length}). Read it to its end.`),
-    !mayAllow && h("p", "small muted", t`Only the owner can allow this.`),
-    h("fieldset", { class: "actions", "aria-label": t`Answer` }, reason,
-      button(files.length > 1 ? t`Reject all` : t`Reject`, () => answer({ answer: "reject", reason: reason.value })), mayAllow && allowing));
+      h("p", "small warning", t("console-approval-long", { lines, characters: text.length })),
+    !mayAllow && h("p", "small muted", t("console-approval-owner-only")),
+    h("fieldset", { class: "actions", "aria-label": t("console-approval-answer") }, reason,
+      button(files.length > 1 ? t("console-reject-all") : t("console-reject"), () => answer({ answer: "reject", reason: reason.value })),
+      mayAllow && allowing));
 }
 
 /**
@@ -96,7 +100,7 @@ export function approvals(wanted, signal, origin) {
     }
     for (const approval of open.filter(({ id }) => !cards.has(id))) {
       cards.set(approval.id, element.appendChild(card(approval, origin?.(approval))));
-      announce(t`An approval waits: ${spelledText(approval.text.slice(0, 300))}`);
+      announce(t("console-approval-waits", { what: spelledText(askedIn(approval).slice(0, 300)) }));
     }
     for (const one of cards.values()) if (places.get(one) !== one.getBoundingClientRect().top) disarm(one);
   }, signal);

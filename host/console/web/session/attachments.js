@@ -17,25 +17,25 @@ const IMAGES = new Set(["image/png", "image/jpeg", "image/gif", "image/webp"]);
 async function read(file) {
   const { name, size, type } = file;
   if (IMAGES.has(type)) {
-    if (size > IMAGE_MIB * MIB) throw new Error(t`${name} is not attached: an image has at most ${IMAGE_MIB} MiB.`);
+    if (size > IMAGE_MIB * MIB) throw new Error(t("console-attach-large-image", { name, size: IMAGE_MIB }));
     const reader = new FileReader();
     reader.readAsDataURL(file);
     await new Promise((resolve) => reader.addEventListener("loadend", resolve));
     if (reader.error) throw reader.error;
     return { name, address: String(reader.result) };
   }
-  if (size > TEXT_MIB * MIB) throw new Error(t`${name} is not attached: a text has at most ${TEXT_MIB} MiB. Name it with @ if it is in the workspace.`);
+  if (size > TEXT_MIB * MIB) throw new Error(t("console-attach-large-text", { name, size: TEXT_MIB }));
   const bytes = new Uint8Array(await file.arrayBuffer());
   const encoding = { "255,254": "utf-16le", "254,255": "utf-16be" }[bytes.subarray(0, 2).join()] ?? "utf-8";
   const text = new TextDecoder(encoding).decode(bytes);
   if (text.includes("\0") || text.includes("\ufffd")) {
-    throw new Error(t`${name} is not attached: it is not UTF-8 or UTF-16 text, nor a PNG, JPEG, GIF or WebP image.`);
+    throw new Error(t("console-attach-unknown", { name }));
   }
   return { name, text };
 }
 
 export class Attachments {
-  element = h("ul", { class: "chips", "aria-label": t`Attachments` });
+  element = h("ul", { class: "chips", "aria-label": t("console-attachments") });
   /** @type {Attachment[]} */
   held = [];
 
@@ -46,7 +46,7 @@ export class Attachments {
         const attachment = await read(file);
         const all = [...this.held, attachment];
         if (all.length > MOST || all.filter(({ address }) => address).length > MOST_IMAGES) {
-          return complain(t`${file.name} is not attached: a message has at most ${MOST} attachments, and ${MOST_IMAGES} images.`);
+          return complain(t("console-attach-too-many", { name: file.name, most: MOST, images: MOST_IMAGES }));
         }
         this.hold(all);
       } catch (error) {
@@ -61,7 +61,7 @@ export class Attachments {
     redraw(this.element, attachments.map((one) => h("li", "",
       one.address ? h("img", { src: one.address, alt: "" }) : icon("file"),
       h("span", "clip", spelled(one.name)),
-      iconButton("close", t`Remove ${spelledText(one.name)}`, () => this.hold(this.held.filter((other) => other !== one))))));
+      iconButton("close", t("console-remove-named", { name: spelledText(one.name) }), () => this.hold(this.held.filter((other) => other !== one))))));
   }
 
   /** @type {(text: string) => Message} */

@@ -2,14 +2,17 @@
 /** @import { Message, Verb } from "../types.js" */
 import { me } from "../api.js";
 import { iconButton } from "../ui/controls.js";
-import { h } from "../ui/dom.js";
+import { h, isComposing } from "../ui/dom.js";
 import { Suggestions } from "../ui/suggestions.js";
 import { complain } from "../ui/toast.js";
-import { t } from "../words.js";
+import { retold, t } from "../words.js";
 import { Attachments } from "./attachments.js";
+import { microphone } from "./microphone.js";
 
 /** A longer draft does not outlive the page. */
 const DRAFT_CHARACTERS = 100_000;
+/** A space, or Chinese and Japanese, which have none between words. */
+const UNSPACED = /[\s\p{scx=Han}\p{scx=Hiragana}\p{scx=Katakana}\uff00-\uffef]/u;
 
 /**
  * @typedef {object} Addressee
@@ -19,18 +22,18 @@ const DRAFT_CHARACTERS = 100_000;
  */
 
 export class Composer {
-  #input = h("textarea", { rows: 1, "aria-label": t`Message` });
+  #input = h("textarea", { rows: 1, "aria-label": t("console-message") });
   #attachments = new Attachments();
-  #suggestions = new Suggestions(this.#input, t`Commands`);
-  #send = iconButton("send", t`Send`, () => this.#submit(false), "primary");
-  #stop = iconButton("stop", t`Stop`, () => this.#addressee.stop(), "");
+  #suggestions = new Suggestions(this.#input, t("console-commands"));
+  #send = iconButton("send", t("console-send"), () => this.#submit(false), "primary");
+  #stop = iconButton("stop", t("console-stop"), () => this.#addressee.stop(), "");
   #addressee;
   #draftKey = "";
   /** The last message, which can be put back. @type {{ text: string, restore: () => void } | undefined} */
   sent;
 
-  /** @param {Addressee} addressee @param {HTMLElement} terms @param {HTMLElement} dropZone */
-  constructor(addressee, terms, dropZone) {
+  /** @param {Addressee} addressee @param {HTMLElement} terms @param {HTMLElement} dropZone @param {AbortSignal} signal */
+  constructor(addressee, terms, dropZone, signal) {
     this.#addressee = addressee;
     const picker = h("input", { type: "file", multiple: true, hidden: true });
     picker.addEventListener("change", async () => {
@@ -38,7 +41,8 @@ export class Composer {
       picker.value = "";
     });
     this.element = h("div", "composer", this.#suggestions.element, this.#attachments.element, this.#input,
-      h("div", "tools", iconButton("attach", t`Attach files`, () => picker.click()), picker, terms, this.#stop, this.#send));
+      h("div", "tools", iconButton("attach", t("console-attach"), () => picker.click()), picker, terms,
+        microphone((text) => this.#insert(text), signal), this.#stop, this.#send));
 
     this.#input.addEventListener("input", () => this.#write(this.#input.value));
     this.#input.addEventListener("keydown", (event) => this.#press(event));
@@ -69,8 +73,8 @@ export class Composer {
   setBusy(isBusy) {
     if (!isBusy && document.activeElement === this.#stop) this.#input.focus();
     this.#stop.hidden = !isBusy;
-    this.#send.title = this.#send.ariaLabel = isBusy ? t`Steer` : t`Send`;
-    this.#input.placeholder = isBusy ? t`Steer the turn, or press Esc to stop it` : t`Ask anything, or type / for commands`;
+    this.#send.title = this.#send.ariaLabel = isBusy ? t("console-steer") : t("console-send");
+    this.#input.placeholder = isBusy ? t("console-message-hint-busy") : t("console-message-hint");
   }
 
   /** @param {string} text */
@@ -82,6 +86,15 @@ export class Composer {
     this.#suggest().catch(complain);
   }
 
+  /** At the caret, with a space between it and a neighbouring word. @param {string} text */
+  #insert(text) {
+    const { value, selectionStart: from, selectionEnd: to } = this.#input;
+    const gap = (/** @type {string} */ one, /** @type {string} */ other) => (one && other && !UNSPACED.test(one + other) ? " " : "");
+    this.#input.setRangeText(gap(value.charAt(from - 1), text.charAt(0)) + text + gap(text.slice(-1), value.charAt(to)), from, to, "end");
+    this.#write(this.#input.value);
+    this.#input.focus();
+  }
+
   async #suggest() {
     const typed = () => /^\/(\S*)$/.exec(this.#input.value)?.[1].toLowerCase();
     const verbs = typed() === undefined ? [] : await this.#addressee.verbs();
@@ -89,12 +102,13 @@ export class Composer {
     // A command that is typed out is sent by Enter.
     const found = word === undefined || verbs.some(({ name }) => name === word) ? [] : verbs.filter(({ name }) => name.includes(word));
     found.sort((one, other) => one.name.indexOf(word ?? "") - other.name.indexOf(word ?? ""));
-    this.#suggestions.offer(found.map(({ name, hint, about }) => ({ label: `/${name} ${hint}`, about, action: () => this.#write(`/${name} `) })));
+    this.#suggestions.offer(found.map(({ name, hint, about }) =>
+      ({ label: `/${name} ${retold(hint)}`, about: retold(about), action: () => this.#write(`/${name} `) })));
   }
 
   /** @param {KeyboardEvent} event */
   #press(event) {
-    if (event.isComposing || this.#suggestions.handle(event)) return;
+    if (isComposing(event) || this.#suggestions.handle(event)) return;
     if (event.key === "Escape") {
       if (!this.#suggestions.element.hidden) this.#suggestions.offer([]);
       else if (!this.#stop.hidden) this.#stop.click();

@@ -28,7 +28,7 @@ export class Conversation {
   /** @param {AbortSignal} signal */
   constructor(signal) {
     this.#signal = signal;
-    const toEnd = iconButton("down", t`Go to the end`, () => this.toEnd(), "to-end");
+    const toEnd = iconButton("down", t("console-to-end"), () => this.toEnd(), "to-end");
     toEnd.hidden = true;
     this.#window = new RowWindow({
       items: () => this.#transcript.items,
@@ -39,7 +39,7 @@ export class Conversation {
         if (isNearTop) this.#loadOlder();
       },
     }, signal);
-    Object.assign(this.#window.element, { role: "region", ariaLabel: t`Conversation` });
+    Object.assign(this.#window.element, { role: "region", ariaLabel: t("console-conversation") });
     this.element = h("div", "scroller", this.#window.element, toEnd);
   }
 
@@ -55,7 +55,7 @@ export class Conversation {
     follow(path, page.after, (event) => {
       this.#transcript.take(event);
       this.#window.update();
-      if (event.type === "turn_finished") announce(t`The turn has ended: ${stateOf(event.outcome)[0]}`);
+      if (event.type === "turn_finished") announce(t("console-turn-ended", { outcome: stateOf(event.outcome)[0] }));
       observe?.(event);
     }, this.#signal);
   }

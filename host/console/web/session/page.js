@@ -18,7 +18,7 @@ export const sessionPage = (view, signal, id) => new SessionView(view, signal, i
 
 /** @param {Session} session */
 export const confirmDeletion = (session, then = () => {}) =>
-  confirmLoss(t`Delete this session?`, t`Its conversation is lost. The files that it has changed stay as they are.`, t`Delete`, async () => {
+  confirmLoss(t("console-delete-session"), t("console-delete-session-loss"), t("console-delete"), async () => {
     then();
     await request("DELETE", at`/sessions/${session.id}`);
     await refresh("sessions");
@@ -41,9 +41,9 @@ class SessionView {
   #activity = new Activity();
   #terms = new Terms((choice) => this.#inOrder(() => this.#choose(choice)));
   #actions = h("span", { class: "actions", hidden: true },
-    iconButton("timeline", t`Timeline`, () => this.#conversation.showTimeline()),
-    iconButton("edit", t`Rename`, () => this.#rename()),
-    iconButton("trash", t`Delete`, () => this.#session && confirmDeletion(this.#session, () => location.assign("#/"))));
+    iconButton("timeline", t("console-timeline"), () => this.#conversation.showTimeline()),
+    iconButton("edit", t("console-rename"), () => this.#rename()),
+    iconButton("trash", t("console-delete"), () => this.#session && confirmDeletion(this.#session, () => location.assign("#/"))));
   #conversation;
   #composer;
   #view;
@@ -60,11 +60,11 @@ class SessionView {
       send: (message, waits) => this.#inOrder(() => this.#send(message, waits)),
       stop: () => this.#inOrder(() => post(`${this.#path}/cancel`)),
       verbs: () => this.#inOrder(() => this.#verbs()),
-    }, this.#terms.element, view);
+    }, this.#terms.element, view, signal);
     this.#composer.keepDraft(id);
-    this.#title.textContent = id ? "" : t`New session`;
-    const welcome = h("div", "welcome", h("img", { src: "/icon.svg", alt: "" }), h("h2", "", t`What shall we work on?`),
-      h("p", "muted", t`Tools run in a sandbox, and anything beyond it waits for your approval.`));
+    this.#title.textContent = id ? "" : t("console-new-session");
+    const welcome = h("div", "welcome", h("img", { src: "/icon.svg", alt: "" }), h("h2", "", t("console-welcome")),
+      h("p", "muted", t("console-welcome-about")));
     view.classList.add("session");
     view.classList.toggle("fresh", !id);
     view.append(heading(this.#title, this.#facts, this.#actions), welcome, this.#conversation.element,
@@ -187,7 +187,7 @@ class SessionView {
 
   #rename() {
     const value = this.#session?.name === this.#id ? "" : this.#session?.name;
-    ask(t`Rename the session`, t`Rename`, [{ name: "name", label: t`Name`, value }], async ({ name }) => {
+    ask(t("console-rename-title"), t("console-rename"), [{ name: "name", label: t("console-name"), value }], async ({ name }) => {
       this.#show(await request("PATCH", this.#path, { name }));
       await refresh("sessions");
     });

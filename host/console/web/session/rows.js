@@ -7,7 +7,7 @@ import { fileDiff } from "../ui/diff.js";
 import { fill, h } from "../ui/dom.js";
 import { icon } from "../ui/icons.js";
 import { printed, spelled } from "../ui/plain.js";
-import { duration, facts, spent, t } from "../words.js";
+import { duration, facts, retold, spent, t } from "../words.js";
 
 /** A longer message is folded. */
 const PROMPT_CHARACTERS = 1500;
@@ -36,9 +36,9 @@ export function drawRow(item, showTimeline) {
     }
     case "ending": {
       const { outcome, cause, ms, usage, seq } = item;
-      const summary = button([icon("timeline"), facts(ms ? duration(ms) : "", spent(usage)) || t`Timeline`], () => showTimeline(seq), "quiet");
-      summary.title = t`Show this turn's timeline`;
-      return { element: h("div", "row ending", outcome !== "done" && h("p", "", stateBadge(outcome), h("span", "grow", cause)), summary) };
+      const summary = button([icon("timeline"), facts(ms ? duration(ms) : "", spent(usage)) || t("console-timeline")], () => showTimeline(seq), "quiet");
+      summary.title = t("console-timeline-show");
+      return { element: h("div", "row ending", outcome !== "done" && h("p", "", stateBadge(outcome), h("span", "grow", cause && retold(cause))), summary) };
     }
   }
 }
@@ -53,8 +53,8 @@ function remembered(item, details) {
 /** @param {Item & { kind: "prompt" }} item */
 function promptRow(item) {
   const { text, attachments, user, steered } = item;
-  const label = facts(user !== me.name && user, steered && t`Sent during the turn`);
-  const rest = text.length > PROMPT_CHARACTERS && fold(t`The whole message`, () => h("p", "", text), Boolean(item.open));
+  const label = facts(user !== me.name && user, steered && t("console-steered"));
+  const rest = text.length > PROMPT_CHARACTERS && fold(t("console-whole-message"), () => h("p", "", text), Boolean(item.open));
   return h("div", "row prompt", h("div", "bubble",
     label && h("div", "small muted", label),
     h("p", "", rest ? `${text.slice(0, PROMPT_CHARACTERS / 3).toWellFormed()}…` : text),
@@ -67,11 +67,11 @@ function replyRow(item) {
   const [answer, thought, label] = [new Markdown(), h("p"), h("span")];
   const reasoning = remembered(item, fold(label, () => thought, false, "reasoning"));
   const copy = copyButton(() => item.text);
-  copy.title = copy.ariaLabel = t`Copy the reply`;
+  copy.title = copy.ariaLabel = t("console-copy-reply");
   const element = h("div", "row reply", reasoning, answer.element, copy);
   function update() {
     const isThinking = !item.whole && !item.text;
-    label.textContent = isThinking ? t`Thinking…` : t`Reasoning`;
+    label.textContent = isThinking ? t("console-thinking") : t("console-reasoning");
     [reasoning.hidden, reasoning.open] = [!item.reasoning.trim(), item.open ?? isThinking];
     if (thought.textContent !== item.reasoning) thought.textContent = item.reasoning;
     copy.hidden = !item.whole || !item.text;
@@ -82,7 +82,7 @@ function replyRow(item) {
 
 /** @param {unknown} values */
 function argumentList(values) {
-  const named = typeof values === "object" && values ? Object.entries(values) : [[t`arguments`, values]];
+  const named = typeof values === "object" && values ? Object.entries(values) : [[t("console-call-arguments"), values]];
   return h("dl", "arguments", named.map(([name, value]) =>
     [h("dt", "", spelled(String(name))), h("dd", "", spelled(typeof value === "string" ? value : JSON.stringify(value, null, 2)))]));
 }
@@ -90,7 +90,7 @@ function argumentList(values) {
 /** @param {Item & Call} item */
 function callRow(item) {
   const [mark, result, files] = [h("span", "mark"), h("span", "result"), h("div", "files")];
-  const output = h("pre", { class: "output", tabindex: 0, "aria-label": t`Output` });
+  const output = h("pre", { class: "output", tabindex: 0, "aria-label": t("console-call-output") });
   const subject = h("span", "subject grow clip", spelled(subjectOf(item.arguments).slice(0, 300)));
   const details = h("details", { ontoggle: update }, h("summary", "", icon("chevron"), h("span", "tool", spelled(item.tool)), subject, result, mark));
   function update() {
@@ -98,7 +98,7 @@ function callRow(item) {
     const state = outcome ?? "running";
     if (mark.dataset.state !== state) {
       mark.dataset.state = state;
-      fill(mark, outcome === "ok" ? [icon("check"), h("span", "unseen", t`Done`)] : outcome ? stateBadge(outcome) : h("span", "spinner"));
+      fill(mark, outcome === "ok" ? [icon("check"), h("span", "unseen", t("console-state-done"))] : outcome ? stateBadge(outcome) : h("span", "spinner"));
       const ms = ended ? Date.parse(ended) - Date.parse(started) : 0;
       result.textContent = ms > 0 ? duration(ms) : "";
     }

@@ -6,11 +6,11 @@ import { h, redraw } from "../ui/dom.js";
 import { complain } from "../ui/toast.js";
 import { t } from "../words.js";
 
-const MODES = [["agent", t`Agent`], ["plan", t`Plan`], ["ask", t`Ask`]];
-const REVIEWS = [["off", t`No review`], ["each", t`Review each edit`], ["set", t`Review at the end`]];
+const MODES = [["agent", t("console-mode-agent")], ["plan", t("console-mode-plan")], ["ask", t("console-mode-ask")]];
+const REVIEWS = [["off", t("console-review-off")], ["each", t("console-review-each")], ["set", t("console-review-set")]];
 const EFFORTS = [
-  ["none", t`No reasoning`], ["minimal", t`Minimal effort`], ["low", t`Low effort`], ["medium", t`Medium effort`],
-  ["high", t`High effort`], ["xhigh", t`Very high effort`], ["max", t`Most effort`],
+  ["none", t("console-effort-none")], ["minimal", t("console-effort-minimal")], ["low", t("console-effort-low")], ["medium", t("console-effort-medium")],
+  ["high", t("console-effort-high")], ["xhigh", t("console-effort-very-high")], ["max", t("console-effort-most")],
 ];
 
 /** @type {Promise<Model[]> | undefined} */
@@ -65,9 +65,9 @@ export class Terms {
       }));
     };
     redraw(this.element,
-      menu("mode", t`Mode`, MODES, t`Default mode`),
-      menu("model", t`Model`, this.#models.map(({ name }) => [name, name]), t`Default model`),
-      menu("effort", t`Effort`, EFFORTS, t`Default effort`),
-      me.roles.includes("write") && menu("review", t`Review`, REVIEWS, t`Default review`));
+      menu("mode", t("console-mode"), MODES, t("console-mode-default")),
+      menu("model", t("console-model"), this.#models.map(({ name }) => [name, name]), t("console-model-default")),
+      menu("effort", t("console-effort"), EFFORTS, t("console-effort-default")),
+      me.roles.includes("write") && menu("review", t("console-review"), REVIEWS, t("console-review-default")));
   }
 }

@@ -5,6 +5,7 @@ import { showDialog } from "../ui/dialog.js";
 import { fill, h } from "../ui/dom.js";
 import { spelled } from "../ui/plain.js";
 import { duration, facts, moment, spent, stateOf, t } from "../words.js";
+import { askedIn } from "./need.js";
 import { subjectOf } from "./rows.js";
 import { typedPart } from "./transcript.js";
 
@@ -26,13 +27,15 @@ function spansOf(events) {
       const span = open.get(key);
       if (span) Object.assign(span, { to: time, about: facts(remark, span.about) });
     };
-    if (event.type === "reply") spans.push({ kind: "model", label: t`Model`, about: spent(event.usage), from: idleSince, to: time });
-    else if (event.type === "summarised") spans.push({ kind: "model", label: t`Summary`, about: spent(event.usage), from: idleSince, to: time });
-    else if (event.type === "checked") spans.push({ kind: "tool", label: t`Check`, about: event.command, from: idleSince, to: time });
+    if (event.type === "reply") spans.push({ kind: "model", label: t("console-model"), about: spent(event.usage), from: idleSince, to: time });
+    else if (event.type === "summarised") {
+      spans.push({ kind: "model", label: t("console-timeline-summary"), about: spent(event.usage), from: idleSince, to: time });
+    } else if (event.type === "checked") spans.push({ kind: "tool", label: t("console-timeline-check"), about: event.command, from: idleSince, to: time });
     else if (event.type === "tool_started") begin(`call ${event.id}`, { kind: "tool", label: event.tool, about: subjectOf(event.arguments), from: time });
     else if (event.type === "tool_finished") end(`call ${event.id}`, event.outcome === "ok" ? "" : stateOf(event.outcome)[0]);
-    else if (event.type === "approval_needed") begin(event.approval.id, { kind: "wait", label: t`Approval`, about: event.approval.text, from: time });
-    else if (event.type === "approval_settled") end(event.approval);
+    else if (event.type === "approval_needed") {
+      begin(event.approval.id, { kind: "wait", label: t("console-timeline-approval"), about: askedIn(event.approval), from: time });
+    } else if (event.type === "approval_settled") end(event.approval);
     else if (event.type !== "summarising") continue;
     idleSince = time;
   }
@@ -49,13 +52,13 @@ function drawTurn(events) {
     const bar = h("div", `bar ${kind}`);
     Object.assign(bar.style, { marginLeft: share(from - start), width: share((to ?? end) - from) });
     return h("tr", "", h("th", { scope: "row", class: "clip" }, spelled(label), " ", h("span", "muted", spelled(about.slice(0, 120)))),
-      h("td", "track", bar), h("td", "right", to === undefined ? t`not ended` : duration(to - from)));
+      h("td", "track", bar), h("td", "right", to === undefined ? t("console-timeline-open") : duration(to - from)));
   });
-  const key = [["model", t`Model`], ["tool", t`Tool`], ["wait", t`Waiting for an answer`]];
+  const key = [["model", t("console-model")], ["tool", t("console-tool")], ["wait", t("console-timeline-waiting")]];
   return [
     h("p", "clip", first.type === "turn_started" && typedPart(first.prompt).slice(0, 200)),
-    h("p", "small muted", facts(t`Turn ${first.turn}`, moment(first.time), duration(end - start), spent(finish?.usage))),
-    h("div", { class: "spans", tabindex: 0 }, h("table", { "aria-label": t`Steps` }, h("tbody", "", rows))),
+    h("p", "small muted", facts(t("console-timeline-turn", { turn: first.turn }), moment(first.time), duration(end - start), spent(finish?.usage))),
+    h("div", { class: "spans", tabindex: 0 }, h("table", { "aria-label": t("console-timeline-steps") }, h("tbody", "", rows))),
     h("ul", "key", key.map(([kind, label]) => h("li", "", h("span", `bar ${kind}`), label))),
   ];
 }
@@ -80,11 +83,11 @@ export async function showTimeline(seq, known, loadOlder) {
     const end = later()?.seq ?? Infinity;
     next.ariaDisabled = String(end === Infinity);
     if (start) fill(body, drawTurn(known().filter((event) => event.seq >= shown && event.seq < end)));
-    else if (!body.firstChild) fill(body, empty(t`No turn yet`));
+    else if (!body.firstChild) fill(body, empty(t("console-timeline-none")));
   }
 
-  const earlier = button(t`Earlier turn`, () => show(shown - 1));
-  const next = button(t`Later turn`, () => show(later()?.seq ?? shown));
+  const earlier = button(t("console-timeline-earlier"), () => show(shown - 1));
+  const next = button(t("console-timeline-later"), () => show(later()?.seq ?? shown));
   await show(seq);
-  showDialog(t`Timeline`, "wide", body, h("div", "actions end", earlier, next));
+  showDialog(t("console-timeline"), "wide", body, h("div", "actions end", earlier, next));
 }

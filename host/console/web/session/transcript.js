@@ -1,6 +1,7 @@
 // Folds a session's events into the rows of its conversation. It touches no element.
-/** @import { Approval, Call, Event, Item } from "../types.js" */
-import { amount, facts, plural, t } from "../words.js";
+/** @import { Call, Event, Item } from "../types.js" */
+import { amount, facts, retold, t } from "../words.js";
+import { askedIn } from "./need.js";
 
 /** Of a call that runs, the end of its output is kept. */
 const LIVE_CHARACTERS = 32_000;
@@ -11,12 +12,12 @@ const DELTAS = new Set(["text", "reasoning", "calling", "waiting", "tool_output"
 
 /** @type {Record<string, string>} */
 const ANSWERS = {
-  once: t`Allowed once`,
-  always: t`Allowed from now on`,
-  reject: t`Rejected`,
-  edit: t`Edited and allowed`,
-  files: t`Reviewed`,
-  lapsed: t`Not answered`,
+  once: t("console-answered-once"),
+  always: t("console-answered-always"),
+  reject: t("console-answered-reject"),
+  edit: t("console-answered-edit"),
+  files: t("console-answered-files"),
+  lapsed: t("console-answered-lapsed"),
 };
 
 /** @param {string} prompt */
@@ -31,7 +32,7 @@ export class Transcript {
   #reply;
   /** @type {Map<string, Item & Call>} */
   #calls = new Map();
-  /** @type {Map<string, Approval>} */
+  /** What each open approval asks. @type {Map<string, string>} */
   #approvals = new Map();
   /** @type {number | undefined} */
   #began;
@@ -76,10 +77,10 @@ export class Transcript {
       }
       case "retry":
         this.#discard();
-        return this.#note(t`The request failed and is sent again: ${event.cause}`, "warning");
+        return this.#note(t("console-note-retry", { cause: retold(event.cause) }), "warning");
       case "failover":
         this.#discard();
-        return this.#note(t`${event.from} failed, so ${event.to} is asked: ${event.cause}`, "warning");
+        return this.#note(t("console-note-failover", { from: event.from, to: event.to, cause: retold(event.cause) }), "warning");
       case "tool_started": {
         /** @type {Item & Call} */
         const call = { version: 0, kind: "call", tool: event.tool, arguments: event.arguments, output: "", files: [], started: event.time };
@@ -90,17 +91,17 @@ export class Transcript {
         return this.#change(event.id, (call) => ({ output: (call.output + event.text).slice(-LIVE_CHARACTERS) }));
       case "file_changed":
         // A review writes its files after their calls have ended.
-        if (!this.#calls.has(event.id)) return this.#note(t`Changed ${event.path}`, "", event.diff);
+        if (!this.#calls.has(event.id)) return this.#note(t("console-note-changed", { path: event.path }), "", event.diff);
         return this.#change(event.id, (call) => ({ files: [...call.files, { path: event.path, diff: event.diff }] }));
       case "tool_finished":
         this.#change(event.id, () => ({ output: event.text, outcome: event.outcome, ended: event.time }));
         this.#calls.delete(event.id);
         return;
       case "approval_needed":
-        this.#approvals.set(event.approval.id, event.approval);
+        this.#approvals.set(event.approval.id, askedIn(event.approval));
         return;
       case "approval_settled": {
-        const asked = this.#approvals.get(event.approval)?.text.replace(/\n+/g, " ").replace(/^(.{200}).+/su, "$1…");
+        const asked = this.#approvals.get(event.approval)?.replace(/\n+/g, " ").replace(/^(.{200}).+/su, "$1…");
         this.#approvals.delete(event.approval);
         return this.#note(facts(ANSWERS[event.answer] ?? event.answer, event.user !== "owner" && event.user, asked), "approval");
       }
@@ -110,7 +111,7 @@ export class Transcript {
         return this.#close();
       }
       case "prompt_ended":
-        if (!event.began && event.cause) this.#note(event.cause, "bad");
+        if (!event.began && event.cause) this.#note(retold(event.cause), "bad");
         else if (!event.began && event.outcome === "interrupted") this.#quote(this.#queued.get(event.queued) ?? "");
         this.#queued.delete(event.queued);
         return this.#close();
@@ -122,25 +123,27 @@ export class Transcript {
   /** @param {Event} event */
   #remark(event) {
     switch (event.type) {
-      case "asked": return this.#note(t`Asked for: ${event.text}`, "approval");
-      case "notice": return this.#note(event.text);
+      case "asked": return this.#note(t("console-note-asked", { what: event.text }), "approval");
+      case "notice": return this.#note(retold(event.text));
       case "compacted":
-        if (event.before === event.after) return this.#note(t`The history stays at about ${amount(event.after)} tokens`);
-        return this.#note(t`The history was compacted from about ${amount(event.before)} tokens to ${amount(event.after)}`);
-      case "mode_changed": return this.#note(t`The mode is now ${event.mode}`);
-      case "profile_changed": return this.#note(t`The profile is now ${event.profile}`);
-      case "rewound": return typeof event.to === "number" ? this.#note(t`Rewound to turn ${event.to}`) : undefined;
+        if (event.before === event.after) return this.#note(t("console-note-not-compacted", { amount: amount(event.after) }));
+        return this.#note(t("console-note-compacted", { before: amount(event.before), after: amount(event.after) }));
+      case "mode_changed": return this.#note(t("console-note-mode", { mode: event.mode }));
+      case "profile_changed": return this.#note(t("console-note-profile", { profile: event.profile }));
+      case "rewound": return typeof event.to === "number" ? this.#note(t("console-note-rewound", { turn: event.to })) : undefined;
       case "checked": {
-        if (event.failure) return this.#note(t`Check failed: ${event.command} (${event.failure})`, "bad", event.detail);
+        if (event.failure) return this.#note(t("console-note-check-failed", { command: event.command, failure: retold(event.failure) }), "bad", event.detail);
         const { tests_changed: changed = [], tests_removed: removed = [] } = event;
-        const touched = [...changed.map((path) => t`Changed ${path}`), ...removed.map((path) => t`Removed ${path}`)].join("\n");
-        if (touched) return this.#note(t`Check passed, but after its tests were changed or removed: ${event.command}`, "warning", touched);
-        return this.#note(t`Check passed: ${event.command}`, "good");
+        const touched = [...changed.map((path) => t("console-note-changed", { path })),
+          ...removed.map((path) => t("console-note-removed", { path }))].join("\n");
+        if (touched) return this.#note(t("console-note-check-doubtful", { command: event.command }), "warning", touched);
+        return this.#note(t("console-note-check-passed", { command: event.command }), "good");
       }
       case "reviewed": {
         const { written, waiting } = event;
-        const left = plural(waiting, t`1 change waits: /waiting reviews it`, t`${waiting} changes wait: /waiting reviews them`);
-        return this.#note(facts(written.length > 0 && t`Written: ${written.join(", ")}`, waiting > 0 && left) || t`Nothing was written`);
+        const left = t("console-note-changes-wait", { count: waiting });
+        return this.#note(facts(written.length > 0 && t("console-note-written", { paths: written.join(", ") }), waiting > 0 && left)
+          || t("console-note-nothing-written"));
       }
     }
   }
@@ -157,8 +160,8 @@ export class Transcript {
 
   /** Keeps the words of a message that a stop has taken along. @param {string} text */
   #quote(text) {
-    if (text && text.length <= QUOTED_CHARACTERS) this.#note(t`Stopped before this could run: ${text}`, "warning");
-    else this.#note(t`Stopped before a message could run`, "warning", text);
+    if (text && text.length <= QUOTED_CHARACTERS) this.#note(t("console-note-unsent", { text }), "warning");
+    else this.#note(t("console-note-unsent-long"), "warning", text);
   }
 
   #inFlight() {

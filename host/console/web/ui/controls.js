@@ -31,10 +31,10 @@ export function iconButton(name, label, action, classes = "quiet") {
 
 /** @param {() => string} text */
 export function copyButton(text) {
-  const element = iconButton("copy", t`Copy`, async () => {
-    if (!navigator.clipboard) throw new Error(t`The browser lets a page copy only over HTTPS or on localhost.`);
+  const element = iconButton("copy", t("console-copy"), async () => {
+    if (!navigator.clipboard) throw new Error(t("console-copy-refused"));
     await navigator.clipboard.writeText(text());
-    announce(t`Copied`);
+    announce(t("console-copied"));
     element.replaceChildren(icon("check"));
     setTimeout(() => element.replaceChildren(icon("copy")), 1500);
   });

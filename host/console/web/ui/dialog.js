@@ -2,7 +2,7 @@
 /** @import { Child } from "../types.js" */
 import { t } from "../words.js";
 import { button, iconButton } from "./controls.js";
-import { h, newId } from "./dom.js";
+import { h, isComposing, newId } from "./dom.js";
 import { causeOf, complain } from "./toast.js";
 
 /** @type {(title: string, classes: string, ...body: Child[]) => HTMLDialogElement} */
@@ -10,7 +10,7 @@ export function showDialog(title, classes, ...body) {
   const id = newId();
   /** @type {HTMLDialogElement} */
   const dialog = h("dialog", { class: classes, "aria-labelledby": id, onclose: () => dialog.remove() },
-    h("header", "", h("h2", { id, class: "grow" }, title), iconButton("close", t`Close`, () => dialog.close())), body);
+    h("header", "", h("h2", { id, class: "grow" }, title), iconButton("close", t("console-close"), () => dialog.close())), body);
   document.body.append(dialog);
   dialog.showModal();
   return dialog;
@@ -57,7 +57,7 @@ export function form(fields, submit, ...buttons) {
     element.ariaBusy = null;
   }
   const onkeydown = (/** @type {KeyboardEvent} */ event) =>
-    event.key === "Enter" && (event.ctrlKey || event.metaKey) && element.requestSubmit();
+    event.key === "Enter" && !isComposing(event) && (event.ctrlKey || event.metaKey) && element.requestSubmit();
   /** @type {HTMLFormElement} */
   const element = h("form", { onsubmit, onkeydown },
     fields.map((field, index) => labelled(field, index === 0)), fault, h("div", "actions end", buttons));
@@ -70,7 +70,7 @@ export function ask(title, verb, fields, submit) {
     await submit(values);
     dialog.close();
   }
-  const dialog = showDialog(title, "", form(fields, finish, button(t`Cancel`, () => dialog.close()), h("button", "primary", verb)));
+  const dialog = showDialog(title, "", form(fields, finish, button(t("console-cancel"), () => dialog.close()), h("button", "primary", verb)));
 }
 
 /** @type {(title: string, consequence: string, verb: string, action: () => unknown) => void} */
@@ -79,6 +79,6 @@ export function confirmLoss(title, consequence, verb, action) {
     await action();
     dialog.close();
   }
-  const cancel = Object.assign(button(t`Cancel`, () => dialog.close()), { autofocus: true });
+  const cancel = Object.assign(button(t("console-cancel"), () => dialog.close()), { autofocus: true });
   const dialog = showDialog(title, "", h("p", "muted", consequence), form([], finish, cancel, h("button", "danger", verb)));
 }

@@ -43,7 +43,7 @@ function drawLines(lines) {
   const more = button("", extend, "quiet more");
   function extend() {
     drawn.append(...lines.slice(drawn.children.length, drawn.children.length + LINES_AT_ONCE).map(drawLine));
-    more.textContent = t`Show more (${lines.length - drawn.children.length} lines left)`;
+    more.textContent = t("console-diff-more", { count: lines.length - drawn.children.length });
     more.hidden = lines.length === drawn.children.length;
   }
   extend();
@@ -59,7 +59,7 @@ export function fileDiff({ path, change, diff }, isOpen, control) {
     change && change !== "changed" && stateBadge(change),
     count("added") + count("removed") > 0 && h("span", "tally", h("span", "good", `+${count("added")}`), " ", h("span", "bad", `−${count("removed")}`)),
   ];
-  const body = () => (diff ? drawLines(lines) : h("p", "none", t`There are no lines to show: the file is binary, empty or very large.`));
+  const body = () => (diff ? drawLines(lines) : h("p", "none", t("console-diff-none")));
   return h("div", "diff", control, fold(summary, body, isOpen));
 }
 

@@ -50,6 +50,10 @@ export function redraw(parent, ...children) {
   (same instanceof HTMLElement ? same : parent).focus({ preventScroll: true });
 }
 
+/** Whether an input method takes the key. Safari ends the composition before the Enter that confirms it, and only the code tells.
+ * @param {KeyboardEvent} event */
+export const isComposing = (event) => event.isComposing || event.keyCode === 229;
+
 let ids = 0;
 
 export const newId = () => `id${++ids}`;

@@ -1,7 +1,7 @@
 // The parts of a page: its heading, its tabs, and lists that the server fills.
 /** @import { Child } from "../types.js" */
 import { request } from "../api.js";
-import { t } from "../words.js";
+import { retold, t } from "../words.js";
 import { iconButton } from "./controls.js";
 import { h, redraw } from "./dom.js";
 import { causeOf, tell } from "./toast.js";
@@ -12,7 +12,7 @@ export function heading(title, ...actions) {
     document.body.classList.add("menu");
     document.querySelector(".sidebar")?.querySelector("a")?.focus();
   }
-  return h("header", "heading", iconButton("menu", t`Menu`, open, "quiet narrow"),
+  return h("header", "heading", iconButton("menu", t("console-menu"), open, "quiet narrow"),
     h("h1", { class: "grow clip", tabindex: -1 }, title), h("div", "actions", actions));
 }
 
@@ -28,7 +28,7 @@ export const page = (...content) => h("div", { class: "page", tabindex: -1 }, h(
 
 /** Links to a page's parts, each a name and a label. @type {(base: string, parts: string[][], current: string) => HTMLElement} */
 export const tabs = (base, parts, current) =>
-  h("nav", { class: "tabs", "aria-label": t`Sections` }, parts.map(([name, label]) =>
+  h("nav", { class: "tabs", "aria-label": t("console-sections") }, parts.map(([name, label]) =>
     h("a", { href: `${base}/${name}`, "aria-current": name === current && "page" }, label)));
 
 /** @type {(title: string, about: string, content: Child, ...actions: Child[]) => HTMLElement} */
@@ -45,7 +45,7 @@ export const entries = (rows, none) => (rows.length > 0 ? h("ul", "entries", row
 
 /** A list that is fetched, and fetched again after each change made through it. @template Item */
 export class Listing {
-  element = h("div", "", h("p", "none", t`Loading…`));
+  element = h("div", "", h("p", "none", t("console-loading")));
   #draw;
   #path;
 
@@ -64,7 +64,7 @@ export class Listing {
   /** @param {string} method @param {string} path @param {unknown} [body] */
   async change(method, path, body) {
     const answer = await request(method, path, body);
-    if (answer?.message) tell(answer.message);
+    if (answer?.message) tell(retold(answer.message, t("console-done", { said: answer.message })));
     await this.load();
   }
 }

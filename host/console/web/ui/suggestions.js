@@ -1,5 +1,5 @@
 // A list under a text box, chosen from with the arrow keys while the box keeps the focus.
-import { fill, h, newId } from "./dom.js";
+import { fill, h, isComposing, newId } from "./dom.js";
 
 const MOST = 60;
 
@@ -33,7 +33,7 @@ export class Suggestions {
   /** Whether the key was one of its own. @param {KeyboardEvent} event */
   handle(event) {
     const count = this.#offered.length;
-    if (count === 0 || event.isComposing || event.shiftKey) return false;
+    if (count === 0 || isComposing(event) || event.shiftKey) return false;
     if (event.key === "ArrowDown") this.#choose((this.#chosen + 1) % count);
     else if (event.key === "ArrowUp") this.#choose((this.#chosen + count - 1) % count);
     else if (event.key === "Enter" || event.key === "Tab") this.#offered[this.#chosen].action();

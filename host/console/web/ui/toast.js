@@ -19,7 +19,7 @@ export function causeOf(error) {
 
 /** @type {(text: string, isBad: boolean) => HTMLElement} */
 function show(text, isBad) {
-  const close = h("button", { class: "quiet square", "aria-label": t`Dismiss`, onclick: () => toast.remove() }, icon("close"));
+  const close = h("button", { class: "quiet square", "aria-label": t("console-dismiss"), onclick: () => toast.remove() }, icon("close"));
   /** @type {HTMLElement} */
   const toast = h("div", { class: `toast ${isBad ? "bad" : "good"}`, role: isBad && "alert" },
     icon(isBad ? "warning" : "check"), h("span", "grow", text), close);

@@ -14,7 +14,7 @@ use utoipa_axum::routes;
 use super::Routes;
 use super::command::Said;
 use super::guard::{Body, Caller, Owner};
-use crate::approval::{Approval, is_confined, word};
+use crate::approval::{Approval, word};
 use crate::changes::Topic;
 use crate::error::{Error, Result};
 
@@ -33,14 +33,15 @@ pub(super) fn routes() -> Routes {
 struct Grant {
     /// What is allowed, in words.
     name: String,
+    /// The same as data, as in an approval.
+    #[schema(value_type = Value)]
+    need: Need,
 }
 
 fn of_task(task: &Task) -> Option<Approval> {
     let asked = task.question.clone()?;
     let id = format!("{OF_TASK}{}.{}-{}-{}", task.id, task.round, task.attempts, asked.number);
-    // A review comes without its need.
-    let confined = task.need.as_ref().map_or(!asked.files.is_empty(), is_confined);
-    let mut approval = Approval::new(id, asked, confined);
+    let mut approval = Approval::new(id, asked, task.need.clone());
     (approval.task, approval.time) = (Some(task.id.clone()), task.updated);
     Some(approval)
 }
@@ -93,7 +94,7 @@ async fn answer_approval(
 #[utoipa::path(get, path = "/api/grants", responses((status = 200, body = Vec<Grant>)))]
 async fn list_grants(Owner(caller): Owner) -> Result<Json<Vec<Grant>>> {
     let needs = caller.blocking(|server, _| Ok(server.project.grants::<Need>()?.all())).await?;
-    Ok(Json(needs.iter().map(|need| Grant { name: need.to_string() }).collect()))
+    Ok(Json(needs.into_iter().map(|need| Grant { name: need.to_string(), need }).collect()))
 }
 
 /// Take one of those back

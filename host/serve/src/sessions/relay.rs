@@ -4,12 +4,13 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use palisade_drive::{Kind, Question, Report, Reports};
+use palisade_policy::Need;
 use serde_json::json;
 use tokio::sync::OwnedSemaphorePermit;
 
 use super::Open;
 use super::events::Events;
-use crate::approval::{Approval, is_confined};
+use crate::approval::Approval;
 use crate::changes::Topic;
 use crate::error::{Result, lock};
 use crate::event::Event;
@@ -24,8 +25,8 @@ struct Relay {
     /// Since the last reply.
     reasoning: String,
     output_bytes: usize,
-    /// The number of the question that is about to come, if a user may allow it.
-    confined: Option<u64>,
+    /// The number of the question that is about to come, and what it is for.
+    need: Option<(u64, Need)>,
 }
 
 /// Until the process ends, which frees its `room`.
@@ -121,7 +122,7 @@ impl Relay {
         match kind {
             // Its need has the files' bytes, unscrubbed. The question that follows is what people see.
             Kind::ApprovalNeeded { question, need, .. } => {
-                self.confined = is_confined(need).then_some(*question);
+                self.need = Some((*question, need.clone()));
                 return Ok(());
             }
             Kind::TurnStarted { .. } => {
@@ -146,9 +147,8 @@ impl Relay {
     }
 
     fn ask(&mut self, open: &Open, events: &mut Events, question: Question) -> Result<()> {
-        let (id, confined) =
-            (format!("{}.{}", open.id, events.last() + 1), self.confined == Some(question.number));
-        let mut approval = Approval::new(id, question, confined);
+        let need = self.need.take().and_then(|(number, need)| (number == question.number).then_some(need));
+        let mut approval = Approval::new(format!("{}.{}", open.id, events.last() + 1), question, need);
         approval.session = Some(open.id.to_string());
         events.add(Event::new(events.turn, "approval_needed", json!({"approval": approval})))?;
         lock(&open.state).approvals.push(approval);

@@ -1,0 +1,15 @@
+console-voice-record = Diktieren
+console-voice-stop = Diktat beenden
+console-voice-discard = Aufnahme verwerfen
+console-voice-retry = Erneut transkribieren
+console-voice-kept = Noch nicht transkribiert
+console-voice-opening = Mikrofon wird geöffnet …
+console-voice-recording = Aufnahme läuft. Esc verwirft.
+console-voice-transcribing = Wird transkribiert …
+console-voice-no-speech = Es war keine Sprache zu hören.
+console-voice-unready = Diktieren ist nicht verfügbar: { $reason }
+console-voice-insecure = Der Browser erlaubt einer Seite Aufnahmen nur über HTTPS oder auf localhost.
+console-voice-unsupported = Dieser Browser kann keinen Ton aufnehmen.
+console-voice-denied = Diese Seite darf das Mikrofon nicht verwenden. Erlauben Sie es in den Website-Einstellungen des Browsers.
+console-voice-no-microphone = Es wurde kein Mikrofon gefunden. Schließen Sie eines an und versuchen Sie es erneut.
+console-voice-busy = Das Mikrofon lässt sich nicht öffnen. Vielleicht verwendet es ein anderes Programm.

@@ -1,0 +1,15 @@
+console-voice-record = Dictate
+console-voice-stop = Finish dictating
+console-voice-discard = Discard the recording
+console-voice-retry = Transcribe it again
+console-voice-kept = Not transcribed yet
+console-voice-opening = Opening the microphone…
+console-voice-recording = Recording. Esc discards.
+console-voice-transcribing = Transcribing…
+console-voice-no-speech = No speech was heard.
+console-voice-unready = Dictation is not available: { $reason }
+console-voice-insecure = The browser lets a page record only over HTTPS or on localhost.
+console-voice-unsupported = This browser cannot record sound.
+console-voice-denied = This page may not use the microphone. Allow it in the browser's settings for the site.
+console-voice-no-microphone = No microphone was found. Plug one in, and try again.
+console-voice-busy = The microphone cannot be opened. Another program may be using it.

@@ -1,0 +1,15 @@
+console-voice-record = Dictar
+console-voice-stop = Terminar el dictado
+console-voice-discard = Descartar la grabación
+console-voice-retry = Volver a transcribir
+console-voice-kept = Aún sin transcribir
+console-voice-opening = Abriendo el micrófono…
+console-voice-recording = Grabando. Esc descarta.
+console-voice-transcribing = Transcribiendo…
+console-voice-no-speech = No se oyó ninguna voz.
+console-voice-unready = El dictado no está disponible: { $reason }
+console-voice-insecure = El navegador solo deja grabar a una página por HTTPS o en localhost.
+console-voice-unsupported = Este navegador no puede grabar sonido.
+console-voice-denied = Esta página no tiene permiso para usar el micrófono. Permítelo en los ajustes del sitio en el navegador.
+console-voice-no-microphone = No se encontró ningún micrófono. Conecta uno e inténtalo de nuevo.
+console-voice-busy = No se puede abrir el micrófono. Puede que otro programa lo esté usando.

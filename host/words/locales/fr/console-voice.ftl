@@ -1,0 +1,15 @@
+console-voice-record = Dicter
+console-voice-stop = Terminer la dictée
+console-voice-discard = Abandonner l’enregistrement
+console-voice-retry = Relancer la transcription
+console-voice-kept = Pas encore transcrit
+console-voice-opening = Ouverture du microphone…
+console-voice-recording = Enregistrement. Esc abandonne.
+console-voice-transcribing = Transcription…
+console-voice-no-speech = Aucune parole n’a été entendue.
+console-voice-unready = La dictée n’est pas disponible : { $reason }
+console-voice-insecure = Le navigateur ne laisse une page enregistrer qu’en HTTPS ou sur localhost.
+console-voice-unsupported = Ce navigateur ne peut pas enregistrer de son.
+console-voice-denied = Cette page n’a pas accès au microphone. Autorisez-le dans les paramètres du site de votre navigateur.
+console-voice-no-microphone = Aucun microphone n’a été trouvé. Branchez-en un, puis réessayez.
+console-voice-busy = Impossible d’ouvrir le microphone. Un autre programme l’utilise peut-être.

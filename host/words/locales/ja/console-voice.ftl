@@ -1,0 +1,15 @@
+console-voice-record = 音声入力
+console-voice-stop = 音声入力を終了
+console-voice-discard = 録音を破棄
+console-voice-retry = 文字起こしを再試行
+console-voice-kept = 文字起こし未完了
+console-voice-opening = マイクを起動中…
+console-voice-recording = 録音中です。Esc で破棄します。
+console-voice-transcribing = 文字起こし中…
+console-voice-no-speech = 音声が聞き取れませんでした。
+console-voice-unready = 音声入力は使用できません：{ $reason }
+console-voice-insecure = ブラウザーで録音できるのは、HTTPS または localhost のページだけです。
+console-voice-unsupported = このブラウザーは録音に対応していません。
+console-voice-denied = このページはマイクの使用を許可されていません。ブラウザーのサイト設定で許可してください。
+console-voice-no-microphone = マイクが見つかりません。接続してからもう一度お試しください。
+console-voice-busy = マイクを開けません。ほかのプログラムが使用している可能性があります。

@@ -1,0 +1,15 @@
+console-voice-record = Fi ohùn kọ
+console-voice-stop = Parí àpèkọ
+console-voice-discard = Sọ ìgbohùnsílẹ̀ náà nù
+console-voice-retry = Tún un kọ sílẹ̀
+console-voice-kept = A kò tíì kọ ọ́ sílẹ̀
+console-voice-opening = À ń ṣí gbohùngbohùn…
+console-voice-recording = À ń gbohùn sílẹ̀. Esc yóò sọ ọ́ nù.
+console-voice-transcribing = À ń kọ ọ́ sílẹ̀…
+console-voice-no-speech = A kò gbọ́ ọ̀rọ̀ kankan.
+console-voice-unready = Àpèkọ kò ṣeé lò: { $reason }
+console-voice-insecure = Aṣàwákiri máa ń jẹ́ kí ojú-ìwé gbohùn sílẹ̀ lórí HTTPS tàbí localhost nìkan.
+console-voice-unsupported = Aṣàwákiri yìí kò lè gbohùn sílẹ̀.
+console-voice-denied = Ojú-ìwé yìí kò ní àṣẹ láti lo gbohùngbohùn. Gbà á láàyè nínú ètò aṣàwákiri fún ojúlé yìí.
+console-voice-no-microphone = A kò rí gbohùngbohùn kankan. So ọ̀kan mọ́ ẹ̀rọ, kí o sì tún gbìyànjú.
+console-voice-busy = A kò lè ṣí gbohùngbohùn. Ó ṣeé ṣe kí ètò mìíràn máa lò ó.

@@ -1,0 +1,15 @@
+console-voice-record = 语音输入
+console-voice-stop = 结束语音输入
+console-voice-discard = 放弃录音
+console-voice-retry = 重新转写
+console-voice-kept = 尚未转写
+console-voice-opening = 正在打开麦克风…
+console-voice-recording = 正在录音。按 Esc 放弃。
+console-voice-transcribing = 正在转写…
+console-voice-no-speech = 没有听到语音。
+console-voice-unready = 语音输入不可用：{ $reason }
+console-voice-insecure = 浏览器只允许 HTTPS 或 localhost 上的页面录音。
+console-voice-unsupported = 此浏览器无法录音。
+console-voice-denied = 此页面无权使用麦克风。请在浏览器的网站设置中允许。
+console-voice-no-microphone = 未找到麦克风。请连接后重试。
+console-voice-busy = 无法打开麦克风，可能有其他程序正在使用它。
