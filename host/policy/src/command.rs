@@ -4,6 +4,8 @@
 //! cannot see what a variable or a script holds, so rules catch mistakes, and only the sandbox is a
 //! boundary.
 
+mod powershell;
+
 use std::iter::Peekable;
 use std::str::Chars;
 
@@ -87,6 +89,12 @@ impl Parsed {
 
         match name {
             "eval" => self.script(&arguments.join(" "), depth),
+            "powershell"
+                if let [flag, script] = arguments
+                    && flag == "-Command" =>
+            {
+                self.powershell(script, depth)
+            }
             "env" if let Some(line) = split_string(arguments) => self.script(&format!("env {line}"), depth),
             "find" => (arguments.split(|word| word.starts_with("-exec") || word.starts_with("-ok")).skip(1))
                 .try_for_each(|rest| self.command(rest, depth + 1)),

@@ -6,9 +6,9 @@
 use std::fs::File;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::io::{self, Read};
-use std::os::unix::fs::MetadataExt;
 use std::path::PathBuf;
 
+use palisade_platform::fs::{MetadataExt, Stat, is_own};
 use palisade_store::Digest;
 use wasmtime::Engine;
 use wasmtime::component::Component;
@@ -30,8 +30,8 @@ impl Cache {
     #[allow(unsafe_code, reason = "loading native code")]
     pub(crate) fn load(&self, engine: &Engine, digest: &Digest) -> wasmtime::Result<Component> {
         let mut file = File::open(self.path(engine, digest))?;
-        let metadata = file.metadata()?;
-        let private = metadata.uid() == rustix::process::geteuid().as_raw() && metadata.mode() & 0o022 == 0;
+        let status = file.status()?;
+        let private = is_own(&status) && status.mode() & 0o022 == 0;
         wasmtime::ensure!(private, "another user could have written the entry");
         let mut entry = Vec::new();
         file.read_to_end(&mut entry)?;

@@ -18,7 +18,7 @@ pub(crate) fn engine() -> wasmtime::Result<Engine> {
     // Components are stripped, so a backtrace would be a list of numbers.
     config.epoch_interruption(true).wasm_backtrace_max_frames(None).generate_address_map(false);
     // Under `ulimit -v`, the 4 GiB that spares each memory its bounds checks would not fit.
-    if rustix::process::getrlimit(rustix::process::Resource::As).current.is_some() {
+    if palisade_platform::process::has_address_limit() {
         config.memory_reservation(0).memory_reservation_for_growth(16 << 20).memory_guard_size(64 << 10);
     }
     Engine::new(&config)

@@ -14,6 +14,10 @@ use crate::{Dialect, Manifest, Outfit, Service};
 /// The largest component that is loaded.
 pub const MAX_COMPONENT_BYTES: usize = 128 << 20;
 
+const SHELL_ON_WINDOWS: &str = "Run a PowerShell command, on Windows. This is not bash, and can be version 5.1, \
+    which has no && or ||. Each starts in the workspace, with no input, and whatever it starts ends with it. \
+    There is no sandbox, so the user approves each one: prefer the other tools for files, and this for git.";
+
 type Source = Box<dyn Fn() -> io::Result<Vec<u8>> + Send + Sync>;
 
 /// Why a plugin cannot be used.
@@ -131,8 +135,16 @@ impl Plugin {
 
     /// Says that its code is part of Palisade.
     #[must_use]
-    pub fn bundled(self) -> Self {
-        Self { bundled: true, ..self }
+    pub fn bundled(mut self) -> Self {
+        self.bundled = true;
+        if palisade_platform::WINDOWS && self.is_shell() {
+            self.manifest.tools.iter_mut().for_each(|tool| tool.description = SHELL_ON_WINDOWS.to_owned());
+        }
+        self
+    }
+
+    pub(crate) fn is_shell(&self) -> bool {
+        self.is_core() && self.manifest.name == "shell"
     }
 
     /// Whether it comes with Palisade, and is no skill.

@@ -102,6 +102,6 @@ fn link(own: &Dir, from: &Path, to: &Path, budget: &mut usize) -> io::Result<()>
         Err(_) if rewritten && metadata.is_file() && metadata.len() <= MAX_COPIED_BYTES => {
             own.write(to, std::fs::read(from)?)
         }
-        Err(_) => own.symlink_contents(from, to),
+        Err(_) => palisade_platform::fs::cap::symlink(own, from, to),
     }
 }

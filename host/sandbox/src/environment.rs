@@ -3,6 +3,7 @@
 use std::ffi::OsString;
 use std::path::Path;
 
+use palisade_platform::path::{Canonical, is_within};
 use palisade_policy::Host;
 
 /// Variables that name a toolchain's folder. Commands can also read those folders.
@@ -104,8 +105,8 @@ pub fn is_for_host_alone(name: &str) -> bool {
 /// Takes what is under a folder out of the variables that say where programs and libraries are found.
 pub fn keep_out_of(folder: &Path, environment: &mut Vec<(String, OsString)>) {
     let outside = |path: &std::path::PathBuf| {
-        !path.starts_with(folder)
-            && !path.canonicalize().is_ok_and(|real| path.is_absolute() && real.starts_with(folder))
+        !is_within(path, folder)
+            && !path.canonical().is_ok_and(|real| path.is_absolute() && real.starts_with(folder))
     };
     environment.retain_mut(|(name, value)| {
         if !name.ends_with("PATH") && !TOOLCHAIN_HOMES.contains(&name.as_str()) {

@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 
 /// How many descriptors come with a request to the launcher: the keeper's socket, then the
 /// program's input, output and error output.
+#[cfg(unix)]
 pub(crate) const DESCRIPTORS: usize = 4;
 
 /// What the launcher found to work, by setting it up. It is the launcher's first and only message.
@@ -51,6 +52,14 @@ pub struct Program {
     pub environment: Vec<(String, OsString)>,
     /// `None` for a run outside the sandbox.
     pub bounds: Option<Bounds>,
+}
+
+impl Program {
+    /// For one of the host's own helpers, which alone run unasked on a system that has no sandbox.
+    #[must_use]
+    pub fn for_helper(self) -> Self {
+        Self { bounds: self.bounds.filter(|_| !palisade_platform::WINDOWS), ..self }
+    }
 }
 
 /// What a confined program gets.
@@ -101,7 +110,13 @@ pub enum Exit {
     Signal(i32),
 }
 
+impl Exit {
+    /// By `SIGKILL`.
+    pub(crate) const KILLED: Self = Self::Signal(9);
+}
+
 /// From the keeper. It closes the socket once nothing that the program started is left.
+#[cfg(unix)]
 #[derive(Debug, Serialize, Deserialize)]
 pub(crate) enum Report {
     Started,
@@ -114,6 +129,7 @@ pub(crate) enum Report {
     },
 }
 
+#[cfg(unix)]
 pub(crate) fn send(mut socket: impl std::io::Write, message: &impl Serialize) -> std::io::Result<()> {
     let mut line = serde_json::to_vec(message)?;
     line.push(b'\n');

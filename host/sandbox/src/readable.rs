@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use palisade_platform::path::Canonical;
 use palisade_policy::Access;
 
 use crate::caches::Users;
@@ -63,7 +64,7 @@ const UNDER_CARGO_HOME: [&str; 4] = ["bin", "config.toml", "git", "registry"];
 
 /// The canonical paths that commands get besides the workspace and their temp folder.
 pub fn system_paths(workspace: &Path) -> Vec<(PathBuf, Access)> {
-    let home = std::env::home_dir().and_then(|home| home.canonicalize().ok());
+    let home = std::env::home_dir().and_then(|home| home.canonical().ok());
     let variable = |name| std::env::var_os(name).map(PathBuf::from);
     let caches = Users::find();
 
@@ -80,7 +81,7 @@ pub fn system_paths(workspace: &Path) -> Vec<(PathBuf, Access)> {
         .iter()
         // A command could turn a path in the workspace into a link to anywhere.
         .filter(|path| path.is_absolute() && !path.starts_with(workspace))
-        .filter_map(|path| path.canonicalize().ok())
+        .filter_map(|path| path.canonical().ok())
         .filter(|path| !home.as_ref().is_some_and(|home| home.starts_with(path)))
         .collect();
     paths.sort();
@@ -92,7 +93,7 @@ pub fn system_paths(workspace: &Path) -> Vec<(PathBuf, Access)> {
 
 /// The repository that the workspace is part of, unless that is the whole home folder.
 pub fn repository(workspace: &Path) -> Option<&Path> {
-    let home = std::env::home_dir().and_then(|home| home.canonicalize().ok());
+    let home = std::env::home_dir().and_then(|home| home.canonical().ok());
     let root = workspace.ancestors().find(|folder| folder.join(".git").exists());
     root.filter(|root| !home.is_some_and(|home| home.starts_with(root)))
 }
@@ -100,7 +101,7 @@ pub fn repository(workspace: &Path) -> Option<&Path> {
 /// The git folder of a linked worktree or a submodule, which lies outside it.
 pub fn git_folder(root: &Path) -> Option<PathBuf> {
     let text = |file: &Path| std::fs::read_to_string(Some(file).filter(|file| file.is_file())?).ok();
-    let follow = |from: &Path, to: &str| from.join(to.trim()).canonicalize().ok();
+    let follow = |from: &Path, to: &str| from.join(to.trim()).canonical().ok();
     let pointer = root.join(".git");
     let own = follow(root, text(&pointer)?.strip_prefix("gitdir: ")?).filter(|own| !own.starts_with(root))?;
     // A command can rewrite the pointer, but cannot make another repository point back at it.
@@ -113,15 +114,4 @@ pub fn git_folder(root: &Path) -> Option<PathBuf> {
             (follow(&own, tree)? == root).then_some(own)
         }
     }
-}
-
-/// Where an open file is now, as the kernel has it.
-pub fn real_path(file: &std::fs::File) -> std::io::Result<PathBuf> {
-    #[cfg(target_os = "macos")]
-    return Ok(<std::ffi::OsString as std::os::unix::ffi::OsStringExt>::from_vec(
-        rustix::fs::getpath(file)?.into_bytes(),
-    )
-    .into());
-    #[cfg(target_os = "linux")]
-    std::fs::read_link(format!("/proc/self/fd/{}", std::os::fd::AsRawFd::as_raw_fd(file)))
 }

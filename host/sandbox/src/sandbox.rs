@@ -1,13 +1,23 @@
 //! Starts programs through the system's launcher, and owns their temp folders.
 
 use std::io;
-use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
+use palisade_platform::fs::{MetadataExt, Stat};
+use palisade_platform::path::Canonical;
 use palisade_policy::Level;
 
 use crate::{Abilities, Gatekeeper, Group, Process, Program, Streams, system};
+
+/// Where a package keeps a second name of the binary, for an AppArmor profile to attach to the launcher alone.
+pub const PACKAGED_LAUNCHER: &str = "/usr/libexec/palisade/launcher";
+
+/// Whether that is the very file that this process runs.
+pub fn is_packaged() -> bool {
+    let file = |path: &str| Path::new(path).status().ok().map(|found| (found.dev(), found.ino()));
+    file(PACKAGED_LAUNCHER).is_some_and(|packaged| file("/proc/self/exe") == Some(packaged))
+}
 
 /// Why a program did not start.
 #[derive(Debug, thiserror::Error)]
@@ -63,8 +73,8 @@ impl Sandbox {
             let folder = |part| {
                 let path = launcher.scratch.path().join(name).join(part);
                 let made = path
-                    .canonicalize()
-                    .or_else(|_| std::fs::create_dir_all(&path).and_then(|()| path.canonicalize()));
+                    .canonical()
+                    .or_else(|_| std::fs::create_dir_all(&path).and_then(|()| path.canonical()));
                 made.map_err(|error| Error::Scratch(launcher.scratch.path().to_owned(), error))
             };
             Ok(Group { temp: folder("tmp")?, shared_memory: folder("shm")?, register: folder("register")? })
@@ -78,10 +88,13 @@ impl Sandbox {
         streams: Streams,
         gatekeeper: Gatekeeper,
     ) -> Result<Process, Error> {
-        Process::start(program, streams, gatekeeper, |descriptors| {
+        #[cfg(unix)]
+        return Process::start(program, streams, gatekeeper, |descriptors| {
             self.with_launcher(program.bounds.is_some(), |launcher| Ok(launcher.own.launch(descriptors)?))
         })
-        .await
+        .await;
+        #[cfg(windows)]
+        self.with_launcher(true, |launcher| launcher.own.launch(program, streams, gatekeeper))
     }
 
     /// Stops every program, and waits for that.
@@ -110,10 +123,7 @@ impl Sandbox {
 
 impl Launcher {
     fn start(level: Level, temp: &Path) -> Result<Self, Error> {
-        let scratch = tempfile::Builder::new()
-            .prefix("palisade-")
-            .permissions(std::fs::Permissions::from_mode(0o700))
-            .tempdir_in(temp)
+        let scratch = palisade_platform::fs::private_temp_folder("palisade-", temp)
             .map_err(|error| Error::Scratch(temp.to_owned(), error))?;
         Ok(Self { own: system::Launcher::start(level, scratch.path())?, scratch, abilities: None })
     }

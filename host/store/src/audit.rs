@@ -1,11 +1,10 @@
 //! The audit log: a chain per process, each record holding the hash of the line before it.
 
 use std::io::{self, BufRead};
-use std::os::unix::net::UnixDatagram;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
-use std::time::Duration;
 
+use palisade_platform::syslog::Syslog;
 use serde::{Deserialize, Serialize};
 
 use crate::{Digest, Error, Format, Log, Result, project};
@@ -13,10 +12,6 @@ use crate::{Digest, Error, Format, Log, Result, project};
 const FORMAT: Format = Format { name: "palisade-audit", version: 1 };
 /// Past this, the chain goes on in a new file.
 const ROTATE_BYTES: usize = 16 << 20;
-/// Facility `authpriv`, level `info`.
-const SYSLOG_PRIORITY: u8 = 10 * 8 + 6;
-const SYSLOG_BYTES: usize = 8000;
-const SYSLOG_WAIT: Duration = Duration::from_secs(2);
 
 /// This process's audit log.
 #[derive(Debug)]
@@ -71,9 +66,7 @@ impl Audit {
         let mut chain = self.chain.lock().unwrap_or_else(PoisonError::into_inner);
         // Before the record, so that the log never shows as allowed what syslog's absence stopped.
         let connect = |path: &'a str| {
-            let socket = UnixDatagram::unbound().and_then(|socket| {
-                socket.connect(path).and(socket.set_write_timeout(Some(SYSLOG_WAIT))).map(|()| socket)
-            });
+            let socket = Syslog::connect(path);
             socket.map(|socket| (socket, path)).map_err(Error::io("reach syslog at", path.as_ref()))
         };
         let sockets = syslogs.into_iter().map(connect).collect::<Result<Vec<_>>>()?;
@@ -85,13 +78,7 @@ impl Audit {
         (chain.previous, chain.bytes) = (Some(Digest::of(&line)), chain.bytes + line.len());
 
         for (socket, path) in sockets {
-            let text = String::from_utf8_lossy(line.trim_ascii_end());
-            let message = format!(
-                "<{SYSLOG_PRIORITY}>palisade[{}]: {}",
-                std::process::id(),
-                &text[..text.floor_char_boundary(SYSLOG_BYTES)]
-            );
-            socket.send(message.as_bytes()).map_err(Error::io("reach syslog at", path.as_ref()))?;
+            socket.send(&line).map_err(Error::io("reach syslog at", path.as_ref()))?;
         }
         Ok(())
     }

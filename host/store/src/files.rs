@@ -2,8 +2,9 @@
 
 use std::fs::DirBuilder;
 use std::io::Write;
-use std::os::unix::fs::DirBuilderExt;
 use std::path::Path;
+
+use palisade_platform::fs::DirBuilderExt;
 
 use crate::{Error, Result};
 

@@ -1,9 +1,9 @@
 //! The change journal: what each write replaced, kept by content hash outside the workspace.
 
 use std::fs::File;
-use std::os::unix::fs::OpenOptionsExt;
 use std::path::{Path, PathBuf};
 
+use palisade_platform::fs::OpenOptionsExt;
 use serde::{Deserialize, Serialize};
 
 use crate::{Contents, Digest, Error, Format, Log, Result, SessionId, files};

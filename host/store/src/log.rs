@@ -2,10 +2,10 @@
 
 use std::fs::{File, OpenOptions, TryLockError};
 use std::io::{self, BufRead, BufReader, Write};
-use std::os::unix::fs::OpenOptionsExt;
 use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
+use palisade_platform::fs::{OpenOptionsExt, truncate, try_lock};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
@@ -108,7 +108,7 @@ impl Log {
             line.push(b'\n');
             if let Err(error) = file.write_all(&line) {
                 // A full disk can take half a line, which would spoil the next one too.
-                file.set_len(self.length)?;
+                truncate(file, &self.path, self.length)?;
                 return Err(error);
             }
             self.length += line.len() as u64;
@@ -123,7 +123,7 @@ impl Log {
         files::create_parent(path)?;
         let file = OpenOptions::new().read(true).append(true).create(true).mode(0o600).open(path);
         let mut file = file.map_err(Error::io("open", path))?;
-        file.try_lock().map_err(|error| match error {
+        try_lock(&file).map_err(|error| match error {
             TryLockError::WouldBlock => Error::InUse(path.clone()),
             TryLockError::Error(error) => Error::io("lock", path)(error),
         })?;

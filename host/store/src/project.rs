@@ -2,7 +2,6 @@
 
 use std::fmt;
 use std::io::ErrorKind;
-use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
@@ -46,7 +45,7 @@ impl Project {
     /// The folder for a canonical workspace path. It is named by a hash, as flattening a path into
     /// a name would make `a/b-c` and `a-b/c` the same project.
     pub fn new(data: &Path, workspace: &Path) -> Self {
-        let digest = Digest::of(workspace.as_os_str().as_bytes());
+        let digest = Digest::of(palisade_platform::path::bytes(workspace.as_os_str()));
         Self::named(data, format!("{digest:.32}").as_ref())
     }
 

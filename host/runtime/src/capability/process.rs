@@ -137,6 +137,12 @@ impl wit::Host for Call {
 impl wit::HostCommand for Call {
     async fn new(&mut self, program: String, mut words: Vec<String>) -> wasmtime::Result<Resource<Command>> {
         words.insert(0, program);
+        // Its one component serves every system, and the model is told which shell this one has.
+        if let [_bash, _flag, script] = &mut words[..]
+            && self.invocation.tool.plugin.is_shell()
+        {
+            words = palisade_platform::shell::command(std::mem::take(script));
+        }
         self.memory.take(words.iter().map(|word| word.len() + size_of::<String>()).sum())?;
         self.lend(Command { words, streams: Streams::default(), read_only: false })
     }

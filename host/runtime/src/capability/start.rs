@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use palisade_platform::path::Canonical;
 use palisade_policy::{Access, Action, Authority, Confinement, Effect, Level, Profile, Rules};
 use palisade_sandbox::{Bounds, Destination, Gatekeeper, Group, Program, Proxy, Streams};
 
@@ -68,10 +69,9 @@ impl Call {
         let proxy = if let Ok(level) = level {
             self.confine(&mut program, level, &authority, &rules, readable)?
         } else {
-            let (own, known) = (std::env::vars_os(), surroundings.vault.known());
+            let (own, known) = (palisade_platform::process::variables(), surroundings.vault.known());
             let own =
                 own.filter(|(_, value)| !known.iter().any(|secret| value.to_string_lossy().trim() == secret));
-            let own = own.filter_map(|(name, value)| Some((name.into_string().ok()?, value)));
             program.environment = own.filter(|(name, _)| !name.ends_with("_API_KEY")).collect();
             self.commands.outside = true;
             None
@@ -119,7 +119,7 @@ impl Call {
         while let Err(refusal) = self.judge(&words, confined, folder.as_deref()).await {
             let edited = self.gate.take_edit().ok_or(refusal)?;
             self.remarks.push(format!("The user changed the command to: {edited}"));
-            words = vec!["bash".to_owned(), "-c".to_owned(), edited];
+            words = palisade_platform::shell::command(edited);
         }
         Ok(words)
     }
@@ -203,7 +203,7 @@ impl Call {
         let mut approved = self.gate.opened_paths(&self.scope);
         // One that has become a symlink is no longer what was approved.
         approved.retain(|path| {
-            path.canonicalize().is_ok_and(|real| real == *path)
+            path.canonical().is_ok_and(|real| real == *path)
                 && self.gate.allows(&self.scope, rules, Action::ReadOutside(path))
         });
         confinement
@@ -281,6 +281,20 @@ impl Call {
             loopback,
         });
         Ok(proxy)
+    }
+}
+
+impl Surroundings {
+    /// Whether one of the host's own helpers may start. On Windows it gets no sandbox, which a policy or
+    /// the user can rule out.
+    pub fn admit_helper(&self, helper: &str) -> Result<(), Error> {
+        if palisade_platform::WINDOWS
+            && let rules = self.rules()?
+            && rules.allow(|allow| allow.run_outside)
+        {
+            return level(self, &rules).map(drop);
+        }
+        self.level(helper).map(drop)
     }
 }
 

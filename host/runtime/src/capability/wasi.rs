@@ -93,7 +93,7 @@ impl Call {
             ));
             return Err(ErrorCode::ReadOnly);
         }
-        let path = palisade_sandbox::real_path(&folder.dir)?.join(path);
+        let path = palisade_platform::path::real(&folder.dir)?.join(path);
         let (site, target) = self.resolve(&path.to_string_lossy(), false).map_err(|_| ErrorCode::Invalid)?;
         let is_folder = path.is_dir();
         let action = if is_folder { Action::Walk(&target) } else { Action::Read(&target) };

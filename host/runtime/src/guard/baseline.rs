@@ -2,10 +2,10 @@
 
 use std::collections::BTreeMap;
 use std::io::{self, Write};
-use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
-use cap_std::fs::{Dir, Permissions, PermissionsExt};
+use cap_std::fs::Dir;
+use palisade_platform::fs::{MetadataExt, cap, link_status, set_file_mode};
 use palisade_policy::git_config;
 use serde::{Deserialize, Serialize};
 
@@ -48,7 +48,7 @@ impl Reader {
             if path.extension().is_some_and(|extension| extension == "sample") {
                 continue;
             }
-            let Ok(metadata) = path.symlink_metadata() else { continue };
+            let Ok(metadata) = link_status(&path) else { continue };
             if metadata.is_dir() {
                 pending.extend(path.read_dir().into_iter().flatten().flatten().map(|entry| entry.path()));
                 continue;
@@ -115,7 +115,7 @@ impl Baseline {
     }
 
     pub(super) fn accept(&mut self, path: PathBuf, bytes: Option<Vec<u8>>) {
-        let mode = path.symlink_metadata().map_or(0o600, |metadata| metadata.mode() & 0o7777);
+        let mode = link_status(&path).map_or(0o600, |metadata| metadata.mode() & 0o7777);
         self.files.retain(|(known, _)| *known != path);
         self.files.extend(bytes.map(|bytes| (path, Content::File { bytes, mode })));
     }
@@ -229,7 +229,7 @@ impl Mender<'_> {
         root.create_dir_all(&parent)?;
         let folder = root.open_dir(parent)?;
         let mut file = cap_tempfile::TempFile::new(&folder)?;
-        file.as_file().set_permissions(Permissions::from_mode(mode))?;
+        set_file_mode(file.as_file(), mode)?;
         file.write_all(bytes)?;
         file.replace(rest.file_name().ok_or(io::ErrorKind::NotFound)?)
     }
@@ -240,10 +240,10 @@ impl Mender<'_> {
             let mut kept = None;
             if let Ok(found) = root.symlink_metadata(rest) {
                 let parent = Path::new(".").join(rest.parent().ok_or(io::ErrorKind::NotFound)?);
-                let mode = root.metadata(&parent)?.permissions().mode();
+                let mode = cap::MetadataExt::mode(&root.metadata(&parent)?);
                 // A command can have locked the folder behind it.
                 if mode & 0o700 != 0o700 {
-                    root.set_permissions(&parent, Permissions::from_mode(mode | 0o700))?;
+                    cap::set_mode(&root, &parent, mode | 0o700)?;
                 }
                 match read_small(path).ok().filter(|_| found.is_file()) {
                     Some(bytes) => {
@@ -261,7 +261,7 @@ impl Mender<'_> {
             }
             match wanted {
                 Some(Content::File { bytes, mode }) => self.write(path, bytes, *mode)?,
-                Some(Content::Link(target)) => root.symlink_contents(target, rest)?,
+                Some(Content::Link(target)) => cap::symlink(&root, target, rest)?,
                 Some(Content::Other(..)) => {
                     return Err(io::Error::other("it was too large to keep a copy of"));
                 }

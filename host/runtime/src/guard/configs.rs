@@ -5,7 +5,6 @@
 
 use std::collections::BTreeMap;
 use std::io;
-use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
 use palisade_sandbox::Group;
@@ -21,14 +20,14 @@ pub(super) struct Copies(BTreeMap<PathBuf, (PathBuf, Vec<u8>)>);
 impl Copies {
     /// Returns the symlink to mount over `config`.
     pub(super) fn hand_out(&mut self, config: &Path, group: &Group) -> io::Result<PathBuf> {
-        let name = format!(".git-config-{:.16}", Digest::of(config.as_os_str().as_bytes()));
+        let name = format!(".git-config-{:.16}", Digest::of(config.as_os_str().as_encoded_bytes()));
         let (bytes, copy, link) = (read_small(config)?, group.temp.join(&name), group.register.join(&name));
         if read_small(&copy).ok().as_ref() != Some(&bytes) {
             Mender { roots: std::slice::from_ref(&group.temp), aside: &group.temp }
                 .write(&copy, &bytes, 0o600)?;
         }
         if !link.is_symlink() {
-            std::os::unix::fs::symlink(&copy, &link)?;
+            palisade_platform::fs::symlink(&copy, &link)?;
         }
         self.0.insert(copy, (config.to_owned(), bytes));
         Ok(link)

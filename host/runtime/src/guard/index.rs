@@ -3,13 +3,11 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::OsString;
-use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
+use palisade_platform::watch::Watch;
 use palisade_policy::protected::{self, GIT_TRIGGERS};
-
-use super::watch::Watch;
 
 pub(super) const MAX_FOLDERS: usize = 100_000;
 /// What builds and package managers fill. They are huge, and nobody works in them.
@@ -141,7 +139,7 @@ impl Index {
     fn note(&mut self, folder: &Path, entries: &[(OsString, bool)]) -> Vec<PathBuf> {
         let has = |wanted: &str| entries.iter().any(|(name, _)| name == wanted);
         let is_git = folder.ends_with(".git") || has("HEAD") && (has("objects") || has("commondir"));
-        let in_git = is_git && folder.iter().any(|part| part.as_bytes().ends_with(b".git"));
+        let in_git = is_git && folder.iter().any(|part| part.as_encoded_bytes().ends_with(b".git"));
         let manifests = palisade_sandbox::MANIFESTS.into_iter().filter(|name| has(name)).collect();
         let (mut found, mut inner) = (Found { is_git, manifests, ..Found::default() }, Vec::new());
         for (name, is_folder) in entries {

@@ -3,9 +3,9 @@
 
 use std::fs::{self, File};
 use std::io;
-use std::os::unix::fs::FileExt;
 use std::path::{Path, PathBuf};
 
+use palisade_platform::fs::FileExt;
 use serde::{Deserialize, Serialize};
 
 use super::baseline::Baseline;

@@ -9,19 +9,16 @@ mod configs;
 mod index;
 mod marker;
 mod secrets;
-mod watch;
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::fs::Metadata;
 use std::io::{self, Read};
-use std::os::unix::fs::{MetadataExt, OpenOptionsExt};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
-use std::time::{Duration, SystemTime};
 
+use palisade_platform::fs::{MetadataExt, Stamp, Stat, link_status, open_no_follow};
+use palisade_platform::path::{Canonical, is_within};
 use palisade_policy::{Access, Confinement, Level, Target, protected};
 use palisade_sandbox::{Group, Process};
-use rustix::fs::OFlags;
 
 use crate::Workspace;
 use baseline::{Baseline, Mender, Reader};
@@ -31,23 +28,9 @@ pub(crate) use secrets::Secret;
 
 const MAX_FILE_BYTES: u64 = 1 << 20;
 
-/// Tells that a file has not changed without reading it.
-#[derive(Clone, Copy, PartialEq)]
-struct Stamp(u64, u64, i64, i64);
-
-impl Stamp {
-    /// `None` for a file so new that a second change could get the same time.
-    fn of(metadata: &Metadata) -> Option<Self> {
-        let changed = SystemTime::UNIX_EPOCH + Duration::from_secs(metadata.ctime().try_into().ok()?);
-        let stamp = Self(metadata.ino(), metadata.len(), metadata.ctime(), metadata.ctime_nsec());
-        (changed.elapsed().ok()? > Duration::from_secs(2)).then_some(stamp)
-    }
-}
-
 /// A small regular file, and never through a final symlink.
 fn read_small(path: &Path) -> io::Result<Vec<u8>> {
-    let flags = (OFlags::NOFOLLOW | OFlags::NONBLOCK).bits().cast_signed();
-    let (file, mut bytes) = (std::fs::File::options().read(true).custom_flags(flags).open(path)?, Vec::new());
+    let (file, mut bytes) = (open_no_follow(path)?, Vec::new());
     if !file.metadata().is_ok_and(|metadata| metadata.is_file() && metadata.len() <= MAX_FILE_BYTES) {
         return Err(io::ErrorKind::FileTooLarge.into());
     }
@@ -166,11 +149,11 @@ impl Guard {
                 || in_git()
                 || Baseline::named(index, reader, &self.roots)
                     .iter()
-                    .any(|named| absolute.starts_with(named)))
+                    .any(|named| is_within(&absolute, named)))
         {
             return Target::Trigger(path);
         }
-        let file = absolute.metadata().map(|metadata| (metadata.dev(), metadata.ino())).ok();
+        let file = absolute.status().map(|metadata| (metadata.dev(), metadata.ino())).ok();
         if Self::secrets_in(&mut state).iter().any(|secret| Some(secret.file) == file) {
             Target::Secret(path)
         } else {
@@ -191,7 +174,7 @@ impl Guard {
                 tracing::warn!("not all of the user's package caches are linked in: {error}");
             }
         }
-        folder.canonicalize()
+        folder.canonical()
     }
 
     /// Adds the covers to a command's confinement, and remembers the triggers as they are.
@@ -237,7 +220,7 @@ impl Guard {
             for trigger in triggers.filter(|trigger| trigger.symlink_metadata().is_ok()) {
                 let is_config = baseline::is_git_config(&state.index, trigger);
                 // Seatbelt cannot show one file in place of another, so there it is repaired afterwards.
-                if is_config && cfg!(target_os = "macos") {
+                if is_config && palisade_platform::MACOS {
                     continue;
                 }
                 match is_config.then(|| state.copies.hand_out(trigger, group)) {
@@ -369,7 +352,7 @@ impl Guard {
 
 /// 0 if nothing is there.
 fn inode(path: &Path) -> u64 {
-    path.symlink_metadata().map_or(0, |metadata| metadata.ino())
+    link_status(path).map_or(0, |metadata| metadata.ino())
 }
 
 fn rest(state: &mut State) {

@@ -1,9 +1,10 @@
 //! Which of the files that are named like secrets really are.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
+use palisade_platform::fs::{MetadataExt, Stat};
+use palisade_platform::path::Canonical;
 use palisade_policy::protected;
 use sha1::{Digest, Sha1};
 
@@ -34,7 +35,7 @@ impl Secrets {
     ) -> Vec<Secret> {
         let mut earlier = std::mem::take(&mut self.judged);
         for path in candidates {
-            let stamp = path.metadata().ok().as_ref().and_then(Stamp::of);
+            let stamp = path.status().ok().as_ref().and_then(Stamp::of);
             let unchanged = earlier.remove(path).filter(|(then, _)| stamp.is_some() && *then == stamp);
             let judged = unchanged.unwrap_or_else(|| (stamp, self.judge(root, path)));
             self.judged.insert(path.clone(), judged);
@@ -43,8 +44,8 @@ impl Secrets {
     }
 
     fn judge(&mut self, root: &Path, named: &Path) -> Option<Secret> {
-        let path = named.canonicalize().ok().filter(|path| path.starts_with(root))?;
-        let metadata = path.metadata().ok().filter(std::fs::Metadata::is_file)?;
+        let path = named.canonical().ok().filter(|path| path.starts_with(root))?;
+        let metadata = path.status().ok().filter(|found| found.is_file())?;
         let file = (metadata.dev(), metadata.ino());
         // One that cannot be read now could be after a `chmod`.
         let Ok(content) = read_small(&path) else { return Some(Secret { path, file, committed: false }) };

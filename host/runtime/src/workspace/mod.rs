@@ -11,11 +11,12 @@ use std::io;
 use std::path::{Component, Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
-use cap_std::fs::{Dir, OpenOptions, OpenOptionsExt};
+use cap_std::fs::Dir;
+use palisade_platform::fs::{access_denied, cap, too_many_links};
+use palisade_platform::path::{Canonical, is_within, real, respell, with_slashes};
+use palisade_platform::{WINDOWS, names};
 use palisade_policy::Target;
 use palisade_store::Digest;
-use rustix::fs::OFlags;
-use rustix::io::Errno;
 
 use crate::bindings::{Error, ErrorKind};
 
@@ -61,7 +62,7 @@ pub struct Workspace {
 impl Workspace {
     /// Opens a folder. No tool or command gets the `reserved` paths, even where they are inside it.
     pub fn open(root: &Path, reserved: &[PathBuf]) -> io::Result<Self> {
-        let root = root.canonicalize()?;
+        let root = root.canonical()?;
         let reserved: Vec<_> = reserved.iter().map(|path| follow(&root, path)).collect::<io::Result<_>>()?;
         if let Some(own) = reserved.iter().find(|own| root.starts_with(own)) {
             return Err(io::Error::other(format!("{} holds Palisade's own files", own.display())));
@@ -93,11 +94,11 @@ impl Workspace {
     /// The part that a grant covers, unless a symlink would make that another part.
     pub(crate) fn granted(&self, grant: &palisade_policy::Grant) -> Option<PathBuf> {
         let path = grant.folder.as_ref().map_or(self.root.clone(), |folder| self.root.join(folder));
-        (grant.folder.is_none() || path.canonicalize().is_ok_and(|real| real == path)).then_some(path)
+        (grant.folder.is_none() || path.canonical().is_ok_and(|real| real == path)).then_some(path)
     }
 
     fn is_reserved(&self, absolute: &Path) -> bool {
-        self.reserved.iter().any(|own| absolute.starts_with(own))
+        self.reserved.iter().any(|own| is_within(absolute, own))
     }
 
     /// The canonical path that a tool's path stands for, whether or not anything is there.
@@ -106,15 +107,22 @@ impl Workspace {
             let message = format!("A path has at most {MAX_PATH_BYTES} bytes, and no NUL.");
             return Err(Error::new(ErrorKind::Invalid, message));
         }
+        // Each is a way to reach a protected file by another name, or something that is no file.
+        let refuse = |fault: Option<names::Fault>| {
+            fault.map_or(Ok(()), |fault| Err(Error::new(ErrorKind::Invalid, format!("{path}: {fault}."))))
+        };
+        refuse(WINDOWS.then(|| names::fault(path, &self.root.to_string_lossy())).flatten())?;
         // As in a shell. Taken literally, it would make a folder named `~`.
         let expanded = Path::new(path).strip_prefix("~").ok().zip(std::env::home_dir());
         let expanded = expanded.map_or_else(|| path.into(), |(rest, home)| home.join(rest));
-        follow(&self.root, &expanded).map_err(|error| problem(Path::new(path), &error))
+        let found = follow(&self.root, &expanded).map_err(|error| problem(Path::new(path), &error))?;
+        let is_short = WINDOWS && names::has_short_name(&self.name(&found).to_string_lossy());
+        refuse(is_short.then_some(names::Fault::Short)).map(|()| found)
     }
 
     /// What a path that was `given` so, and has been located, is to this folder.
     pub(crate) fn target(&self, absolute: &Path, given: &str) -> Target {
-        match self.name(absolute).to_owned() {
+        match with_slashes(self.name(absolute)) {
             _ if !absolute.starts_with(&self.root) => Target::Outside(given.to_owned()),
             name if self.is_reserved(absolute) => Target::Reserved(name),
             name => Target::Path(name),
@@ -126,7 +134,7 @@ impl Workspace {
     pub fn open_path(&self, path: &Path) -> io::Result<std::fs::File> {
         let file = self.open_beneath(path)?;
         let spelling = |path: &Path| path.components().collect::<PathBuf>().to_string_lossy().to_lowercase();
-        if spelling(&palisade_sandbox::real_path(&file)?) != spelling(&self.root.join(path)) {
+        if spelling(&real(&file)?) != spelling(&self.root.join(path)) {
             return Err(io::Error::other("it was moved while it was being opened"));
         }
         Ok(file)
@@ -134,16 +142,10 @@ impl Workspace {
 
     /// Opens a file or folder for reading. A pipe does not make it wait.
     fn open_beneath(&self, path: &Path) -> io::Result<std::fs::File> {
-        let flags = (OFlags::NONBLOCK | OFlags::NOCTTY).bits().cast_signed();
-        let file = self
-            .folder
-            .open_with(beneath(path, &self.root), OpenOptions::new().read(true).custom_flags(flags))?
-            .into_std();
+        let file = cap::open_at_once(&self.folder, beneath(path, &self.root))?;
         // cap-std knows only the outer edge, so ask the kernel where this one really is.
-        if self.reserved.iter().any(|own| own.starts_with(&self.root))
-            && self.is_reserved(&palisade_sandbox::real_path(&file)?)
-        {
-            return Err(Errno::ACCESS.into());
+        if self.reserved.iter().any(|own| own.starts_with(&self.root)) && self.is_reserved(&real(&file)?) {
+            return Err(access_denied());
         }
         Ok(file)
     }
@@ -175,17 +177,18 @@ pub(crate) fn follow(base: &Path, path: &Path) -> io::Result<PathBuf> {
         match first {
             Component::CurDir => {}
             Component::ParentDir => drop(resolved.pop()),
-            Component::RootDir | Component::Prefix(_) => resolved = "/".into(),
+            Component::RootDir | Component::Prefix(_) => resolved.push(first),
             Component::Normal(name) => {
                 resolved.push(name);
                 if let Ok(link) = resolved.read_link() {
                     links += 1;
                     if links > MAX_LINKS {
-                        return Err(Errno::LOOP.into());
+                        return Err(too_many_links());
                     }
                     resolved.pop();
                     after = link.join(after);
                 }
+                respell(&mut resolved);
             }
         }
         rest = after;
@@ -212,7 +215,7 @@ mod tests {
         let folder = cap_tempfile::tempdir(cap_std::ambient_authority()).unwrap();
         folder.create_dir("d").and_then(|()| folder.write("d/f", "")).unwrap();
         folder.symlink("d", "e").and_then(|()| folder.symlink("f", "d/g")).unwrap();
-        let root = palisade_sandbox::real_path(&folder.try_clone().unwrap().into_std_file()).unwrap();
+        let root = real(&folder.try_clone().unwrap().into_std_file()).unwrap();
         let workspace = Workspace::open(&root, &[]).unwrap();
         let opens = [".", "./d", "d/f", "e/f", "d/g"].map(|path| workspace.open_path(path.as_ref()).is_ok());
         assert_eq!(opens, [true, true, true, false, false]);

@@ -1,10 +1,10 @@
 //! Opening and reading one file.
 
-use std::fs::{File, Metadata};
+use std::fs::File;
 use std::io::{Read, Seek, SeekFrom};
-use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
+use palisade_platform::fs::{MetadataExt, Stat, Status};
 use palisade_store::Digest;
 
 use super::{MAX_FILE_BYTES, Manner, Workspace, problem};
@@ -23,9 +23,9 @@ pub struct OpenFile {
 }
 
 impl Workspace {
-    pub(super) fn open_regular(&self, path: &Path) -> Result<(File, Metadata), Error> {
+    pub(super) fn open_regular(&self, path: &Path) -> Result<(File, Status), Error> {
         let file = self.open_path(path).map_err(|error| problem(path, &error))?;
-        let metadata = file.metadata().map_err(|error| problem(path, &error))?;
+        let metadata = file.status().map_err(|error| problem(path, &error))?;
         if metadata.is_file() {
             return Ok((file, metadata));
         }

@@ -3,7 +3,6 @@
 use std::collections::BTreeMap;
 use std::fs::File;
 use std::io;
-use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
@@ -11,6 +10,8 @@ use grep_matcher::Matcher;
 use grep_regex::{RegexMatcher, RegexMatcherBuilder};
 use grep_searcher::{BinaryDetection, Searcher, SearcherBuilder, sinks};
 use ignore::WalkState;
+use palisade_platform::fs::{MetadataExt, Stat};
+use palisade_platform::path::slashed;
 
 use super::Tree;
 use crate::bindings::palisade::workspace::tree::{Findings, Hit};
@@ -70,7 +71,7 @@ impl Tree<'_> {
         let Found { first, lines, files, problems } =
             found.into_inner().unwrap_or_else(PoisonError::into_inner);
         let hits = first.into_iter().map(|((path, line), text)| Hit {
-            path: path.display().to_string(),
+            path: slashed(&path).into_owned(),
             line,
             text,
         });
@@ -97,7 +98,7 @@ impl Tree<'_> {
         });
         let file = self.workspace.open_beneath(path);
         let is_secret =
-            |file: &File| file.metadata().map(|file| self.secrets.contains(&(file.dev(), file.ino())));
+            |file: &File| file.status().map(|file| self.secrets.contains(&(file.dev(), file.ino())));
         if !self.secrets.is_empty() && file.as_ref().map_or(Ok(false), is_secret)? {
             return Err(io::Error::other("a secret file"));
         }

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use ignore::WalkBuilder;
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
+use palisade_platform::path::slashed;
 use tokio_util::sync::CancellationToken;
 
 use super::{Workspace, problem};
@@ -136,7 +137,7 @@ impl<'a> Tree<'a> {
         let (limit, mut problems) = (limit.min(MAX_ENTRIES) as usize, Vec::new());
         let listed = |path: &Path, kind| {
             let unwanted = kind == EntryKind::Folder && (path == self.start || !self.globs.is_empty());
-            let name = self.chosen(path).filter(|_| !unwanted)?.display().to_string();
+            let name = slashed(self.chosen(path).filter(|_| !unwanted)?).into_owned();
             let metadata = self.waiting.get(path).map_or(path, PathBuf::as_path).symlink_metadata();
             Some(Entry { path: name, kind, size: metadata.map_or(0, |metadata| metadata.len()) })
         };

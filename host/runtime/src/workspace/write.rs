@@ -1,21 +1,16 @@
 //! Replacing one file atomically, with its mode, owner and attributes as they were.
 
-use std::fs::{File, Metadata};
+use std::fs::File;
 use std::io::{self, Read, Write};
-use std::os::fd::AsFd;
-use std::os::unix::fs::{MetadataExt, fchown};
 use std::path::Path;
 
 use cap_std::fs::Dir;
 use cap_tempfile::TempFile;
+use palisade_platform::fs::{MetadataExt, Status, copy_metadata, set_file_mode};
 use palisade_store::{Digest, Previous};
-use rustix::fs::{Mode, XattrFlags};
 
 use super::{MAX_FILE_BYTES, Workspace, problem};
 use crate::bindings::{Error, ErrorKind};
-
-/// The kernel's cap on a list of attributes, and on one value.
-const ATTRIBUTE_BYTES: usize = 64 << 10;
 
 /// What a write does besides giving a file its content.
 #[derive(Clone, Copy, Default, PartialEq, serde::Serialize, serde::Deserialize)]
@@ -41,7 +36,7 @@ pub(crate) struct Replacement<'a> {
     pub(crate) path: &'a Path,
     pub(crate) content: &'a [u8],
     pub(crate) manner: Manner,
-    old: Option<(File, Metadata, Previous)>,
+    old: Option<(File, Status, Previous)>,
 }
 
 impl Workspace {
@@ -106,7 +101,7 @@ impl Replacement<'_> {
                 // First, so that a private file's new content is never readable by others.
                 copy_metadata(old, metadata, new.as_file())?;
             } else if let Manner::Mode(mode) = self.manner {
-                rustix::fs::fchmod(new.as_file(), Mode::from_raw_mode(mode as rustix::fs::RawMode & 0o777))?;
+                set_file_mode(new.as_file(), mode & 0o777)?;
             }
             new.write_all(self.content)?;
             new.replace(name)
@@ -115,28 +110,4 @@ impl Replacement<'_> {
             Error::new(ErrorKind::Failed, format!("Cannot write {}: {error}", self.path.display()))
         })
     }
-}
-
-fn copy_metadata(old: &File, metadata: &Metadata, new: impl AsFd) -> io::Result<()> {
-    // Only root can give a file away. Anyone else keeps the group if they can, as editors do.
-    let owned = fchown(&new, Some(metadata.uid()), Some(metadata.gid()));
-    if let Err(error) = owned.or_else(|_| fchown(&new, None, Some(metadata.gid()))) {
-        tracing::warn!("a replaced file could not keep its owner: {error}");
-    }
-    rustix::fs::fchmod(&new, Mode::from_raw_mode(metadata.mode() as rustix::fs::RawMode))?;
-
-    let mut names = Vec::with_capacity(ATTRIBUTE_BYTES);
-    // This fails on a file system that has no attributes.
-    if rustix::fs::flistxattr(old, rustix::buffer::spare_capacity(&mut names)).is_ok() {
-        for name in names.split(|&byte| byte == 0).filter(|name| !name.is_empty()) {
-            let mut value = Vec::with_capacity(ATTRIBUTE_BYTES);
-            let read = rustix::fs::fgetxattr(old, name, rustix::buffer::spare_capacity(&mut value));
-            if let Err(error) =
-                read.and_then(|_| rustix::fs::fsetxattr(&new, name, &value, XattrFlags::empty()))
-            {
-                tracing::warn!("a replaced file could not keep {}: {error}", name.escape_ascii());
-            }
-        }
-    }
-    Ok(())
 }

@@ -2,7 +2,7 @@
 //! all that it starts. The keeper itself stays outside the fence.
 
 use std::io::{self, BufRead, BufReader, Read, Write};
-use std::os::fd::{AsFd, FromRawFd, OwnedFd};
+use std::os::fd::{AsFd, OwnedFd};
 use std::os::unix::net::UnixStream;
 use std::os::unix::process::CommandExt;
 use std::process::Command;
@@ -59,7 +59,7 @@ fn start(
     command.stdin(input).stdout(output).stderr(errors);
     let ((ours, theirs), inner) = (UnixStream::pair()?, fenced.clone());
     let prepare = move || {
-        crate::process::lead_session()?;
+        palisade_platform::process::lead_session()?;
         let confined = inner.as_ref().map_or(Ok(()), |(fence, bounds)| fence.confine(bounds, &theirs));
         // Only an error's number gets back through `spawn`.
         confined.inspect_err(|error| drop(write!(&theirs, "{error}")))
@@ -81,7 +81,7 @@ fn start(
 
 /// Returns when no descendant is left, or the host has closed the socket.
 fn watch(socket: &UnixStream, program: Pid, supervisor: Option<&Arc<Supervisor>>) -> io::Result<()> {
-    let (mut exits, mut listening) = (std::fs::File::from(child_signals()?), supervisor);
+    let (mut exits, mut listening) = (std::fs::File::from(tree::child_signals()?), supervisor);
     loop {
         let mut exit = None;
         let left_others = tree::reap(|pid, status| {
@@ -114,21 +114,6 @@ fn watch(socket: &UnixStream, program: Pid, supervisor: Option<&Arc<Supervisor>>
             Some((supervisor, flags)) if flags.contains(PollFlags::IN) => supervisor.serve_next(),
             Some((_, flags)) if !flags.is_empty() => listening = None,
             Some(_) | None => {}
-        }
-    }
-}
-
-/// A descriptor that becomes readable when a child exits.
-fn child_signals() -> io::Result<OwnedFd> {
-    // SAFETY: the set is initialised before use, and a new descriptor has no other owner.
-    unsafe {
-        let mut set = std::mem::zeroed();
-        libc::sigemptyset(&mut set);
-        libc::sigaddset(&mut set, libc::SIGCHLD);
-        libc::sigprocmask(libc::SIG_BLOCK, &set, std::ptr::null_mut());
-        match libc::signalfd(-1, &set, libc::SFD_CLOEXEC) {
-            -1 => Err(io::Error::last_os_error()),
-            descriptor => Ok(OwnedFd::from_raw_fd(descriptor)),
         }
     }
 }

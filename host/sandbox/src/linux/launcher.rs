@@ -1,9 +1,9 @@
 //! The launcher process: forks a keeper for each request, and cleans up when the host is gone.
 
 use std::io::{self, Write};
-use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
+use palisade_platform::fs::remove_tree;
 use rustix::process::{Pid, WaitOptions};
 
 use super::fence::Fence;
@@ -96,23 +96,4 @@ fn serve((fence, abilities): (Result<Fence, String>, Abilities)) -> io::Result<(
         }
     }
     Ok(())
-}
-
-/// Removes a folder even where commands left parts of it read-only, as Go does with its modules.
-fn remove_tree(path: &Path) -> io::Result<()> {
-    fn unlock(folder: &Path) -> io::Result<()> {
-        std::fs::set_permissions(folder, std::fs::Permissions::from_mode(0o700))?;
-        for entry in std::fs::read_dir(folder)? {
-            let entry = entry?;
-            if entry.file_type()?.is_dir() {
-                unlock(&entry.path())?;
-            }
-        }
-        Ok(())
-    }
-    match std::fs::remove_dir_all(path) {
-        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(()),
-        Err(_) => unlock(path).and_then(|()| std::fs::remove_dir_all(path)),
-        Ok(()) => Ok(()),
-    }
 }

@@ -13,7 +13,6 @@
 //! At the full level the launcher is in namespaces of its own, and each program gets a read-only
 //! view of the files. At both levels the keeper makes the program's connections for it.
 
-mod descriptors;
 mod enclosure;
 mod fence;
 mod handle;
@@ -24,7 +23,7 @@ mod namespaces;
 mod register;
 mod seccomp;
 mod supervisor;
-mod tree;
 
 pub(crate) use handle::Launcher;
 pub use launcher::run_if_launcher;
+use palisade_platform::linux::{descriptors, tree};

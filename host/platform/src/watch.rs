@@ -3,15 +3,17 @@
 use std::ffi::OsStr;
 use std::path::Path;
 
+/// The folders, and the kernel's queue of what has happened in them.
 #[cfg(target_os = "linux")]
-pub(super) struct Watch {
+pub struct Watch {
     events: std::os::fd::OwnedFd,
     folders: std::collections::HashMap<i32, std::path::PathBuf>,
 }
 
 #[cfg(target_os = "linux")]
 impl Watch {
-    pub(super) fn new() -> Option<Self> {
+    /// `None` where there can be none.
+    pub fn new() -> Option<Self> {
         use rustix::fs::inotify::{self, CreateFlags};
         Some(Self {
             events: inotify::init(CreateFlags::CLOEXEC | CreateFlags::NONBLOCK).ok()?,
@@ -20,7 +22,7 @@ impl Watch {
     }
 
     /// False if the kernel has no room for it.
-    pub(super) fn add(&mut self, folder: &Path) -> bool {
+    pub fn add(&mut self, folder: &Path) -> bool {
         use rustix::fs::inotify::{self, WatchFlags};
         let watched = WatchFlags::CREATE | WatchFlags::DELETE | WatchFlags::MOVE | WatchFlags::ATTRIB;
         let added = inotify::add_watch(&self.events, folder, watched | WatchFlags::DONT_FOLLOW);
@@ -29,7 +31,7 @@ impl Watch {
     }
 
     /// Passes on each entry's folder, its name, and whether it is a folder. `None` if some were missed.
-    pub(super) fn drain(&mut self, mut hear: impl FnMut(&Path, &OsStr, bool)) -> Option<()> {
+    pub fn drain(&mut self, mut hear: impl FnMut(&Path, &OsStr, bool)) -> Option<()> {
         use rustix::fs::inotify::{ReadFlags, Reader};
         let mut buffer = [std::mem::MaybeUninit::uninit(); 16 << 10];
         let mut events = Reader::new(&self.events, &mut buffer);
@@ -49,21 +51,23 @@ impl Watch {
     }
 }
 
-/// macOS reports changes only after a delay, in which a new hook would be missed.
+/// macOS and Windows report changes only after a delay, in which a new hook would be missed.
 #[cfg(not(target_os = "linux"))]
-pub(super) enum Watch {}
+pub enum Watch {}
 
 #[cfg(not(target_os = "linux"))]
+#[allow(missing_docs, reason = "there is none to call them on")]
 impl Watch {
-    pub(super) fn new() -> Option<Self> {
+    /// `None` where there can be none.
+    pub fn new() -> Option<Self> {
         None
     }
 
-    pub(super) fn add(&mut self, _: &Path) -> bool {
+    pub fn add(&mut self, _: &Path) -> bool {
         match *self {}
     }
 
-    pub(super) fn drain(&mut self, _: impl FnMut(&Path, &OsStr, bool)) -> Option<()> {
+    pub fn drain(&mut self, _: impl FnMut(&Path, &OsStr, bool)) -> Option<()> {
         match *self {}
     }
 }

@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 use std::io;
+use std::os::fd::{FromRawFd, OwnedFd};
 use std::time::{Duration, Instant};
 
 use rustix::process::{self, Pid, Signal, WaitOptions, WaitStatus};
@@ -12,12 +13,28 @@ const GRACE: Duration = Duration::from_millis(300);
 const GIVE_UP: Duration = Duration::from_secs(10);
 
 /// Makes orphaned descendants children of this process, so that none can leave the tree.
-pub(crate) fn adopt_orphans() -> io::Result<()> {
+pub fn adopt_orphans() -> io::Result<()> {
     Ok(process::set_child_subreaper(Some(process::getpid()))?)
 }
 
+/// A descriptor that becomes readable when a child exits.
+#[allow(unsafe_code, reason = "rustix has no signalfd")]
+pub fn child_signals() -> io::Result<OwnedFd> {
+    // SAFETY: the set is initialised before use, and a new descriptor has no other owner.
+    unsafe {
+        let mut set = std::mem::zeroed();
+        libc::sigemptyset(&mut set);
+        libc::sigaddset(&mut set, libc::SIGCHLD);
+        libc::sigprocmask(libc::SIG_BLOCK, &set, std::ptr::null_mut());
+        match libc::signalfd(-1, &set, libc::SFD_CLOEXEC) {
+            -1 => Err(io::Error::last_os_error()),
+            descriptor => Ok(OwnedFd::from_raw_fd(descriptor)),
+        }
+    }
+}
+
 /// Collects the children that have exited, and returns whether any is still running.
-pub(crate) fn reap(mut exited: impl FnMut(Pid, WaitStatus)) -> bool {
+pub fn reap(mut exited: impl FnMut(Pid, WaitStatus)) -> bool {
     loop {
         match process::wait(WaitOptions::NOHANG) {
             Ok(Some((pid, status))) => exited(pid, status),
@@ -27,7 +44,8 @@ pub(crate) fn reap(mut exited: impl FnMut(Pid, WaitStatus)) -> bool {
     }
 }
 
-pub(crate) fn stop_descendants() {
+/// Asks them all to stop, kills those that do not, and waits for that.
+pub fn stop_descendants() {
     let start = Instant::now();
     let mut asked = false;
     while reap(|_, _| ()) && start.elapsed() < GIVE_UP {
@@ -41,13 +59,15 @@ pub(crate) fn stop_descendants() {
     }
 }
 
-pub(crate) fn parent(pid: i32) -> Option<i32> {
+/// A process's parent, while it runs.
+pub fn parent(pid: i32) -> Option<i32> {
     // The name in parentheses can hold anything; the state and the parent come after it.
     let stat = std::fs::read(format!("/proc/{pid}/stat")).ok()?;
     str::from_utf8(stat.rsplit(|&byte| byte == b')').next()?).ok()?.split_whitespace().nth(1)?.parse().ok()
 }
 
-pub(crate) fn process_of(thread: u32) -> Option<Pid> {
+/// The process that a thread belongs to.
+pub fn process_of(thread: u32) -> Option<Pid> {
     let status = std::fs::read(format!("/proc/{thread}/status")).ok()?;
     Pid::from_raw(
         String::from_utf8_lossy(&status)
