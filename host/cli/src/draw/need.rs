@@ -1,6 +1,6 @@
 //! Words what the user is asked to allow. `Need`'s own wording is English, for events and the model.
 
-use palisade_policy::{Need, Transfer};
+use palisade_policy::{Gesture, Input, Need, Transfer};
 use palisade_words::{retold, t};
 
 const CHANGE_CHARACTERS: usize = 200;
@@ -39,14 +39,29 @@ pub(crate) fn worded(need: &Need) -> String {
         },
         Need::Own { plugin, need } => t!("need-own", need = worded(need), plugin),
         Need::Disclosure { secret, plugin } => t!("need-disclosure", secret, plugin),
-        #[allow(unreachable_patterns)]
-        other => format!("{other:#}"),
+        Need::Look => t!("need-look"),
+        Need::Input(Input { gesture, window: None }) => acted(gesture),
+        Need::Input(Input { gesture, window: Some(window) }) => {
+            t!("need-in-window", part = acted(gesture), window = format!("{window:?}"))
+        }
     }
 }
 
-/// For a notification, which others can see.
+fn acted(gesture: &Gesture) -> String {
+    let place = |at: &(u32, u32)| format!("{at:?}");
+    match gesture {
+        Gesture::Move(at) => t!("need-move", at = place(at)),
+        Gesture::Click { at, button, count } => t!("need-click", at = place(at), button, count),
+        Gesture::Scroll { at, right, down } => t!("need-scroll", at = place(at), right, down),
+        Gesture::Drag { from, to } => t!("need-drag", from = place(from), to = place(to)),
+        Gesture::Type(text) => t!("need-type", text = format!("{text:?}")),
+        Gesture::Press(keys) => t!("need-press", keys),
+    }
+}
+
+/// For a notification, which others can see. What would be typed can be a password.
 pub(super) fn hinted(need: &Need) -> String {
-    worded(need)
+    if let Need::Input(_) = need { t!("need-input") } else { worded(need) }
 }
 
 #[test]
@@ -72,11 +87,22 @@ fn english_reads_as_the_policy_has_it_and_no_language_drops_a_fact() {
         transfer(&["fact2"], Some("forced: it overwrites fact3; fact4 is protected")),
     ];
     needs.extend(["host", "private_host", "new_host", "exposed_host"].map(|kind| json!({kind: host})));
+    let gestures = [
+        json!({"move": [8443, 2]}),
+        json!({"click": {"at": [1, 8443], "button": "left", "count": 2}}),
+        json!({"scroll": {"at": [1, 2], "right": -1, "down": 8443}}),
+        json!({"drag": {"from": [1, 2], "to": [8443, 4]}}),
+        json!({"type": "fact1\n"}),
+        json!({"press": "ctrl+s fact1"}),
+    ];
+    needs.extend(gestures.map(|gesture| json!({"input": {"gesture": gesture, "window": "fact2"}})));
+    needs.push(json!("look"));
     let plain = ["socket", "secret", "read", "command", "unreviewed", "outside", "onward"];
     needs.extend(plain.map(|kind| json!({kind: "fact1"})));
     for need in needs.into_iter().map(|need| serde_json::from_value::<Need>(need).unwrap()) {
         let english = worded(&need);
-        assert_eq!(english, need.to_string());
+        assert_eq!(english, format!("{need:#}"));
+        assert!(!matches!(need, Need::Input(_)) || !hinted(&need).contains("fact"));
         for language in Language::all().skip(1) {
             let said = language.speak(|| worded(&need));
             for fact in ["fact1", "fact2", "fact3", "fact4", "8443"] {

@@ -10,6 +10,9 @@ use super::terminal::{self, Typed, say};
 use crate::draw::{self, WARNING};
 use crate::language::{means_no, means_yes, narrowed};
 
+/// A comma before the last choice, a colon after it, and a letter.
+const ANSWER_COLUMNS: usize = 6;
+
 /// `None` if the user interrupts.
 pub(crate) fn ask(need: &Need) -> Result<Option<Answer>> {
     let (command, again) = match need {
@@ -59,7 +62,7 @@ pub(crate) fn ask(need: &Need) -> Result<Option<Answer>> {
 /// The answer is a whole line, typed after the question, so that no stray key gives one.
 pub(super) fn choose(choices: &[impl AsRef<str>]) -> Result<Option<(char, String)>> {
     let choices = Vec::from_iter(choices.iter().map(AsRef::as_ref));
-    let (prompt, mut editor) = (prompt(&format!("  {}", choices.join(", "))), terminal::editor()?);
+    let (prompt, mut editor) = (prompt(&offered(&choices, terminal::columns())), terminal::editor()?);
     loop {
         termios::tcflush(std::io::stdin(), QueueSelector::IFlush)?;
         let Typed::Line(line) = terminal::read(&mut editor, &prompt, "")? else { return Ok(None) };
@@ -76,6 +79,20 @@ pub(super) fn choose(choices: &[impl AsRef<str>]) -> Result<Option<(char, String
         editor.add_history_entry(&line)?;
         say(draw::DIM, &format!("  {}", t!("ask-no-answer")))?;
     }
+}
+
+/// On one row if they fit, and else cut between choices. The last row leaves room for the answer.
+fn offered(choices: &[&str], columns: usize) -> String {
+    let mut rows: Vec<String> = Vec::new();
+    for choice in choices {
+        match rows.last_mut() {
+            Some(row) if draw::width(row) + draw::width(choice) + ANSWER_COLUMNS <= columns => {
+                *row += &format!(", {choice}");
+            }
+            _ => rows.push(format!("  {choice}")),
+        }
+    }
+    rows.join(",\n")
 }
 
 /// The letter that a word answers with. A language adds only its words for yes and no, so it
@@ -120,6 +137,13 @@ pub(crate) fn confirm(question: &str) -> Result<Option<bool>> {
 pub(crate) fn ask_trust(request: &str) -> Result<bool> {
     let question = format!("{}\n{request}\n{}", t!("ask-folder-wants"), t!("ask-trust"));
     Ok(confirm(&question)? == Some(true))
+}
+
+#[test]
+fn choices_that_overflow_are_cut_between_them() {
+    let choices = ["y 今回のみ", "a ここでは常に許可", "n いいえ"];
+    assert_eq!(offered(&choices, 79), "  y 今回のみ, a ここでは常に許可, n いいえ");
+    assert_eq!(offered(&choices, 40), "  y 今回のみ, a ここでは常に許可,\n  n いいえ");
 }
 
 #[test]

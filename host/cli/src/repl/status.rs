@@ -91,7 +91,7 @@ impl Repl {
             Some(_) => t!("status-compaction"),
             None => t!("status-no-window"),
         };
-        Ok(writeln!(anstream::stdout(), "{out}{}", styled(DIM, &advice))?)
+        Ok(write!(anstream::stdout(), "{out}{}", draw::readable(&(styled(DIM, &advice) + "\n")))?)
     }
 }
 
