@@ -15,7 +15,7 @@ fn main() -> Result<(), Box<dyn Error>> {
         let entry = entry?;
         // An editor's leftovers are not the console's, and the page is served in a language.
         let Some(media_type) = media_type(entry.path()) else { continue };
-        let path = format!("/{}", entry.path().strip_prefix(&web)?.display());
+        let path = format!("/{}", entry.path().strip_prefix(&web)?.display()).replace('\\', "/");
         let bytes = format!("include_bytes!({:?})", entry.path());
         writeln!(list, "File {{ path: {path:?}, media_type: {media_type:?}, bytes: {bytes} }},")?;
     }

@@ -12,10 +12,10 @@ from served import Served
 browser, server = browsed.browser, browsed.server
 
 PHONE = {"width": 360, "height": 1400}
-# All that can be read or spoken, but for code and keys.
+# All that can be read or spoken, but for code, keys, and what is marked as being in another language.
 TEXTS = """() => [document.title, ...[...document.body.querySelectorAll(":not(noscript)")].flatMap((element) => [
     ...["aria-label", "title", "placeholder", "alt"].map((name) => element.getAttribute(name)),
-    ...(element.closest("code, kbd, .output, .report, .lines, [translate=no], span[lang]") ? [] : [...element.childNodes].map((node) => node.data)),
+    ...(element.closest("code, kbd, .output, .report, .lines, [translate=no], body [lang]") ? [] : [...element.childNodes].map((node) => node.data)),
 ])].filter(Boolean)"""
 # What reaches past its box or the window. Only the user's own texts may be cut, and only tables, code and the row of choices may scroll.
 CUT = """() => [...document.body.querySelectorAll("*")].filter((element) => {
@@ -25,8 +25,8 @@ CUT = """() => [...document.body.querySelectorAll("*")].filter((element) => {
     return left < 0 || right > innerWidth || (spills && element.clientWidth > 0);
 }).map((element) => element.outerHTML.slice(0, 200))"""
 # Names, and what the user types.
-KEPT = """Palisade palisade MCP UTC TOML Esc AGENTS md README API Markdown HTML Mermaid mermaid PlantUML ASCII TODO RSS Atom keep redo readme api architecture
-components automation set plugin install config toml limits tool_calls providers base_url mcp https example com VARIABLE
+KEPT = """Palisade palisade MCP UTC TOML Esc AGENTS md README API Markdown HTML Mermaid mermaid PlantUML ASCII TODO RSS Atom compact init undo waiting keep redo
+readme api architecture components automation set plugin install config toml limits tool_calls providers base_url mcp https example com VARIABLE
 owner standard read write shell network browser desktop serve path command content touch stdio js openai compatible scripted other"""
 
 
@@ -44,9 +44,10 @@ def busy(palisade, model, server):
     """A server with something on each page: a session that waits for an approval, a task, a letter, a grant, a key and an MCP server."""
     owner, answer = server.owner, "```js\n1\n```\n\n```mermaid\nflowchart LR\n 1 --> 2\n```\n\n- [x] 済"
     steps = [[thought("考"), answer, call("write", path="文", content="字\n"), call("read", path="無")], call("shell", command="touch 一")]
-    model.say(call("write", path="務", content="字\n"), "済", *steps, "済", call("shell", command="touch 二"))
+    model.say(call("write", path="務", content="字\n"), "済")
     task = owner.post("/api/tasks", {"prompt": "任務"})["id"]
     until(lambda: owner.get(f"/api/tasks/{task}")["state"] == "done")
+    model.say(*steps, "済", call("shell", command="touch 二"))
     session = owner.session()
     after = owner.send(session, "会話")
     owner.post(f"/api/approvals/{until(lambda: owner.get('/api/approvals'))[0]['id']}", {"answer": "always"})
@@ -116,7 +117,7 @@ def test_no_page_has_english_left_in_japanese(palisade, browser, server, busy):
             texts = console.page.evaluate(TEXTS)
             left |= {text for text in texts if set(re.findall(r"[A-Za-z_]{2,}", data.sub(" ", text))) - kept}
             assert (place, len(texts) > 5, console.page.evaluate(CUT)) == (place, True, [])
-    assert left == set()
+    assert not left, "\n".join(sorted(left))
 
 
 def test_nothing_is_cut_on_a_phone_in_german_or_french(browser, server, busy):
@@ -128,7 +129,7 @@ def test_nothing_is_cut_on_a_phone_in_german_or_french(browser, server, busy):
 
 def test_a_turn_with_an_approval_is_in_german_and_the_model_follows_a_change_of_language(palisade, model, browser, server):
     command = "touch '<b>{ $command }'"
-    model.say(call("shell", command=command), "Fertig.", "Bien.", "Listo.", "Fine.")
+    model.say(call("shell", command=command), "Fertig.", "Bien.")
     with opened(browser, server, "de-DE") as console:
         page = logged_in(console).page
         console.say("Los.")
@@ -155,6 +156,7 @@ def test_a_turn_with_an_approval_is_in_german_and_the_model_follows_a_change_of_
         console.button("Español").click()
         page.get_by_role("link", name="Tareas").click()
         console.button("Nueva tarea").click()
+        model.answer = lambda _: "Listo."
         console.submit("Añadir a la cola", prompt="Hazlo.")
         expect(page.locator(".summary .badge")).to_have_text("Hecho")
 

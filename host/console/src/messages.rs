@@ -23,7 +23,13 @@ pub fn messages(language: Language) -> String {
     if language == Language::ENGLISH {
         messages.retain(|id, _| !is_sentence(id));
     } else {
-        sentences.extend(messages.clone().into_iter().filter(|(id, _)| is_sentence(id)));
+        let has_choice = |parts: &[Value]| parts.iter().any(|part| part.get(1).is_some());
+        sentences.extend(
+            messages
+                .clone()
+                .into_iter()
+                .filter(|(id, parts)| (is_sentence(id) || id.starts_with("need-")) && !has_choice(parts)),
+        );
         messages.extend(shapes(language));
     }
     // Those with the most text of their own are the more particular.

@@ -84,6 +84,8 @@ fn each_sentence_is_still_said_in_those_words() {
         .into_iter()
         .flat_map(|folder| WalkDir::new(root.join(folder)));
     let all = String::from_iter(files.filter_map(|file| fs::read_to_string(file.unwrap().path()).ok()));
+    // A Rust string can go on in the next line.
+    let all = Regex::new(r"\\\n *").unwrap().replace_all(&all, "");
     let mut own = shapes(Language::ENGLISH);
     own.retain(|id, _| id.starts_with("console-said-"));
     assert!(!own.is_empty());

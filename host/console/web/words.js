@@ -1,6 +1,7 @@
 // Words, numbers and times for the user.
 /** @import { Usage } from "./types.js" */
-import { language, locale, retold, t } from "./messages.js";
+import { language, locale, t } from "./messages.js";
+import { retold } from "./said.js";
 
 export { language, retold, t };
 

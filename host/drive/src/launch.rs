@@ -89,6 +89,9 @@ pub struct Choice {
     /// `restricted`, `standard` or `trusted`. It is never wider than the one that the flags and the config give.
     #[schema(value_type = Option<String>)]
     pub profile: Option<Profile>,
+    /// What the model is to answer in, as a tag such as `de`. Without it, that is the config's or the locale's.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub language: Option<String>,
 }
 
 /// A session to start.

@@ -12,9 +12,9 @@ use palisade_policy::{Profile, Review};
 
 use super::Driven;
 use crate::models::{self, Directory};
-use crate::review;
 use crate::status::{refusal, usage};
 use crate::wiring::Setting;
+use crate::{language, review};
 
 /// A front end waits for the list as its session opens.
 const LISTING: Duration = Duration::from_secs(3);
@@ -51,10 +51,12 @@ pub(super) fn at_start(setting: &Setting, parts: &Parts, profile: Profile) -> Te
 impl Driven {
     pub(super) async fn choose(
         &mut self,
-        Choice { model, effort, mode, review, profile }: Choice,
+        Choice { model, effort, mode, review, profile, language }: Choice,
     ) -> Result<()> {
         let review =
             review.map(|name| name.parse::<Review>()).transpose().map_err(|known| usage(anyhow!(known)))?;
+        let language =
+            language.as_deref().map(language::named).transpose().map_err(|known| usage(anyhow!(known)))?;
         if review == Some(Review::Off) {
             review::go_without(&self.setting, "turning review off")?;
         }
@@ -73,6 +75,9 @@ impl Driven {
             self.parts.model.recast(Cast { main: Arc::new(main), ..self.parts.model.cast() });
         }
 
+        if let Some(language) = language {
+            language::set(language);
+        }
         if let Some(mode) = mode {
             self.terms.mode = mode;
             self.setting.course.set_mode(mode);

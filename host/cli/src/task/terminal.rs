@@ -83,6 +83,7 @@ pub(super) fn wishes(setting: &Setting, profile: Profile) -> Choice {
         mode: options.course.mode.or(config.mode),
         review: Some(crate::review::mode(setting).to_string()),
         profile: Some(profile),
+        language: None,
     }
 }
 

@@ -21,8 +21,8 @@ function inWords(action) {
 
 /** @param {Entry} entry */
 const row = ({ time, tool, action, allowed, user, reason }) => h("tr", "",
-  h("td", "muted", h("time", { datetime: time }, moment(time))), h("td", "", user), h("td", "", tool),
-  h("td", "action", h("code", "", spelled(inWords(action))), reason && h("p", "small muted", spelled(inWords(reason)))),
+  h("td", "muted", h("time", { datetime: time }, moment(time))), h("td", "", user), h("td", { lang: "en" }, tool),
+  h("td", { class: "action", lang: "en" }, h("code", "", spelled(inWords(action))), reason && h("p", "small muted", spelled(inWords(reason)))),
   h("td", "right", allowed === false ? badge(t("console-state-refused"), "bad") : allowed && h("span", "muted", t("console-audit-allowed"))));
 
 /** @type {Page} */

@@ -8,7 +8,7 @@ import { ask } from "../ui/dialog.js";
 import { h, redraw } from "../ui/dom.js";
 import { entries, entry, heading, page } from "../ui/layout.js";
 import { causeOf } from "../ui/toast.js";
-import { facts, money, t } from "../words.js";
+import { facts, language, money, t } from "../words.js";
 
 const MOST = 500;
 const PRIORITIES = [["user", t("console-priority-user")], ["scheduled", t("console-priority-scheduled")], ["background", t("console-priority-background")]];
@@ -26,7 +26,7 @@ async function add() {
     { name: "priority", label: t("console-priority"), options: PRIORITIES },
     { name: "model", label: t("console-model"), options },
   ], async ({ prompt, priority, model }) => {
-    const task = await post("/tasks", { prompt, priority, choice: model ? { model } : {} });
+    const task = await post("/tasks", { prompt, priority, choice: { model: model || null, language } });
     await refresh("tasks");
     location.assign(at`#/tasks/${task.id}`);
   });

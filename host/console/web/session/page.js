@@ -6,7 +6,7 @@ import { iconButton } from "../ui/controls.js";
 import { ask, confirmLoss } from "../ui/dialog.js";
 import { h } from "../ui/dom.js";
 import { heading } from "../ui/layout.js";
-import { facts, spent, t } from "../words.js";
+import { facts, language, spent, t } from "../words.js";
 import { Activity } from "./activity.js";
 import { approvals } from "./approval.js";
 import { Composer } from "./composer.js";
@@ -33,6 +33,8 @@ class SessionView {
   #choice = {};
   /** Messages and choices reach the server in the order that they were made. @type {Promise<unknown>} */
   #last = Promise.resolve();
+  /** Whether the session has been told to answer in this language. It can have been begun in another. */
+  #hasLanguage = false;
   #state = "idle";
   /** The last message that the server has accepted, from any tab. @type {string | undefined} */
   #queued;
@@ -95,8 +97,9 @@ class SessionView {
 
   async #connect() {
     /** @type {Session} */
-    const session = await (this.#id ? get(this.#path) : post("/sessions", this.#choice));
+    const session = await (this.#id ? get(this.#path) : post("/sessions", { ...this.#choice, language }));
     if (!this.#id) {
+      this.#hasLanguage = true;
       this.#id = session.id;
       this.#composer.keepDraft(session.id);
       if (!this.#signal.aborted) history.replaceState(null, "", `#${this.#path}`);
@@ -150,6 +153,8 @@ class SessionView {
   /** @param {Message} message @param {boolean} waits */
   async #send(message, waits) {
     await this.#ready();
+    if (!this.#hasLanguage) await request("PATCH", this.#path, { language });
+    this.#hasLanguage = true;
     this.#view.classList.remove("fresh");
     this.#conversation.toEnd();
     const { text, images } = message;

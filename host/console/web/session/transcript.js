@@ -1,5 +1,6 @@
 // Folds a session's events into the rows of its conversation. It touches no element.
 /** @import { Call, Event, Item } from "../types.js" */
+import { retoldNeed } from "../said.js";
 import { amount, facts, retold, t } from "../words.js";
 import { askedIn } from "./need.js";
 
@@ -123,7 +124,7 @@ export class Transcript {
   /** @param {Event} event */
   #remark(event) {
     switch (event.type) {
-      case "asked": return this.#note(t("console-note-asked", { what: event.text }), "approval");
+      case "asked": return this.#note(t("console-note-asked", { what: retoldNeed(event.text) }), "approval");
       case "notice": return this.#note(retold(event.text));
       case "compacted":
         if (event.before === event.after) return this.#note(t("console-note-not-compacted", { amount: amount(event.after) }));

@@ -47,7 +47,7 @@ impl Terminal {
 
 /// What a worker, whose profile is `widest`, grants of a task's wishes.
 pub(super) fn narrowed(wishes: Choice, widest: Option<Profile>, models: &[String]) -> Result<Choice> {
-    let Choice { model, effort, mode, review, profile } = wishes;
+    let Choice { model, effort, mode, review, profile, language } = wishes;
     if let Some(model) = model.as_ref().filter(|model| !models.contains(model)) {
         return Err(ErrorKind::Refused.because(format!(
             "it asks for the model {model:.80}, which queue.models does not list on this worker; list it, or add the \
@@ -56,7 +56,7 @@ pub(super) fn narrowed(wishes: Choice, widest: Option<Profile>, models: &[String
     }
     let review = review.filter(|name| name.parse().is_ok_and(|review: Review| review != Review::Off));
     let (mode, profile) = (mode.filter(|&mode| mode != Mode::Agent), profile.into_iter().chain(widest).min());
-    Ok(Choice { model, effort, mode, review, profile })
+    Ok(Choice { model, effort, mode, review, profile, language })
 }
 
 /// A session's log without its further folders, its instructions, and the hosts that it counts as approved.
@@ -93,6 +93,7 @@ mod tests {
             mode: Some(Mode::Ask),
             review: Some("each".to_owned()),
             profile: Some(Profile::Restricted),
+            language: Some("de".to_owned()),
         };
         assert_eq!(narrowed(narrow.clone(), own, &["small".to_owned()]).unwrap(), narrow);
         assert_eq!(narrowed(narrow, own, &[]).unwrap_err().kind(), ErrorKind::Refused);

@@ -7,6 +7,7 @@ use axum::Json;
 use axum::extract::{Path, Query};
 use axum::http::StatusCode;
 use jiff::Timestamp;
+use palisade_console::Language;
 use palisade_drive::{Choice, Mode, Role, Terms, Verb};
 use palisade_policy::Profile;
 use palisade_store::SessionId;
@@ -65,6 +66,7 @@ struct SessionChange {
     review: Option<String>,
     #[schema(value_type = Option<String>)]
     profile: Option<Profile>,
+    language: Option<String>,
 }
 
 #[derive(Deserialize, IntoParams)]
@@ -83,7 +85,12 @@ pub(super) fn page_size(asked: Option<usize>, usual: usize) -> Result<usize> {
 }
 
 /// A session fills `${VARIABLE}` in a model's name from its environment, which is the owner's, and shows the result.
-pub(super) fn check_choice(Choice { model, effort, review, .. }: &Choice) -> Result<()> {
+pub(super) fn check_choice(Choice { model, effort, review, language, .. }: &Choice) -> Result<()> {
+    if language.as_ref().is_some_and(|tag| tag.len() > MAX_CHOICE_BYTES || Language::from_tag(tag).is_none())
+    {
+        let tags = Vec::from_iter(Language::all().map(Language::tag)).join(", ");
+        return Err(Error::Invalid(format!("the languages are {tags}")));
+    }
     let is_plain = |name: &String| name.len() <= MAX_CHOICE_BYTES && !name.contains('$');
     let unfit = || format!("a model, an effort or a review has at most {MAX_CHOICE_BYTES} bytes, and no `$`");
     [model, effort, review]
@@ -172,16 +179,18 @@ async fn get_session(caller: Caller, Path(id): Path<String>) -> Result<Json<Sess
     caller.show(&open).await
 }
 
-/// Rename a session, or choose its model, effort, mode, review or profile. Unless it is only renamed, its process starts
+/// Rename a session, or choose its model, effort, mode, review, profile or language. Unless it is only renamed, its process starts
 #[utoipa::path(patch, path = "/api/sessions/{id}", request_body = SessionChange, responses((status = 200, body = Session)))]
 async fn change_session(
     caller: Caller,
     Path(id): Path<String>,
     Body(change): Body<SessionChange>,
 ) -> Result<Json<Session>> {
-    let SessionChange { name, model, effort, mode, review, profile } = change;
-    let (open, choice) =
-        (caller.session_to_drive(id.clone()).await?, Choice { model, effort, mode, review, profile });
+    let SessionChange { name, model, effort, mode, review, profile, language } = change;
+    let (open, choice) = (
+        caller.session_to_drive(id.clone()).await?,
+        Choice { model, effort, mode, review, profile, language },
+    );
     check_choice(&choice)?;
     caller.audit(json!({"renames": name.is_some(), "choice": choice})).await?;
     if name.is_none() || choice != Choice::default() {

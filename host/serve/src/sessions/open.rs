@@ -84,13 +84,14 @@ async fn patiently<T>(work: impl Future<Output = Result<T, palisade_drive::Error
     Ok(timeout(PATIENCE, work).await.map_err(late)??)
 }
 
-fn laid_over(Choice { model, effort, mode, review, profile }: Choice, under: Choice) -> Choice {
+fn laid_over(Choice { model, effort, mode, review, profile, language }: Choice, under: Choice) -> Choice {
     Choice {
         model: model.or(under.model),
         effort: effort.or(under.effort),
         mode: mode.or(under.mode),
         review: review.or(under.review),
         profile: profile.or(under.profile),
+        language: language.or(under.language),
     }
 }
 

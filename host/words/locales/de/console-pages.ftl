@@ -95,7 +95,7 @@ console-costs-by-session = Nach Sitzung
 console-costs-by-task = Nach Aufgabe
 console-costs-tasks = Aufgaben zählen zu den Kosten und ihren Tagen. Token und Modelle stammen nur aus Sitzungen.
 
-console-audit-search = Diese Seite durchsuchen
+console-audit-search = Seite durchsuchen
 console-audit-all = Alles
 console-audit-refusals = Abweisungen
 console-audit-records = Einträge

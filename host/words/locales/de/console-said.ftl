@@ -2,6 +2,9 @@ console-said-saved = { $path } gespeichert.
 console-said-next-start = Erledigt. Es gilt ab dem nächsten Start von Palisade.
 console-said-next-session = Erledigt. Es gilt ab dem nächsten Start jeder Sitzung.
 console-said-automation-off = { $name } ist in diesem Projekt aus.
+console-said-automation-on =
+    { $name } ist in diesem Projekt an ({ $work }).
+    Dazu braucht es `palisade serve` oder einen Timer, der `palisade automation run` aufruft.
 console-said-unsent = Die Runde endete, bevor dies gesendet wurde: { $text }
 console-said-owner-only = nur der Eigentümer kann das tun
 
@@ -41,3 +44,4 @@ console-said-dependency-check = Offene und riskante Versionsbereiche
 console-said-git-watchdog = Änderungen, die nicht committet wurden
 console-said-standup = Commits, nicht committete Dateien, Fehler und offene Tickets
 console-said-tech-news = Neues aus einer Liste von RSS- und Atom-Feeds
+console-said-no-feeds = Sie hat keine Feeds. Geben Sie Adressen von RSS- oder Atom-Feeds an, etwa mit `palisade automation set { $name } feeds={ $feeds }`, oder für alle Projekte als `feeds = [...]` unter [automations.{ $section }] in config.toml

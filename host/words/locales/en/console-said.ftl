@@ -7,6 +7,9 @@ console-said-saved = Saved { $path }.
 console-said-next-start = Done. It applies from Palisade's next start.
 console-said-next-session = Done. It applies from each session's next start.
 console-said-automation-off = { $name } is off in this project.
+console-said-automation-on =
+    { $name } is on in this project. It { $work }.
+    That takes `palisade serve`, or a timer that calls `palisade automation run`.
 console-said-unsent = The turn ended before this was sent: { $text }
 console-said-owner-only = only the owner can do that
 
@@ -50,3 +53,4 @@ console-said-dependency-check = Wildcard and risky version ranges
 console-said-git-watchdog = Changes that have been left uncommitted
 console-said-standup = Commits, uncommitted files, errors and open tickets
 console-said-tech-news = What is new in a list of RSS and Atom feeds
+console-said-no-feeds = it has no feeds. Give it the addresses of RSS or Atom feeds, as in `palisade automation set { $name } feeds={ $feeds }`, or for all projects as `feeds = [...]` under [automations.{ $section }] in config.toml

@@ -2,6 +2,9 @@ console-said-saved = Se guardó { $path }.
 console-said-next-start = Hecho. Se aplica desde el próximo inicio de Palisade.
 console-said-next-session = Hecho. Se aplica desde el próximo inicio de cada sesión.
 console-said-automation-off = { $name } está desactivada en este proyecto.
+console-said-automation-on =
+    { $name } está activada en este proyecto ({ $work }).
+    Necesita `palisade serve` o un temporizador que llame a `palisade automation run`.
 console-said-unsent = El turno terminó antes de enviar esto: { $text }
 console-said-owner-only = solo el propietario puede hacerlo
 
@@ -41,3 +44,4 @@ console-said-dependency-check = Rangos de versiones con comodines o arriesgados
 console-said-git-watchdog = Cambios que quedaron sin commit
 console-said-standup = Commits, archivos sin commit, errores e incidencias abiertas
 console-said-tech-news = Novedades de una lista de fuentes RSS y Atom
+console-said-no-feeds = no tiene fuentes. Dale direcciones de fuentes RSS o Atom, como en `palisade automation set { $name } feeds={ $feeds }`, o para todos los proyectos con `feeds = [...]` bajo [automations.{ $section }] en config.toml

@@ -95,7 +95,7 @@ console-costs-by-session = Par session
 console-costs-by-task = Par tâche
 console-costs-tasks = Les tâches comptent dans le coût et dans ses jours. Les tokens et les modèles sont ceux des sessions seules.
 
-console-audit-search = Rechercher dans cette page
+console-audit-search = Chercher dans la page
 console-audit-all = Tout
 console-audit-refusals = Refus
 console-audit-records = Entrées

@@ -2,6 +2,9 @@ console-said-saved = { $path } enregistré.
 console-said-next-start = C’est fait. Cela vaut dès le prochain démarrage de Palisade.
 console-said-next-session = C’est fait. Cela vaut dès le prochain démarrage de chaque session.
 console-said-automation-off = { $name } est désactivée dans ce projet.
+console-said-automation-on =
+    { $name } est activée dans ce projet ({ $work }).
+    Il faut pour cela `palisade serve`, ou un minuteur qui lance `palisade automation run`.
 console-said-unsent = Le tour s’est terminé avant l’envoi de ceci : { $text }
 console-said-owner-only = seul le propriétaire peut le faire
 
@@ -41,3 +44,4 @@ console-said-dependency-check = Plages de versions ouvertes ou risquées
 console-said-git-watchdog = Modifications restées non commitées
 console-said-standup = Commits, fichiers non commités, erreurs et tickets ouverts
 console-said-tech-news = Les nouveautés d’une liste de flux RSS et Atom
+console-said-no-feeds = elle n’a aucun flux. Donnez-lui des adresses de flux RSS ou Atom, comme dans `palisade automation set { $name } feeds={ $feeds }`, ou pour tous les projets avec `feeds = [...]` sous [automations.{ $section }] dans config.toml

@@ -2,6 +2,9 @@ console-said-saved = { $path } を保存しました。
 console-said-next-start = 完了しました。Palisade の次回起動から適用されます。
 console-said-next-session = 完了しました。各セッションの次回開始から適用されます。
 console-said-automation-off = このプロジェクトで { $name } をオフにしました。
+console-said-automation-on =
+    このプロジェクトで { $name } をオンにしました（{ $work }）。
+    `palisade serve` か、`palisade automation run` を呼び出すタイマーが必要です。
 console-said-unsent = 次の内容を送信する前にターンが終了しました：{ $text }
 console-said-owner-only = これができるのは所有者だけです
 
@@ -41,3 +44,4 @@ console-said-dependency-check = ワイルドカードや危険なバージョン
 console-said-git-watchdog = コミットされないままの変更
 console-said-standup = コミット、未コミットのファイル、エラー、未解決のチケット
 console-said-tech-news = RSS と Atom のフィードの新着
+console-said-no-feeds = フィードがありません。`palisade automation set { $name } feeds={ $feeds }` のように RSS か Atom のアドレスを指定するか、全プロジェクト向けに config.toml の [automations.{ $section }] に `feeds = [...]` と書いてください

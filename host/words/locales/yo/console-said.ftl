@@ -2,8 +2,11 @@ console-said-saved = A ti fi { $path } pamọ́.
 console-said-next-start = Ó ti parí. Yóò bẹ̀rẹ̀ iṣẹ́ nígbà tí Palisade bá tún bẹ̀rẹ̀.
 console-said-next-session = Ó ti parí. Yóò bẹ̀rẹ̀ iṣẹ́ nígbà tí ìjókòó kọ̀ọ̀kan bá tún bẹ̀rẹ̀.
 console-said-automation-off = { $name } wà ní pípa nínú iṣẹ́ àkànṣe yìí.
+console-said-automation-on =
+    { $name } wà ní títàn nínú iṣẹ́ àkànṣe yìí ({ $work }).
+    Ó nílò `palisade serve`, tàbí aago tó ń pe `palisade automation run`.
 console-said-unsent = Ìyípo parí kí a tó fi èyí ránṣẹ́: { $text }
-console-said-owner-only = olówó nìkan ló lè ṣe èyí
+console-said-owner-only = olùní nìkan ló lè ṣe èyí
 
 console-said-compact = Ṣàkópọ̀ ìjíròrò, kí àyè lè wà nínú fèrèsé àwòṣe
 console-said-init = Jẹ́ kí àwòṣe kọ àkọ́kọ́ AGENTS.md
@@ -41,3 +44,4 @@ console-said-dependency-check = Àwọn ààlà ẹ̀yà tó ṣí sílẹ̀ tà
 console-said-git-watchdog = Àwọn àyípadà tí a fi sílẹ̀ láìsí commit
 console-said-standup = Àwọn commit, fáìlì tí kò tíì wọ commit, àṣìṣe àti tíkẹ́ẹ̀tì tó ṣí sílẹ̀
 console-said-tech-news = Ohun tuntun nínú àkójọ orísun ìròyìn RSS àti Atom
+console-said-no-feeds = kò ní orísun ìròyìn kankan. Fún un ní àdírẹ́sì RSS tàbí Atom, bí i `palisade automation set { $name } feeds={ $feeds }`, tàbí fún gbogbo iṣẹ́ àkànṣe gẹ́gẹ́ bí `feeds = [...]` lábẹ́ [automations.{ $section }] nínú config.toml

@@ -2,7 +2,7 @@ console-needs-script = Pánẹ́ẹ̀lì yìí nílò JavaScript.
 console-description = Pánẹ́ẹ̀lì aṣojú akọ-kóòdù tí àwọn irinṣẹ́ rẹ̀ wà nínú àhámọ́
 
 console-login-title = Wọlé sí Palisade
-console-login-hint = Lẹ àdírẹ́sì tí palisade serve tẹ̀ jáde, tàbí tókìnnì tí olówó rẹ̀ fún ọ, síbí.
+console-login-hint = Lẹ àdírẹ́sì tí palisade serve tẹ̀ jáde, tàbí tókìnnì tí olùní rẹ̀ fún ọ, síbí.
 console-login-token = Tókìnnì
 console-log-in = Wọlé
 console-log-out = Jáde
@@ -30,7 +30,7 @@ console-costs = Iye owó
 console-audit = Àkọsílẹ̀ ìṣàyẹ̀wò
 console-settings = Ètò
 console-page-failed = A kò lè fi ojú ìwé yìí hàn
-console-page-unknown = Kò sí irú ojú ìwé bẹ́ẹ̀, tàbí ti olówó nìkan ni.
+console-page-unknown = Kò sí irú ojú ìwé bẹ́ẹ̀, tàbí ti olùní nìkan ni.
 console-start-session = Bẹ̀rẹ̀ ìjókòó
 
 console-keys-anywhere = Níbikíbi

@@ -2,6 +2,9 @@ console-said-saved = 已保存 { $path }。
 console-said-next-start = 已完成。将在 Palisade 下次启动时生效。
 console-said-next-session = 已完成。将在每个会话下次启动时生效。
 console-said-automation-off = { $name } 在此项目中已停用。
+console-said-automation-on =
+    { $name } 在此项目中已启用（{ $work }）。
+    这需要 `palisade serve`，或一个调用 `palisade automation run` 的定时器。
 console-said-unsent = 本轮在发送此内容前已结束：{ $text }
 console-said-owner-only = 只有所有者可以这样做
 
@@ -41,3 +44,4 @@ console-said-dependency-check = 通配符和有风险的版本范围
 console-said-git-watchdog = 一直未提交的更改
 console-said-standup = commit、未提交的文件、错误和未关闭的工单
 console-said-tech-news = 一组 RSS 和 Atom 订阅源中的新内容
+console-said-no-feeds = 它没有订阅源。请提供 RSS 或 Atom 订阅源的地址，例如 `palisade automation set { $name } feeds={ $feeds }`；或在 config.toml 的 [automations.{ $section }] 下写 `feeds = [...]`，用于所有项目
