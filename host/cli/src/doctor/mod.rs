@@ -1,11 +1,13 @@
 //! `palisade doctor`: what is enforced on this machine, and what is wrong with the set-up.
 
+mod apparmor;
+
 use std::io::{self, Write};
-use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::path::Path;
 
 use anyhow::{Context, Result};
 use palisade_model::Cast;
+use palisade_platform::fs::{MetadataExt, Stat, is_root, set_mode};
 use palisade_policy::Level;
 use palisade_sandbox::{Abilities, Mechanism};
 use serde::Serialize;
@@ -40,7 +42,7 @@ struct Report {
 fn guarantees(abilities: &Abilities) -> Vec<Guarantee> {
     let (confined, full) = (abilities.level().is_some(), abilities.level() == Some(Level::Full));
     let abi = if let Ok(Mechanism::Landlock(abi)) = abilities.mechanism { abi } else { 0 };
-    let (linux, root) = (abi > 0, rustix::process::geteuid().is_root());
+    let (linux, root) = (abi > 0, is_root());
     [
         ("outside_reads", true, "The home folder is closed, but for toolchains and git's settings", ""),
         (
@@ -109,6 +111,9 @@ impl Report {
     fn sandbox(&mut self, setting: &Setting) -> Result<String> {
         let abilities = setting.sandbox().abilities()?;
         (self.level, self.guarantees) = (abilities.level(), guarantees(&abilities));
+        if palisade_platform::WINDOWS {
+            return on_windows(setting);
+        }
         let mut detail = match (abilities.mechanism, abilities.namespaces) {
             (Err(cause), _) => anyhow::bail!("there is none, so every command needs approval: {cause}"),
             (Ok(Mechanism::Seatbelt), _) => "full, with Seatbelt.".to_owned(),
@@ -139,10 +144,26 @@ impl Report {
     }
 }
 
+/// Having no sandbox is a problem there only if one is demanded.
+fn on_windows(setting: &Setting) -> Result<String> {
+    let rules = setting.rulebook.rules()?;
+    let demanded =
+        setting.level().is_some() || rules.enforced().any(|policy| policy.restrict.sandbox.is_some());
+    anyhow::ensure!(
+        !demanded && rules.allow(|allow| allow.run_outside),
+        "there is none on Windows, and one is demanded, so no command runs, nor the index or speech"
+    );
+    let shell = palisade_platform::shell::find_powershell(&std::env::var_os("PATH").unwrap_or_default())?;
+    Ok(format!(
+        "none on Windows, so every command needs approval, and the index and speech run unconfined. The shell is {}.",
+        shell.display()
+    ))
+}
+
 fn policies(setting: &Setting) -> Result<String> {
     let rules = setting.rulebook.rules()?;
     for socket in rules.syslogs() {
-        let reached = std::os::unix::net::UnixDatagram::unbound().and_then(|own| own.connect(socket));
+        let reached = palisade_platform::syslog::Syslog::connect(socket);
         reached.with_context(|| {
             format!("no tool can run, as the required syslog at {socket} cannot be reached")
         })?;
@@ -155,16 +176,16 @@ fn policies(setting: &Setting) -> Result<String> {
 }
 
 fn modes(setting: &Setting, fix: bool) -> Result<String> {
+    if palisade_platform::WINDOWS {
+        return Ok("not checked; they have the access list of your profile's folder".to_owned());
+    }
     let home = &setting.home;
     let private: [(&Path, u32); 4] =
         [(&home.config, 0o022), (&home.credentials, 0o077), (&home.data, 0o077), (&home.cache, 0o077)];
     let mut open = Vec::new();
     for (path, others) in private {
-        if let Some(mode) =
-            path.metadata().map(|metadata| metadata.mode()).ok().filter(|mode| mode & others != 0)
-        {
-            fix.then(|| std::fs::set_permissions(path, PermissionsExt::from_mode(mode & !others)))
-                .transpose()?;
+        if let Some(mode) = path.status().map(|status| status.mode()).ok().filter(|mode| mode & others != 0) {
+            fix.then(|| set_mode(path, mode & !others)).transpose()?;
             open.push(path.display().to_string());
         }
     }
@@ -247,6 +268,12 @@ pub(crate) async fn run(setting: Result<Setting>, json: bool, fix: bool) -> Resu
         Ok(setting) => {
             let sandbox = report.sandbox(&setting);
             report.check("sandbox", sandbox);
+            // At the user's own wish for the basic level, no namespace was tried.
+            if let Some(level) = report.level.filter(|_| setting.level() != Some(Level::Basic))
+                && let Some(detail) = apparmor::explain(level)
+            {
+                report.check("apparmor", Ok(detail));
+            }
             report.check("policy", policies(&setting));
             report.check("config", config(&setting));
             report.check("project", project(&setting));
@@ -255,6 +282,8 @@ pub(crate) async fn run(setting: Result<Setting>, json: bool, fix: bool) -> Resu
             report.check("plugins", plugins(&setting));
             report.check("lsp", crate::workflow::servers::found(&setting));
             report.check("telemetry", crate::telemetry::describe(&setting));
+            report.check("voice", Ok(crate::voice::describe(&setting)));
+            report.check("desktop", crate::desktop::describe(&setting));
             report.check("provider", provider(&setting).await);
         }
     }
