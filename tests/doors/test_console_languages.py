@@ -26,7 +26,7 @@ CUT = """() => [...document.body.querySelectorAll("*")].filter((element) => {
 }).map((element) => element.outerHTML.slice(0, 200))"""
 # Names, and what the user types.
 KEPT = """Palisade palisade MCP UTC TOML Esc AGENTS md README API Markdown HTML Mermaid mermaid PlantUML ASCII TODO RSS Atom compact init undo waiting keep redo
-readme api architecture components automation set plugin install config toml limits tool_calls providers base_url mcp https example com VARIABLE
+readme api architecture components automation automations set plugin install config toml limits tool_calls providers base_url mcp https example com VARIABLE
 owner standard read write shell network browser desktop serve path command content touch stdio js openai compatible scripted other"""
 
 
@@ -108,14 +108,14 @@ def walk(console, session, task):
 def test_no_page_has_english_left_in_japanese(palisade, browser, server, busy):
     lists = [server.owner.get(f"/api/{kind}") for kind in ("providers", "skills", "settings", "automations", "inbox")]
     names = [str(item.get(field) or "") for items in lists for item in items for field in ("name", "address", "version")]
-    # A letter is its automation's own words.
-    names += [palisade.home, palisade.root, *busy, *(letter["title"] for letter in lists[-1])]
+    # A letter has its sender's name and words.
+    names += [palisade.home, palisade.root, *busy, *(letter[field] for letter in lists[-1] for field in ("title", "source"))]
     data = re.compile("|".join(re.escape(name) for name in sorted(filter(None, map(str, names)), key=len, reverse=True)))
     kept, left = {*KEPT.split(), palisade.root.name}, set()
     with opened(browser, server, "ja-JP", viewport=PHONE) as console:
         for place in walk(logged_in(console), *busy):
             texts = console.page.evaluate(TEXTS)
-            left |= {text for text in texts if set(re.findall(r"[A-Za-z_]{2,}", data.sub(" ", text))) - kept}
+            left |= {text for text in texts if set(re.findall(r"[A-Za-z_]{2,}", data.sub(" ", re.sub("`.*?`", " ", text)))) - kept}
             assert (place, len(texts) > 5, console.page.evaluate(CUT)) == (place, True, [])
     assert not left, "\n".join(sorted(left))
 
@@ -243,3 +243,28 @@ def test_keys_that_belong_to_an_input_method_send_and_stop_nothing(model, browse
         gate.set()
         expect(console.rows("ending")).to_have_count(1)
         assert ([asked.texts("user")[-1] for asked in model.asked], console.rows("ending").locator(".badge").count()) == (["日本語"], 0)
+
+
+def test_each_kind_of_approval_and_a_cause_within_a_cause_are_worded_with_all_their_fields(browser, server):
+    gestures = [{"move": [1, 2]}, {"click": {"at": [1, 2], "button": "left", "count": 1}}, {"scroll": {"at": [1, 2], "right": 3, "down": 4}}]
+    gestures += [{"drag": {"from": [1, 2], "to": [3, 4]}}, {"type": "①\n"}, {"press": "①"}]
+    needs = [
+        "look",
+        *({kind: "①"} for kind in ["host", "private_host", "new_host", "exposed_host", "socket", "secret", "read", "command", "unreviewed", "outside", "onward"]),
+        *({"transfer": {"address": "①", "refs": refs, "risk": risk}} for refs, risk in [([], None), (["②"], None), (["②"], "③ is protected")]),
+        *({"input": {"gesture": gesture, "window": "②"}} for gesture in gestures),
+        {"port": 8080},
+        {"destruction": {"command": "①", "loss": "undo has no copy of ②"}},
+        {"change": {"host": "①", "request": "②"}},
+        {"announced": {"service": "①", "change": "②\n③"}},
+        {"disclosure": {"secret": "①", "plugin": "②"}},
+        {"note": "deleting the note ①, for your team"},
+        {"own": {"plugin": "①", "need": {"host": "②"}}},
+    ]
+    with opened(browser, server, "ja") as console:
+        console.page.goto(server.origin)
+        *worded, unknown = console.page.evaluate("async (needs) => needs.map((await import('/session/need.js')).inWords)", [*needs, {"later": 1}])
+    for need, text in zip(needs, worded, strict=True):
+        fields = set(re.findall(r"[①②③]|\d+", str(need))) - {"1"}
+        assert (text, re.findall("[a-z]{2,}", text), [field for field in fields if field not in text]) == (text, [], [])
+    assert (len(set(worded)), unknown) == (len(needs), None)

@@ -162,7 +162,7 @@ def test_approvals_are_answered_once_and_lapse_with_their_turn(palisade, model):
         assert fields(owner.history(session), "approval_settled", "answer") == ["always", "reject", "edit", "lapsed"]
         assert (sorted(file.name for file in palisade.root.iterdir()), owner.get("/api/approvals")) == (["a", "e"], [])
         assert "Not b." in model.asked[-1].results[1]
-        assert owner.get("/api/grants") == [{"name": "running `touch a`"}]
+        assert owner.get("/api/grants") == [{"name": "running `touch a`", "need": {"command": "touch a"}}]
         owner.delete("/api/grants/touch", 404)
         owner.delete("/api/grants/running `touch a`")
         assert palisade.done("policy", "grants") == ""
