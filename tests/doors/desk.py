@@ -1,5 +1,6 @@
 """An Xvfb of the test's own, with real windows that write down what they receive."""
 
+import ctypes
 import json
 import os
 import re
@@ -90,6 +91,19 @@ class Desk:
 
     def pointer(self):
         return tuple(map(int, re.match(r"x:(\d+) y:(\d+)", self.run("xdotool", "getmouselocation")).groups()))
+
+    def locks(self, wanted=None):
+        """Which layout is on, and the mask of the locked modifiers. xdotool would undo a change of layout."""
+        xlib, state, keyboard = ctypes.CDLL("libX11.so.6"), ctypes.create_string_buffer(32), 0x100
+        xlib.XOpenDisplay.restype = ctypes.c_void_p
+        display = ctypes.c_void_p(xlib.XOpenDisplay(self.name.encode()))
+        assert display
+        if wanted:
+            xlib.XkbLockGroup(display, keyboard, wanted[0])
+            xlib.XkbLockModifiers(display, keyboard, 0xFF, wanted[1])
+        xlib.XkbGetState(display, keyboard, state)
+        xlib.XCloseDisplay(display)
+        return state.raw[1], state.raw[9]
 
     def keymap(self):
         """What each key gives."""

@@ -10,6 +10,7 @@ from desk import BLACK, BLUE, RED, Desk, Picture, turn_on
 from scripted import PATIENCE_S, call, until
 from served import configure
 
+CAPS_LOCK, NUM_LOCK = 2, 16
 # More characters that no layout has than there are spare keys, even with Shift.
 TEXT = "Hi, zy @#{}[]|\\~^`<>\"'\tÉé ßẞ ñ €\nПривет Ẹ káàárọ̀ 😀 " + "".join(map(chr, range(0x4E00, 0x4E30))) + " End\n"
 
@@ -56,20 +57,16 @@ def test_the_mouse_moves_clicks_scrolls_and_drags(palisade, desk):
     assert window.events(14) == [way + click for click in clicks for way in "+-"] + ["+1@503,403", "-1@650,450"]
 
 
-@pytest.mark.parametrize(("layout", "lock", "after"), [("us", "Caps_Lock", "A"), ("de", "Caps_Lock", "A"), ("fr,ru", "ISO_Next_Group", "ф")])
-def test_any_text_arrives_on_any_layout_and_the_keyboard_is_left_as_it_was(palisade, desk, layout, lock, after):
+@pytest.mark.parametrize(("layout", "locks"), [("us", (0, CAPS_LOCK)), ("de", (0, NUM_LOCK)), ("fr,ru", (1, CAPS_LOCK))])
+def test_any_text_arrives_on_any_layout_and_the_keyboard_is_left_as_it_was(palisade, desk, layout, locks):
     page = desk.terminal()
     desk.point(200, 150)
-    # The first key makes the server use XTEST's keyboard.
-    desk.run("xdotool", "key", "Shift_L")
-    desk.run("setxkbmap", "-layout", layout, "-option", "grp:caps_toggle" if lock == "ISO_Next_Group" else "")
-    desk.run("xdotool", "key", 66)
+    desk.run("setxkbmap", "-layout", layout)
+    assert desk.locks(locks) == locks
     before = desk.keymap()
     palisade.call("desktop.type", text=TEXT)
     page.shows(TEXT)
-    assert desk.keymap() == before
-    desk.run("xdotool", "key", 38)
-    page.shows(TEXT + after)
+    assert (desk.keymap(), desk.locks()) == (before, locks)
 
 
 def test_modifiers_go_down_first_and_come_up_last(palisade, desk):
@@ -100,6 +97,7 @@ def test_an_interrupt_stops_the_typing_and_puts_the_keyboard_back(palisade, desk
 def test_typing_stops_when_its_window_has_gone(palisade, desk):
     below = desk.terminal("below")
     desk.terminal("above", script="head -n 1")
+    assert "No window has the focus" in palisade.fail("desktop.type", text="x").text
     desk.point(200, 150)
     assert "The focus left the window after" in palisade.fail("desktop.type", text="bye\n" + "x" * 1990).text
     palisade.call("desktop.type", text="end")

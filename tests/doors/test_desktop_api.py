@@ -77,7 +77,7 @@ def test_each_kind_of_refusal_has_its_status(palisade, desk):
         assert "x from 0 to 899" in cause(owner, "mouse/move", {"x": 900, "y": 1}, 400)
         assert "missing field `y`" in cause(owner, "mouse/click", {"x": 1}, 400)
         assert "no key `nope`" in cause(owner, "keyboard/press", {"keys": "nope"}, 400)
-        assert "more than" in cause(owner, "keyboard/type", {"text": "x" * 100_000}, 400)
+        assert "1 to 2000" in cause(owner, "keyboard/type", {"text": "x" * 100_000}, 400)
         policy.write_text("version = 1\nallow.desktop = false\n")
         assert "allow.desktop" in cause(owner, "mouse/move", place, 403)
         assert desk.pointer() == (450, 400)

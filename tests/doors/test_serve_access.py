@@ -17,7 +17,7 @@ from served import Served, configure, fields, project, up_to
 
 EVERY_ROLE = "read,write,shell,network,browser"
 PUBLIC = ("/api/health", "/api/auth/login")
-OF_USERS = re.compile("/api/(health|auth|sessions|tasks|approvals|events|models|costs)")
+OF_USERS = re.compile("/api/(health|auth|sessions|tasks|approvals|events|models|costs|recognize)")
 
 
 @pytest.fixture
@@ -60,7 +60,7 @@ def test_a_login_sets_no_cookie_and_ends_at_logout_and_with_the_server(palisade,
     first = server.client(response.json()["token"])
     second = server.client(server.client().post("/api/auth/login", {"token": server.token})["token"])
     palisade.secrets.update([first.token, second.token])
-    assert first.get("/api/auth/me") == {"name": "owner", "owner": True, "roles": EVERY_ROLE.split(","), "folder": str(palisade.root)}
+    assert first.get("/api/auth/me") == {"name": "owner", "owner": True, "roles": [*EVERY_ROLE.split(","), "desktop"], "folder": str(palisade.root)}
     server.client().post("/api/auth/login", {"token": first.token}, 401)
     with first.events("/api/events") as changes:
         first.post("/api/auth/logout", status=204)

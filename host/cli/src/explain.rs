@@ -4,6 +4,7 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow};
+use palisade_platform::path::Canonical;
 use palisade_policy::{
     Action, Approvals, Authority, Capability, Decision, Effect, Gesture, Grant, Host, Input, Level, Reach,
     Review, Target, protected,
@@ -19,20 +20,20 @@ use crate::{draw, review};
 fn closed(setting: &Setting, subject: &str) -> Result<Option<Target>> {
     let root = wiring::root()?;
     let named: PathBuf = root.join(subject).components().collect();
-    let path = named.canonicalize().unwrap_or(named);
+    let path = named.canonical().unwrap_or(named);
     if let Ok(relative) = path.strip_prefix(&root) {
         let secret = protected::may_be_secret(&relative.file_name().unwrap_or_default().to_string_lossy());
         return Ok(secret.then(|| Target::Secret(relative.to_owned())));
     }
     let allowed = setting.rulebook.rules()?.enforced().all(|policy| policy.allow.read_outside);
     let configured =
-        setting.config.sandbox.read.iter().filter(|_| allowed).filter_map(|path| path.canonicalize().ok());
+        setting.config.sandbox.read.iter().filter(|_| allowed).filter_map(|path| path.canonical().ok());
     let mut open = palisade_sandbox::system_paths(&root).into_iter().map(|(path, _)| path).chain(configured);
     Ok((!open.any(|open| path.starts_with(open))).then(|| Target::Outside(path.display().to_string())))
 }
 
 pub(crate) fn run(setting: &Setting, kind: Explained, subject: &str) -> Result<Status> {
-    let (words, host) = (["bash", "-c", subject].map(str::to_owned), Host::parse(subject, Some(443)));
+    let (words, host) = (palisade_platform::shell::command(subject), Host::parse(subject, Some(443)));
     let host = || {
         host.as_ref().ok_or_else(|| usage(anyhow!("{subject:?} is not like example.com or example.com:8443")))
     };

@@ -9,6 +9,7 @@ use palisade_agent::{Parts, Session};
 use palisade_drive::Role;
 use palisade_model::Model;
 use palisade_packages::{Kind, Shelf};
+use palisade_platform::path::Canonical;
 use palisade_policy::{Defaults, Level, Need, Pattern, Permissions, Policy, Profile, Rules};
 use palisade_runtime::{Commands, Runtime, Site, Surroundings, Toolbox, Workspace};
 use palisade_sandbox::Sandbox;
@@ -87,7 +88,7 @@ impl Setting {
         permissions.insert(0, ("config.toml".to_owned(), user.permissions));
         for socket in permissions.iter_mut().flat_map(|(_, own)| &mut own.sockets) {
             // They are judged by where they really are, and `/var/run` is a symlink.
-            *socket = socket.canonicalize().unwrap_or(socket.clone());
+            *socket = socket.canonical().unwrap_or(socket.clone());
         }
         let (offline, mirrors) = (options.offline || config.offline, palisade_sandbox::mirrors());
         let roles = options.launch.as_ref().map_or(Role::ALL.into(), |launch| launch.roles.clone());
@@ -226,7 +227,7 @@ impl Setting {
         let project = Project::new(data, workspace.root());
         let origin = self.options.launch.as_ref().and_then(|launch| launch.origin.as_ref());
         let packages = origin.map_or(project.clone(), |origin| Project::new(data, origin));
-        let readable = self.config.sandbox.read.iter().filter_map(|path| path.canonicalize().ok());
+        let readable = self.config.sandbox.read.iter().filter_map(|path| path.canonical().ok());
         let readable = readable.chain(origin.and_then(|origin| palisade_git::borrowed_objects(origin)));
         let commands = Commands {
             sandbox: self.sandbox(),
@@ -292,7 +293,7 @@ impl Setting {
 
 pub(crate) fn root() -> Result<std::path::PathBuf> {
     std::env::current_dir()
-        .and_then(|folder| folder.canonicalize())
+        .and_then(|folder| folder.canonical())
         .context("cannot work in the current folder")
         .map_err(usage)
 }

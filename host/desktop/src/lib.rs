@@ -106,6 +106,9 @@ impl Desktop {
                 other => other,
             },
         };
+        if target.is_none() && matches!(gesture, Gesture::Type(_)) {
+            return Err(Error::Changed("No window has the focus. Click in one first.".to_owned()));
+        }
         display.refuse_own(target)?;
         let window = target.map(|target| display.program(target)).transpose()?;
         Ok(Aimed { input: Input { gesture, window }, target })

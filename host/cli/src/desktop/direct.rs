@@ -20,7 +20,8 @@ use crate::status::{Status, refusal, usage};
 use crate::wiring::{self, Setting};
 use crate::{input, review};
 
-const MAX_BYTES: usize = 64 << 10;
+/// More than a request's body can have.
+const MAX_BYTES: usize = 8 << 20;
 /// Where a PNG's header has them.
 const WIDTH_AT: usize = 16;
 const HEIGHT_AT: usize = 20;

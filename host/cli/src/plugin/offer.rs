@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use palisade_packages::skill::{self, Entry, Survey};
 use palisade_packages::{Installed, Kind, Permission, Tree};
+use palisade_platform::path::Canonical;
 use palisade_runtime::Manifest;
 use palisade_store::Digest;
 
@@ -54,7 +55,7 @@ fn unpacked(name: &Path, bytes: &[u8]) -> Result<Content> {
     let stem = stem.split('.').find(|part| !part.is_empty()).unwrap_or("skill").to_owned();
     let is_text = fetch::is_markdown(name);
     let folder =
-        held.path().canonicalize()?.join(if is_text { Entry(name.to_owned()).fallback_name() } else { stem });
+        held.path().canonical()?.join(if is_text { Entry(name.to_owned()).fallback_name() } else { stem });
     std::fs::create_dir_all(&folder)?;
     if is_text {
         ensure!(
@@ -79,7 +80,7 @@ impl Offer {
             (Kind::Plugin, Content::Disk { path, bounds, held }) => {
                 let file = component_in(path)?;
                 ensure!(
-                    held.is_none() || file.canonicalize()?.starts_with(bounds),
+                    held.is_none() || file.canonical()?.starts_with(bounds),
                     "it is a link that leads out of the repository"
                 );
                 fetched.content = fetch::file(&file)?;
