@@ -4,6 +4,8 @@ use std::io::ErrorKind;
 use std::path::Path;
 use std::process::{Command, Stdio};
 
+use palisade_platform::program;
+
 use crate::{Error, Result};
 
 /// A tool, and the command that installs it.
@@ -15,8 +17,8 @@ pub(crate) struct Program {
 impl Program {
     /// Runs in the plugin's folder, and is the one in `own` if that has it.
     pub(crate) fn command(&self, folder: &Path, own: Option<impl AsRef<Path>>) -> Command {
-        let own = own.map(|own| folder.join(own).join(self.name)).filter(|path| path.exists());
-        let mut command = Command::new(own.unwrap_or(self.name.into()));
+        let own = own.and_then(|own| program::at(folder.join(own).join(self.name)));
+        let mut command = own.map_or_else(|| program::command(self.name), Command::new);
         command.current_dir(folder).stdin(Stdio::null()).stderr(Stdio::inherit());
         command
     }

@@ -1,10 +1,10 @@
 //! A plugin's folder, whatever its language.
 
-use std::fs::{File, Permissions};
+use std::fs::File;
 use std::io::{Read, Write};
-use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
+use palisade_platform::path::Canonical;
 use palisade_runtime::MAX_COMPONENT_BYTES;
 
 use crate::{Error, Result, Target, rust, script};
@@ -39,7 +39,7 @@ pub struct Project {
 impl Project {
     /// `offline` keeps cargo from the network. The other tools never use it.
     pub fn open(folder: &Path, offline: bool) -> Result<Self> {
-        let folder = folder.canonicalize().map_err(Error::io(folder))?;
+        let folder = folder.canonical().map_err(Error::io(folder))?;
         let signs =
             [("plugin.py", Language::Python), ("plugin.js", Language::Js), ("Cargo.toml", Language::Rust)];
         match signs.into_iter().find(|(file, _)| folder.join(file).is_file()) {
@@ -74,8 +74,8 @@ impl Project {
     pub fn publish(&self, name: &str, packed: &[u8]) -> Result<()> {
         let path = self.folder.join(format!("{name}.wasm"));
         let write = || {
-            let usual = Permissions::from_mode(0o666);
-            let mut file = tempfile::Builder::new().permissions(usual).tempfile_in(&self.folder)?;
+            // With the usual mode, and not a temp file's.
+            let mut file = tempfile::Builder::new().make_in(&self.folder, |path| File::create_new(path))?;
             file.write_all(packed)?;
             Ok(file.persist(&path).map(drop)?)
         };

@@ -45,7 +45,7 @@ fn command(program: &Program, folder: &Path) -> Result<Command> {
         return Ok(program.command(folder, None::<&str>));
     };
     let tools = std::path::absolute(&toolchain).map_err(Error::io(&toolchain))?.join("bin");
-    if !tools.join(program.name).exists() {
+    if palisade_platform::program::at(tools.join(program.name)).is_none() {
         return Err(Error::invalid(&tools, format!("it has no {}; check {TOOLCHAIN}", program.name)));
     }
     let mut command = program.command(folder, Some(&tools));

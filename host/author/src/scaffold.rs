@@ -3,6 +3,8 @@
 use std::io::ErrorKind;
 use std::path::Path;
 
+use palisade_platform::path::Canonical;
+
 use crate::error::write;
 use crate::{Error, Language, Result};
 
@@ -45,7 +47,7 @@ pub fn scaffold(name: &str, language: Language, vendor: Option<&Path>) -> Result
 }
 
 fn vendored(folder: &Path) -> Result<String> {
-    let real = folder.canonicalize().map_err(Error::io(folder))?;
+    let real = folder.canonical().map_err(Error::io(folder))?;
     let mut entries = real.read_dir().map_err(Error::io(folder))?.flatten();
     if !entries.any(|entry| entry.path().join(".cargo-checksum.json").exists()) {
         return Err(Error::invalid(

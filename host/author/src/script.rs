@@ -83,7 +83,8 @@ fn world(folder: &Path, scratch: &Path) -> Result<World> {
 }
 
 fn python(program: &Program, folder: &Path) -> Command {
-    let mut command = program.command(folder, Some(Path::new(VENV).join("bin")));
+    let mut command =
+        program.command(folder, Some(Path::new(VENV).join(palisade_platform::program::VIRTUALENV_PROGRAMS)));
     if folder.join(VENV).is_dir() {
         command.env("VIRTUAL_ENV", folder.join(VENV));
     }

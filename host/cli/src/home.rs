@@ -1,11 +1,13 @@
 //! Where Palisade keeps its own files.
 
-use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use etcetera::BaseStrategy;
 use etcetera::base_strategy::Xdg;
+use palisade_platform::WINDOWS;
+use palisade_platform::fs::{MetadataExt, is_own, link_status};
+use palisade_platform::places::{self, is_noexec};
 use palisade_secrets::variable;
 
 pub(crate) struct Home {
@@ -48,8 +50,7 @@ impl Home {
 
     /// Where commands get their temp folders. Compilers and test runners run what they put there.
     pub(crate) fn scratch(&self) -> PathBuf {
-        // The user's own on macOS leaves no room for a socket's name, of at most 104 bytes.
-        let usual = if cfg!(target_os = "macos") { "/private/tmp".into() } else { std::env::temp_dir() };
+        let usual = places::short_temp();
         let spare = [
             Some(self.cache.join("tmp")),
             variable("XDG_RUNTIME_DIR").map(PathBuf::from),
@@ -72,30 +73,18 @@ impl Home {
     }
 }
 
-#[cfg(target_os = "linux")]
-fn is_noexec(folder: &Path) -> bool {
-    rustix::fs::statvfs(folder)
-        .is_ok_and(|found| found.f_flag.contains(rustix::fs::StatVfsMountFlags::NOEXEC))
-}
-
-#[cfg(not(target_os = "linux"))]
-fn is_noexec(_: &Path) -> bool {
-    false
-}
-
 /// The folder, or one in the temp folder if the home folder is read-only.
 fn writable(usual: PathBuf, part: &str) -> Result<PathBuf> {
     let nearest = usual.ancestors().find(|folder| folder.exists()).unwrap_or(Path::new("/"));
-    if rustix::fs::access(nearest, rustix::fs::Access::WRITE_OK).is_ok() {
+    if places::is_writable(nearest) {
         return Ok(usual);
     }
-    let user = rustix::process::geteuid().as_raw();
-    let spare = std::env::temp_dir().join(format!("palisade-of-{user}"));
+    let spare = places::own_temp("palisade");
     palisade_store::create_folder(&spare)
         .with_context(|| format!("{} is read-only; set PALISADE_HOME", nearest.display()))?;
-    let found = spare.symlink_metadata()?;
+    let found = link_status(&spare)?;
     ensure!(
-        found.is_dir() && found.uid() == user && found.mode() & 0o077 == 0,
+        found.is_dir() && is_own(&found) && (WINDOWS || found.mode() & 0o077 == 0),
         "{} is read-only, and {} is not yours alone; set PALISADE_HOME",
         nearest.display(),
         spare.display()

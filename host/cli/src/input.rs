@@ -5,9 +5,9 @@ use std::path::Path;
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
+use palisade_platform::{program, terminal};
 use palisade_secrets::variable;
 use palisade_workflow::mention::Mentions;
-use rustix::event::{PollFd, PollFlags, Timespec};
 
 /// The longest message to the model.
 pub(crate) const MAX_PROMPT_BYTES: usize = 1 << 20;
@@ -64,17 +64,15 @@ pub(crate) fn is_piped() -> bool {
 
 /// Whether input, or its end, arrives in time.
 pub(crate) fn arrives_within(time: Duration) -> Result<bool> {
-    let (stdin, time) = (io::stdin(), Timespec::try_from(time)?);
-    Ok(rustix::io::retry_on_intr(|| {
-        rustix::event::poll(&mut [PollFd::new(&stdin, PollFlags::IN)], Some(&time))
-    })? > 0)
+    Ok(terminal::arrives_within(time)?)
 }
 
 /// Opens a file in `$VISUAL` or `$EDITOR`, and waits.
 pub(crate) fn edit(path: &Path) -> Result<()> {
-    let words = shell_words::split(&variable("VISUAL").or(variable("EDITOR")).unwrap_or("vi".to_owned()))?;
+    let editor = variable("VISUAL").or(variable("EDITOR")).unwrap_or(program::USUAL_EDITOR.to_owned());
+    let words = shell_words::split(&program::splittable(&editor))?;
     let (program, arguments) = words.split_first().context("the editor's name is empty")?;
-    let status = std::process::Command::new(program).args(arguments).arg(path).status();
+    let status = program::command(program).args(arguments).arg(path).status();
     let status = status.with_context(|| format!("cannot run {program}; set EDITOR"))?;
     ensure!(status.success(), "{program} ended with {status}");
     Ok(())

@@ -1,12 +1,12 @@
 //! The admin policy's files: reading them, reading them again when they change, and checking the
 //! user and the model against them.
 
-use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
-use std::process::Command;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use anyhow::{Context, Result, ensure};
+use palisade_platform::admin::{self, ADMINISTRATOR, Account};
+use palisade_platform::fs::{MetadataExt, Stat};
 use palisade_policy::{
     Action, Approvals, Authority, Decision, Denial, Effect, Host, Pattern, Policy, Reach, Rules,
 };
@@ -16,7 +16,7 @@ use palisade_store::Audit;
 use crate::config;
 use crate::status::refusal;
 
-pub(crate) const ADMIN: &str = "/etc/palisade/policy.toml";
+pub(crate) const ADMIN: &str = admin::POLICY;
 const EXTRA: &str = "PALISADE_EXTRA_POLICY";
 
 /// A file's inode, size and time, if it is there.
@@ -54,10 +54,9 @@ fn admin() -> Result<Policy> {
 /// A file, and the folder that it is in.
 pub(crate) fn check_root_owns(file: &Path) -> Result<()> {
     for path in file.ancestors().take(2) {
-        let metadata = path.metadata().with_context(|| format!("cannot use {}", path.display()))?;
         ensure!(
-            metadata.uid() == 0 && metadata.mode() & 0o022 == 0,
-            "{} must belong to root, and be writable by nobody else",
+            admin::is_theirs_alone(path).with_context(|| format!("cannot use {}", path.display()))?,
+            "{} must belong to {ADMINISTRATOR}, and be writable by nobody else",
             path.display()
         );
     }
@@ -83,7 +82,7 @@ impl Rulebook {
 
     pub(crate) fn rules(&self) -> Result<Arc<Rules>> {
         let stamp = |path: &Path| {
-            path.metadata().ok().map(|file| {
+            path.status().ok().map(|file| {
                 [file.ino().cast_signed(), file.size().cast_signed(), file.ctime(), file.ctime_nsec()]
             })
         };
@@ -172,15 +171,9 @@ pub(crate) fn check_user(rulebook: &Rulebook) -> Result<()> {
     if rules.policies.iter().all(|(_, policy)| policy.restrict.users.is_none()) {
         return Ok(());
     }
-    // The system's own program knows directory accounts, and no variable of the user's reaches it.
-    let ask = |flag| -> Result<String> {
-        let output =
-            Command::new("/usr/bin/id").arg(flag).env_clear().output().context("cannot run /usr/bin/id")?;
-        Ok(String::from_utf8_lossy(&output.stdout).into_owned())
-    };
-    let (user, groups) = (ask("-unz")?.replace('\0', ""), ask("-Gnz")?);
+    let Account { name: user, groups } = admin::account()?;
     let covers = |entry: &Pattern| match entry.0.strip_prefix('%') {
-        Some(group) => groups.split_terminator('\0').any(|name| Pattern(group.to_owned()).matches(name)),
+        Some(group) => groups.iter().any(|name| Pattern(group.to_owned()).matches(name)),
         None => entry.matches(&user),
     };
     let left_out =

@@ -2,22 +2,20 @@
 
 use std::io;
 
-use tokio::signal::unix::{Signal, SignalKind, signal};
+use palisade_platform::signals::{Kind, Listener};
 use tokio_util::sync::CancellationToken;
 
-pub(crate) struct Signals(Vec<Signal>);
+pub(crate) struct Signals(Listener);
 
 impl Signals {
     /// SIGTERM and SIGHUP.
     pub(crate) fn ending() -> io::Result<Self> {
-        Ok(Self(vec![signal(SignalKind::terminate())?, signal(SignalKind::hangup())?]))
+        Listener::new(&[Kind::Terminate, Kind::Hangup]).map(Self)
     }
 
     /// SIGINT too.
     pub(crate) fn all() -> io::Result<Self> {
-        let mut signals = Self::ending()?;
-        signals.0.push(signal(SignalKind::interrupt())?);
-        Ok(signals)
+        Listener::new(&[Kind::Terminate, Kind::Hangup, Kind::Interrupt]).map(Self)
     }
 
     /// The next one ends the process, as it would have if none had been listened for.
@@ -40,13 +38,6 @@ impl Signals {
     }
 
     pub(crate) async fn next(&mut self) {
-        std::future::poll_fn(|context| {
-            self.0
-                .iter_mut()
-                .map(|signal| signal.poll_recv(context))
-                .find(std::task::Poll::is_ready)
-                .unwrap_or(std::task::Poll::Pending)
-        })
-        .await;
+        self.0.recv().await;
     }
 }

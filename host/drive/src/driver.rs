@@ -8,6 +8,7 @@ use std::process::Stdio;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
+use palisade_platform::child::Apart;
 use serde_json::Value;
 use tokio::io::{AsyncBufReadExt, AsyncRead, AsyncWriteExt, BufReader};
 use tokio::process::{Child, ChildStdin, Command};
@@ -75,7 +76,13 @@ impl Driver {
     /// Palisade with these words, in a process group of its own, so that a terminal's Ctrl-C does not reach it.
     pub fn command(&self, folder: &Path, words: impl IntoIterator<Item: AsRef<OsStr>>) -> Command {
         let mut command = Command::new(&self.program);
-        command.arg0("palisade").args(&self.flags).args(words).current_dir(folder).process_group(0);
+        command
+            .as_std_mut()
+            .known_as("palisade")
+            .own_group()
+            .args(&self.flags)
+            .args(words)
+            .current_dir(folder);
         command
     }
 

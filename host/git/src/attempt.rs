@@ -3,6 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
+use palisade_platform::path::Canonical;
 use palisade_policy::Access;
 use palisade_runtime::{Error, ErrorKind};
 use palisade_sandbox::{Channel, Judge, Process, Proxy, Streams, Upstream};
@@ -183,7 +184,7 @@ impl<'r> Attempt<'_, 'r> {
             let path = name.starts_with("sslca").then(|| expanded(value));
             if let Some(path) = &path {
                 outside::vet(self.repository, &path.to_string_lossy())?;
-                authorities.extend(path.canonicalize().map(|path| (path, Access::Read)));
+                authorities.extend(path.canonical().map(|path| (path, Access::Read)));
             }
             entries.push((key.clone(), path.map_or(value.clone(), |path| path.display().to_string())));
         }

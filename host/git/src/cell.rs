@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
+use palisade_platform::path::Canonical;
 use palisade_policy::{Access, Confinement};
 use palisade_runtime::{Error, ErrorKind, Loan, Surroundings};
 use palisade_sandbox::{Bounds, Channel, Exit, Group, Process, Program, Proxy, Streams};
@@ -33,7 +34,7 @@ impl Repository {
     pub(crate) fn around(loan: &Loan<'_>, folder: &str) -> Result<Self> {
         let (surroundings, shared) = loan.places()?;
         let root = surroundings.workspace.root();
-        let real = root.join(folder).canonicalize().ok().filter(|real| real.starts_with(root));
+        let real = root.join(folder).canonical().ok().filter(|real| real.starts_with(root));
         let real = real.ok_or_else(|| invalid(format!("{folder} is no folder in the workspace.")))?;
         let unfound = || invalid(format!("{folder} is in no git repository that has a .git of its own."));
         let top = palisade_sandbox::repository(&real).ok_or_else(unfound)?.to_owned();
@@ -51,7 +52,7 @@ impl Repository {
     /// Whether commands can write at a path, or at any link on the way to it.
     pub(crate) fn is_writable(&self, path: &Path) -> bool {
         let sites = self.surroundings.sites();
-        let mut real = path.ancestors().filter_map(|part| part.canonicalize().ok());
+        let mut real = path.ancestors().filter_map(|part| part.canonical().ok());
         real.any(|real| sites.iter().any(|site| real.starts_with(site.workspace.root())))
     }
 

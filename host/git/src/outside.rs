@@ -3,6 +3,7 @@
 use std::process::{Output, Stdio};
 use std::time::Duration;
 
+use palisade_platform::child::Apart;
 use palisade_runtime::{Error, ErrorKind};
 use tokio::io::AsyncWriteExt;
 use tokio::process::Command;
@@ -33,7 +34,6 @@ pub(crate) fn vet(repository: &Repository, line: &str) -> Result<()> {
 }
 
 /// It has no terminal, as the REPL is reading that. So it asks by a window of its own, or fails.
-#[allow(unsafe_code, reason = "starting a session in the child")]
 pub(crate) fn command(repository: &Repository, program: &str) -> Command {
     let mut command =
         Command::from(palisade_secrets::unconfined(program, repository.surroundings.workspace.root()));
@@ -43,8 +43,7 @@ pub(crate) fn command(repository: &Repository, program: &str) -> Command {
     }
     command.envs(path).env_remove("GPG_TTY").env_remove("GIT_DIR").env("GIT_TERMINAL_PROMPT", "0");
     command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).kill_on_drop(true);
-    // SAFETY: one plain system call, which allocates nothing and takes no lock.
-    unsafe { command.pre_exec(|| Ok(rustix::process::setsid().map(drop)?)) };
+    command.as_std_mut().own_session();
     command
 }
 

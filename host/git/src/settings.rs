@@ -3,6 +3,7 @@
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
+use palisade_platform::path::Canonical;
 use palisade_policy::git_config;
 
 /// The variables that say who the user is to git, and where their settings are. Commands get them too.
@@ -34,11 +35,11 @@ pub(crate) fn expanded(value: &str) -> PathBuf {
 impl UserFiles {
     /// Nothing that is in the workspace is followed, as a command could have written it.
     pub fn find(workspace: &Path) -> Self {
-        let home = std::env::home_dir().and_then(|home| home.canonicalize().ok());
+        let home = std::env::home_dir().and_then(|home| home.canonical().ok());
         let real = |path: &Path| {
-            let inside = |part: &Path| part.canonicalize().is_ok_and(|real| real.starts_with(workspace));
+            let inside = |part: &Path| part.canonical().is_ok_and(|real| real.starts_with(workspace));
             let real =
-                path.canonicalize().ok().filter(|_| path.is_absolute() && !path.ancestors().any(inside))?;
+                path.canonical().ok().filter(|_| path.is_absolute() && !path.ancestors().any(inside))?;
             Some(real).filter(|real| !home.as_ref().is_some_and(|home| home.starts_with(real)))
         };
         let named =

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
+use palisade_platform::path::Canonical;
 use palisade_policy::{Action, Host, Pattern, Reach, Transfer};
 use palisade_runtime::{Error, ErrorKind, Loan, Update};
 use url::Url;
@@ -183,14 +184,14 @@ impl Job {
 /// The git folder of a remote on this machine. Its working tree, if it has one, stays closed.
 fn history_at(repository: &Repository, path: &Path) -> Result<PathBuf> {
     let path = repository.top.join(expanded(&path.to_string_lossy()));
-    if path.canonicalize().is_ok_and(|real| repository.is_writable(&real)) {
+    if path.canonical().is_ok_and(|real| repository.is_writable(&real)) {
         return Err(invalid(
             "This remote is in the workspace and needs no login, so use git in `shell` for it.",
         ));
     }
     let places = [path.join(".git"), path.clone(), path.with_added_extension("git")];
     let is_history = |place: &PathBuf| place.join("HEAD").is_file() && place.join("objects").is_dir();
-    let found = places.iter().filter_map(|place| place.canonicalize().ok()).find(is_history);
+    let found = places.iter().filter_map(|place| place.canonical().ok()).find(is_history);
     let found = found.filter(|real| !repository.is_writable(real));
     found.ok_or_else(|| Error::new(ErrorKind::NotFound, format!("{} is no git repository.", path.display())))
 }

@@ -4,10 +4,9 @@
 #![allow(missing_docs, reason = "the WIT documents the records")]
 
 use std::collections::BTreeMap;
-use std::fs::Metadata;
-use std::os::unix::fs::MetadataExt;
 use std::time::SystemTime;
 
+use palisade_platform::fs::{MetadataExt, Status};
 pub use palisade_syntax::Capture;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -73,12 +72,12 @@ pub struct Stamp(pub u64);
 
 impl Stamp {
     /// In nanoseconds, how far apart two changes must be to get different times on its file system.
-    pub fn tick(file: &Metadata) -> i64 {
+    pub fn tick(file: &Status) -> i64 {
         if file.ctime_nsec() == 0 { 2_000_000_000 } else { 10_000_000 }
     }
 
     /// One that is so new that a second write could get the same time has another stamp each time.
-    pub fn of(file: &Metadata) -> Self {
+    pub fn of(file: &Status) -> Self {
         let now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_nanos() as i64;
         let changed = file.ctime().wrapping_mul(1_000_000_000).wrapping_add(file.ctime_nsec());
         let unsure = if now.abs_diff(changed) < Self::tick(file).unsigned_abs() { now } else { 0 };

@@ -6,9 +6,9 @@
 
 use std::fs::File;
 use std::io::{self, BufWriter, Write};
-use std::os::unix::fs::FileExt;
 use std::path::Path;
 
+use palisade_platform::fs::FileExt;
 use palisade_syntax::Facts;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};

@@ -1,6 +1,5 @@
 //! Which files are indexed, and how they are read.
 
-use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
@@ -51,9 +50,8 @@ pub(crate) fn is_test(path: &str) -> bool {
 
 /// A BOM selects the encoding, and is left out.
 pub(crate) fn read(path: &Path) -> Result<String, Flaw> {
-    use std::os::unix::fs::OpenOptionsExt;
     // A link or a pipe can have taken the place of the file that the host has seen.
-    let opened = File::options().read(true).custom_flags(libc::O_NOFOLLOW | libc::O_NONBLOCK).open(path);
+    let opened = palisade_platform::fs::open_no_follow(path);
     let (file, size) =
         opened.and_then(|file| file.metadata().map(|about| (file, about.len()))).or(Err(Flaw::Unreadable))?;
     if size > MAX_BYTES {

@@ -33,7 +33,7 @@ const MAX_HEADER_BYTES: usize = 64 << 10;
 /// For a TLS handshake, for a request's headers, and between requests.
 const HEADER_WAIT: Duration = Duration::from_secs(15);
 /// For a client to take any of what is sent to it.
-const STALL_MILLISECONDS: u32 = 120_000;
+const STALL: Duration = Duration::from_secs(120);
 /// For the requests under way when the server stops, and for a refused client to stop sending.
 const GRACE: Duration = Duration::from_secs(2);
 
@@ -166,7 +166,7 @@ struct Connection {
 impl Connection {
     async fn open(self, stream: TcpStream, tls: Option<TlsAcceptor>) -> io::Result<()> {
         stream.set_nodelay(true)?;
-        if let Err(error) = rustix::net::sockopt::set_tcp_user_timeout(&stream, STALL_MILLISECONDS) {
+        if let Err(error) = palisade_platform::socket::limit_stall(&stream, STALL) {
             tracing::debug!("a stalled client will keep its connection: {error}");
         }
         match tls {

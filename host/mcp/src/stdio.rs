@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
+use palisade_platform::path::Canonical;
 use palisade_runtime::{Lease, Loan, Outcome, Outfit, Provided};
 use palisade_sandbox::{Channel, Exit, Process};
 use rmcp::ClientLifecycleMode;
@@ -130,8 +131,8 @@ impl Outfit for Server {
             Provided { secrets: grants.secrets.clone().into_iter().collect(), ..Provided::default() };
         for text in &grants.read {
             let path = self.path(&variables.expand(text).map_err(|cause| cause.to_string())?);
-            let real = path.canonicalize().map_err(|error| format!("`grants.read` has {text}: {error}"))?;
-            let home = std::env::home_dir().and_then(|home| home.canonicalize().ok());
+            let real = path.canonical().map_err(|error| format!("`grants.read` has {text}: {error}"))?;
+            let home = std::env::home_dir().and_then(|home| home.canonical().ok());
             if home.is_some_and(|home| home.starts_with(&real)) {
                 return Err(format!(
                     "`grants.read` has {text}, which opens all of your home folder; name a part of it"

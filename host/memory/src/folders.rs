@@ -1,15 +1,13 @@
 //! The folders of notes, behind the runtime's `Notebook`.
 
-use std::fs::File;
 use std::io::{self, Read};
-use std::os::fd::OwnedFd;
 use std::path::{Path, PathBuf};
 
+use cap_std::fs::Dir;
 use palisade_notes::{Kind, Note};
+use palisade_platform::beneath;
 use palisade_policy::protected::NOTES;
 use palisade_runtime::{Error, ErrorKind, Notebook, Stored};
-use rustix::fs::{Dir, FileType, Mode, OFlags};
-use rustix::io::Errno;
 
 const MAX_FILES: usize = 2000;
 const MAX_FILE_KIB: usize = 256;
@@ -30,22 +28,10 @@ pub struct Folders {
     pub shared: Option<PathBuf>,
 }
 
-fn open(folder: impl std::os::fd::AsFd, name: &Path, flags: OFlags) -> rustix::io::Result<OwnedFd> {
-    rustix::fs::openat(
-        folder,
-        name,
-        flags | OFlags::RDONLY | OFlags::CLOEXEC | OFlags::NONBLOCK,
-        Mode::empty(),
-    )
-}
-
 /// A byte-order mark selects UTF-16.
-fn read(folder: &OwnedFd, name: &str) -> Result<String, String> {
-    let opened = open(folder, name.as_ref(), OFlags::NOFOLLOW | OFlags::NOCTTY);
-    let file = File::from(opened.map_err(|error| match error {
-        Errno::LOOP => LINKED.to_owned(),
-        other => io::Error::from(other).to_string(),
-    })?);
+fn read(folder: &Dir, name: &str) -> Result<String, String> {
+    let file = beneath::file(folder, name.as_ref())
+        .map_err(|error| if beneath::is_link(&error) { LINKED.to_owned() } else { error.to_string() })?;
     if !file.metadata().is_ok_and(|found| found.is_file()) {
         return Err("it is no plain file, and folders are not looked into".to_owned());
     }
@@ -59,12 +45,13 @@ fn read(folder: &OwnedFd, name: &str) -> Result<String, String> {
 }
 
 /// Of the Markdown files, and of the folders, in which someone may have put more. Sorted.
-fn names(folder: &OwnedFd) -> io::Result<Vec<String>> {
+fn names(folder: &Dir) -> io::Result<Vec<String>> {
     let mut names = Vec::new();
-    for entry in Dir::read_from(folder)? {
+    for entry in folder.entries()? {
         let entry = entry?;
         let name = entry.file_name().to_string_lossy().into_owned();
-        let counts = name.to_ascii_lowercase().ends_with(".md") || entry.file_type() == FileType::Directory;
+        let counts =
+            name.to_ascii_lowercase().ends_with(".md") || entry.file_type().is_ok_and(|kind| kind.is_dir());
         names.extend((counts && !name.starts_with('.')).then_some(name));
     }
     names.sort();
@@ -97,22 +84,21 @@ impl Folders {
     }
 
     /// The user can link their own folders anywhere. A project's link could lead to their other files.
-    fn open(&self, place: &str, path: &Path) -> Result<Option<OwnedFd>, String> {
-        let step = |folder, name: &std::ffi::OsStr| {
-            open(folder, name.as_ref(), OFlags::DIRECTORY | OFlags::NOFOLLOW)
-        };
+    fn open(&self, place: &str, path: &Path) -> Result<Option<Dir>, String> {
+        let step = |folder, name| beneath::folder(&folder, name);
         let opened = match place {
-            "project" => open(rustix::fs::CWD, &self.root, OFlags::DIRECTORY)
-                .and_then(|root| Path::new(NOTES).iter().try_fold(root, step)),
-            _ => open(rustix::fs::CWD, path, OFlags::DIRECTORY),
+            "project" => {
+                beneath::ambient(&self.root).and_then(|root| Path::new(NOTES).iter().try_fold(root, step))
+            }
+            _ => beneath::ambient(path),
         };
         match opened {
             Ok(folder) => Ok(Some(folder)),
-            Err(Errno::NOENT) => Ok(None),
-            Err(Errno::LOOP | Errno::NOTDIR) => {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
+            Err(error) if beneath::is_obstacle(&error) => {
                 Err(format!("{} is no folder, or is behind a symlink", path.display()))
             }
-            Err(error) => Err(format!("{}: {}", path.display(), io::Error::from(error))),
+            Err(error) => Err(format!("{}: {error}", path.display())),
         }
     }
 
@@ -161,9 +147,7 @@ impl Notebook for Folders {
         }
         let folder =
             self.open(place, &self.path(place)?).map_err(|cause| refuse(ErrorKind::Failed, &cause))?;
-        let is_there = |folder: &&OwnedFd| {
-            rustix::fs::statat(folder, name, rustix::fs::AtFlags::SYMLINK_NOFOLLOW).is_ok()
-        };
+        let is_there = |folder: &&Dir| folder.symlink_metadata(name).is_ok();
         let old = folder.as_ref().filter(is_there).map(|folder| read(folder, name)).transpose();
         let old = old.map_err(|cause| refuse(ErrorKind::Failed, &cause))?;
         let is_full =

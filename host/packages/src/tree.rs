@@ -2,9 +2,11 @@
 
 use std::collections::BTreeMap;
 use std::io::{self, Cursor, Error, Read, Write};
-use std::os::unix::fs::{OpenOptionsExt, PermissionsExt};
 use std::path::{Component, Path};
 
+use palisade_platform::fs::{MetadataExt, OpenOptionsExt, Stat};
+use palisade_platform::path::Canonical;
+use palisade_platform::{WINDOWS, names};
 use palisade_policy::protected::{holds_secret, is_fixture, may_be_secret};
 
 /// The most that a tree's files can hold together.
@@ -35,6 +37,8 @@ impl Tree {
         let (name, mut bytes) = (parts.join("/"), Vec::new());
         if name.is_empty() || name.len() > MAX_PATH_BYTES {
             return Err(refused("has a name that is empty, or too long"));
+        } else if WINDOWS && names::fault(&name, "").is_some() {
+            return Err(refused("has a name that Windows cannot store"));
         }
         self.bytes += content.take((MAX_TREE_BYTES - self.bytes) as u64 + 1).read_to_end(&mut bytes)?;
         if self.bytes > MAX_TREE_BYTES || self.files.len() >= MAX_FILES {
@@ -60,7 +64,7 @@ impl Tree {
         for (count, entry) in walk.into_iter().filter_entry(wanted).enumerate() {
             let entry = entry.map_err(|error| Error::other(error.to_string()))?;
             let path = entry.path().strip_prefix(folder).map_err(Error::other)?;
-            if entry.path_is_symlink() && !entry.path().canonicalize()?.starts_with(bounds) {
+            if entry.path_is_symlink() && !entry.path().canonical()?.starts_with(bounds) {
                 return Err(Error::other(format!(
                     "{} is a link that leads out of the package",
                     path.display()
@@ -69,7 +73,7 @@ impl Tree {
                 return Err(Error::other(format!("it holds more than {MAX_FILES} files")));
             } else if entry.file_type().is_file() {
                 let file = std::fs::File::open(entry.path())?;
-                tree.add(path, file.metadata()?.permissions().mode(), file)?;
+                tree.add(path, file.status()?.mode(), file)?;
             }
         }
         Ok(tree)

@@ -3,15 +3,28 @@
 //! It holds mechanisms, and decides nothing. It needs no C compiler, so it can be checked for every
 //! system from any of them.
 
+pub mod admin;
+pub mod beneath;
+pub mod browser;
+pub mod changes;
+pub mod child;
 pub mod fs;
 #[cfg(target_os = "linux")]
 pub mod linux;
 pub mod names;
 pub mod path;
+pub mod pipe;
+pub mod places;
 pub mod process;
+pub mod program;
 pub mod shell;
+pub mod signals;
+pub mod socket;
 pub mod syslog;
+pub mod terminal;
 pub mod watch;
+#[cfg(windows)]
+mod win32;
 
 /// Whether this build is for Linux.
 pub const LINUX: bool = cfg!(target_os = "linux");

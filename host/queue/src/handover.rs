@@ -7,7 +7,6 @@ use std::fs::File;
 use std::io::{self, Read, Write};
 
 use palisade_store::Project;
-use rustix::fs::{CWD, FileType, Mode, OFlags};
 use serde::{Deserialize, Serialize};
 
 use crate::store::{Entry, FOLDER};
@@ -25,16 +24,7 @@ struct Parcel(String, u32, Values);
 
 pub(crate) fn pipe(project: &Project) -> Result<File> {
     let path = project.path(FOLDER).join("handover");
-    let open = || -> rustix::io::Result<_> {
-        match rustix::fs::mknodat(CWD, &path, FileType::Fifo, Mode::RUSR | Mode::WUSR, 0) {
-            Err(rustix::io::Errno::EXIST) | Ok(()) => {}
-            Err(error) => return Err(error),
-        }
-        let pipe = rustix::fs::open(&path, OFlags::RDWR | OFlags::NONBLOCK | OFlags::CLOEXEC, Mode::empty())?;
-        // A copy of the data folder can have a plain file in its place, which must get no key.
-        rustix::pipe::fcntl_getpipe_size(&pipe).map(|_| pipe)
-    };
-    open().map(File::from).map_err(io::Error::from).map_err(Error::io("open the pipe", &path))
+    palisade_platform::pipe::named(&path).map_err(Error::io("open the pipe", &path))
 }
 
 /// Before the round is stored, and by one process at a time. The file has to stay open until there is a runner.
@@ -44,7 +34,7 @@ pub(crate) fn send(setup: &Setup, id: &str, round: u32) -> Option<File> {
         let values = names.filter_map(|name| Some((name.clone(), std::env::var(name).ok()?))).collect();
         // The first newline ends whatever a killed sender has left.
         let line = format!("\n{}\n", serde_json::to_string(&Parcel(id.to_owned(), round, values))?);
-        if let Err(error) = rustix::pipe::fcntl_setpipe_size(&pipe, PIPE_BYTES) {
+        if let Err(error) = palisade_platform::pipe::enlarge(&pipe, PIPE_BYTES) {
             tracing::debug!("the runner's pipe stays small: {error}");
         }
         pipe.write_all(line.as_bytes()).map(|()| pipe).map_err(Error::failed)

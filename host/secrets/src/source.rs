@@ -1,11 +1,13 @@
 //! Values from the environment and from programs.
 
 use std::collections::BTreeMap;
-use std::io::Read;
+use std::ffi::OsString;
 use std::path::Path;
 use std::process::{Command, Stdio};
 use std::time::Duration;
 
+use palisade_platform::path::Canonical;
+use palisade_platform::{pipe, program};
 use wait_timeout::ChildExt;
 
 /// Long enough to unlock a password manager.
@@ -20,19 +22,24 @@ pub fn variable(name: &str) -> Option<String> {
 
 /// Whether the agent could change what is at this absolute path.
 pub fn leads_into(workspace: &Path, path: &Path) -> bool {
-    let real = |part: &Path| part.canonicalize().is_ok_and(|real| real.starts_with(workspace));
+    let real = |part: &Path| part.canonical().is_ok_and(|real| real.starts_with(workspace));
     path.is_absolute() && path.ancestors().any(real)
 }
 
 /// A program to run as the user, with no sandbox. It starts in `/`, and its variables lack each place in
 /// the workspace, such as an activated `.venv` on `PATH`.
 pub fn unconfined(program: &str, workspace: &Path) -> Command {
-    let variables = std::env::vars_os().filter_map(|(name, value)| {
-        let kept: Vec<_> =
-            std::env::split_paths(&value).filter(|part| !leads_into(workspace, part)).collect();
-        Some((name, std::env::join_paths(&kept).ok().filter(|_| !kept.is_empty())?))
-    });
-    let mut command = Command::new(program);
+    let outside = |(name, value): (OsString, OsString)| {
+        let (inside, kept): (Vec<_>, Vec<_>) =
+            std::env::split_paths(&value).partition(|part| leads_into(workspace, part));
+        match inside.is_empty() {
+            true => Some((name, value)),
+            false => Some((name, std::env::join_paths(&kept).ok().filter(|_| !kept.is_empty())?)),
+        }
+    };
+    let variables = Vec::from_iter(std::env::vars_os().filter_map(outside));
+    let path = variables.iter().find(|(name, _)| name.eq_ignore_ascii_case("PATH"));
+    let mut command = Command::new(program::resolve(program, path.map(|(_, value)| &**value)));
     command.current_dir("/").env_clear().envs(variables);
     command
 }
@@ -47,7 +54,7 @@ pub(crate) fn command_with(
     variables: &BTreeMap<String, String>,
     workspace: &Path,
 ) -> Result<String, String> {
-    let places = variables.values().flat_map(|value| value.split(':'));
+    let places = variables.values().flat_map(|value| value.split(program::PATH_SEPARATOR));
     let mut named =
         words.iter().flat_map(|word| [word, word.split_once('=').unwrap_or_default().1]).chain(places);
     let (program, arguments) = words.split_first().ok_or("its command is empty")?;
@@ -70,8 +77,7 @@ pub(crate) fn command_with(
         // One read takes all that is there, and does not wait for an agent that it has left running.
         let (mut output, mut bytes) =
             (child.stdout.take().ok_or(std::io::ErrorKind::BrokenPipe)?, [0; MAX_BYTES as usize + 1]);
-        rustix::io::ioctl_fionbio(&output, true)?;
-        let length = output.read(&mut bytes).unwrap_or(0);
+        let length = pipe::read_within(&mut output, &mut bytes, Duration::ZERO)?.unwrap_or(0);
         match String::from_utf8_lossy(&bytes[..length]).trim() {
             _ if !status.success() => {
                 Err(std::io::Error::other(format!("{status}; run it yourself to see why")))

@@ -1,10 +1,11 @@
 //! What can be at a path, as snapshots and logs hold it.
 
-use std::ffi::OsString;
-use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::path::{Path, PathBuf};
 
-use cap_std::fs::{Metadata, MetadataExt};
+use cap_std::fs::Metadata;
+use palisade_platform::beneath::is_own;
+use palisade_platform::fs::cap::MetadataExt;
+use palisade_platform::path;
 use palisade_store::Digest;
 use serde::{Deserialize, Serialize};
 
@@ -100,8 +101,7 @@ pub(crate) fn identity(found: &Metadata) -> String {
 
 /// A restored file is the user's, so another's does not come back set-user-id.
 pub(crate) fn mode(found: &Metadata) -> u32 {
-    let foreign =
-        found.is_file() && found.mode() & 0o6000 != 0 && found.uid() != rustix::process::geteuid().as_raw();
+    let foreign = found.is_file() && found.mode() & 0o6000 != 0 && !is_own(found);
     found.mode() & if foreign { 0o1777 } else { 0o7777 }
 }
 
@@ -126,7 +126,10 @@ enum Spelling {
 
 impl From<Name> for Spelling {
     fn from(name: Name) -> Self {
-        name.0.into_os_string().into_string().map_or_else(|raw| Self::Bytes(raw.into_vec()), Self::Text)
+        name.0
+            .into_os_string()
+            .into_string()
+            .map_or_else(|raw| Self::Bytes(path::bytes(&raw).to_vec()), Self::Text)
     }
 }
 
@@ -134,7 +137,7 @@ impl From<Spelling> for Name {
     fn from(spelling: Spelling) -> Self {
         Self(match spelling {
             Spelling::Text(text) => text.into(),
-            Spelling::Bytes(bytes) => OsString::from_vec(bytes).into(),
+            Spelling::Bytes(bytes) => path::from_bytes(&bytes).into_owned().into(),
         })
     }
 }
@@ -142,7 +145,7 @@ impl From<Spelling> for Name {
 /// On one line, with control characters and stray bytes spelled out.
 pub(crate) fn shown(path: &Path) -> String {
     let mut text = String::new();
-    for chunk in path.as_os_str().as_bytes().utf8_chunks() {
+    for chunk in path::bytes(path.as_os_str()).utf8_chunks() {
         for c in chunk.valid().chars() {
             if c.is_control() { text.extend(c.escape_default()) } else { text.push(c) }
         }

@@ -4,12 +4,13 @@ use std::collections::{BTreeMap, HashMap};
 use std::ffi::OsStr;
 use std::fs::File;
 use std::io::{self, ErrorKind};
-use std::os::unix::fs::PermissionsExt as _;
 use std::path::{Path, PathBuf};
 
-use cap_std::fs::{Dir, Metadata, MetadataExt, OpenOptions, OpenOptionsExt, Permissions, PermissionsExt};
+use cap_std::fs::{Dir, Metadata, OpenOptions};
+use palisade_platform::beneath::{self, set_mode};
+use palisade_platform::fs;
+use palisade_platform::fs::cap::{MetadataExt, OpenOptionsExt};
 use palisade_store::Digest;
-use rustix::fs::OFlags;
 
 use crate::entry::{self, ANY_MODE, Entry, Name, Why};
 use crate::refs::{self, Refs};
@@ -130,7 +131,7 @@ impl Hands {
         let Some((_, found)) = self.metadata(path)? else { return Ok(()) };
         let (parent, name) = reach::split(path);
         let folder = self.folder(parent, TO_WRITE)?;
-        if found.is_dir() { folder.remove_dir(name) } else { folder.remove_file(name) }?;
+        if found.is_dir() { folder.remove_dir(name) } else { beneath::remove(&folder, name) }?;
         self.modes.remove(path);
         Ok(())
     }
@@ -164,7 +165,7 @@ impl Hands {
     fn replace(&mut self, path: &Path, make: impl FnOnce(&Dir) -> io::Result<()>) -> io::Result<()> {
         let (parent, name) = reach::split(path);
         let folder = self.folder(parent, TO_WRITE)?;
-        let clear = || reach::present(folder.remove_file(TEMPORARY)).map(drop);
+        let clear = || reach::present(beneath::remove(&folder, TEMPORARY.as_ref())).map(drop);
         clear()?;
         // A rename between two names of one file leaves both.
         make(&folder).and_then(|()| folder.rename(TEMPORARY, &folder, name)).and(clear())
@@ -181,12 +182,12 @@ impl Hands {
                 &new,
                 &folder.symlink_metadata(reach::split(path).1).or_else(|_| folder.dir_metadata())?,
             );
-            if mode == ANY_MODE { Ok(()) } else { new.set_permissions(std::fs::Permissions::from_mode(mode)) }
+            if mode == ANY_MODE { Ok(()) } else { fs::set_file_mode(&new, mode) }
         })
     }
 
     pub(crate) fn symlink(&mut self, path: &Path, target: &Path) -> io::Result<()> {
-        self.replace(path, |folder| folder.symlink_contents(target, TEMPORARY))
+        self.replace(path, |folder| fs::cap::symlink(folder, target, Path::new(TEMPORARY)))
     }
 
     pub(crate) fn hard_link(&mut self, path: &Path, twin: &Path) -> io::Result<()> {
@@ -214,21 +215,9 @@ impl Drop for Hands {
     }
 }
 
-fn set_mode(folder: &Dir, name: &OsStr, mode: u32) -> io::Result<()> {
-    match reach::open(folder, name, OFlags::empty()) {
-        Ok(file) => file.set_permissions(std::fs::Permissions::from_mode(mode)),
-        // A symlink would have given another error.
-        Err(rustix::io::Errno::ACCESS) => folder.set_permissions(name, Permissions::from_mode(mode)),
-        Err(error) => Err(error.into()),
-    }
-}
-
 /// Only root can, as in a container that works on a user's files. Anyone else keeps the group if they can.
 fn give_to_owner(new: &File, like: &Metadata) {
-    use std::os::unix::fs::fchown;
-    if let Err(error) =
-        fchown(new, Some(like.uid()), Some(like.gid())).or_else(|_| fchown(new, None, Some(like.gid())))
-    {
+    if let Err(error) = fs::keep_owner(new, like.uid(), like.gid()) {
         tracing::debug!("a restored file has a new owner: {error}");
     }
 }

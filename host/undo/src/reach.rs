@@ -1,5 +1,4 @@
-//! Opening what is in a folder without following any symlink. cap-std alone would follow one that
-//! stays inside, and so could be led to a hook or a secret.
+//! Opening what is below a folder without following any symlink, which could lead to a hook or a secret.
 
 use std::ffi::OsStr;
 use std::fs::File;
@@ -7,22 +6,12 @@ use std::io::{self, Read};
 use std::path::{Component, Path};
 
 use cap_std::fs::{Dir, Metadata};
-use rustix::fs::{Mode, OFlags};
-use rustix::io::Errno;
-
-pub(crate) fn root(path: &Path) -> io::Result<Dir> {
-    Ok(open(rustix::fs::CWD, path.as_os_str(), OFlags::DIRECTORY).map(Dir::from_std_file)?)
-}
-
-/// One name in a folder. A pipe does not make it wait.
-pub(crate) fn open(folder: impl std::os::fd::AsFd, name: &OsStr, flags: OFlags) -> rustix::io::Result<File> {
-    let always = OFlags::RDONLY | OFlags::NOFOLLOW | OFlags::CLOEXEC | OFlags::NONBLOCK | OFlags::NOCTTY;
-    rustix::fs::openat(folder, name, always | flags, Mode::empty()).map(File::from)
-}
+use palisade_platform::beneath;
+pub(crate) use palisade_platform::beneath::root;
 
 pub(crate) fn folder(from: &Dir, path: &Path) -> io::Result<Dir> {
     path.components().try_fold(from.try_clone()?, |folder, part| match part {
-        Component::Normal(name) => Ok(Dir::from_std_file(open(&folder, name, OFlags::DIRECTORY)?)),
+        Component::Normal(name) => beneath::folder(&folder, name),
         _ => Err(io::ErrorKind::InvalidFilename.into()),
     })
 }
@@ -33,7 +22,7 @@ pub(crate) fn split(path: &Path) -> (&Path, &OsStr) {
 }
 
 pub(crate) fn file(folder: &Dir, name: &OsStr) -> io::Result<File> {
-    let file = open(folder, name, OFlags::empty())?;
+    let file = beneath::file(folder, name)?;
     if file.metadata()?.is_file() { Ok(file) } else { Err(io::Error::other("it is no regular file")) }
 }
 
@@ -59,11 +48,7 @@ pub(crate) fn metadata(folder: &Dir, name: &OsStr) -> io::Result<Option<Metadata
 /// `None` if it is not there, or something else stands where one of its folders should.
 pub(crate) fn present<T>(found: io::Result<T>) -> io::Result<Option<T>> {
     match found {
-        Err(error)
-            if matches!(Errno::from_io_error(&error), Some(Errno::NOENT | Errno::NOTDIR | Errno::LOOP)) =>
-        {
-            Ok(None)
-        }
+        Err(error) if error.kind() == io::ErrorKind::NotFound || beneath::is_obstacle(&error) => Ok(None),
         found => found.map(Some),
     }
 }

@@ -5,6 +5,7 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use cap_std::fs::{Dir, OpenOptions};
+use palisade_platform::path::{Canonical, slashed};
 
 use crate::reach;
 
@@ -32,6 +33,10 @@ fn is_name(name: &str) -> bool {
     name.starts_with("refs/")
         && name.split('/').all(is_part)
         && !name.contains(|c: char| c.is_control() || c == ' ')
+}
+
+fn name_of(path: &Path) -> Option<String> {
+    path.to_str().map(|_| slashed(path).into_owned())
 }
 
 fn is_hash(value: &str) -> bool {
@@ -71,12 +76,12 @@ pub(crate) fn read(git: &Dir, head: &Path, mut watch: impl FnMut(&Dir, &Path)) -
         if let Ok(folder) = reach::folder(git, &path) {
             watch(&folder, &path);
             pending.extend(reach::names(&folder).unwrap_or_default().iter().map(|name| path.join(name)));
-        } else if let Some((name, value)) = path.to_str().filter(|name| is_name(name)).zip(loose(git, &path))
+        } else if let Some((name, value)) = name_of(&path).filter(|name| is_name(name)).zip(loose(git, &path))
         {
-            refs.insert(name.to_owned(), value);
+            refs.insert(name, value);
         }
     }
-    refs.extend(head.to_str().map(str::to_owned).zip(loose(git, head)));
+    refs.extend(name_of(head).zip(loose(git, head)));
     refs
 }
 
@@ -96,7 +101,7 @@ pub(crate) fn checked_out_elsewhere(git: &Dir, head: &Path) -> Vec<String> {
 pub(crate) fn outside(root: &Path, folder: &Dir) -> Option<(PathBuf, PathBuf)> {
     let git = palisade_sandbox::git_folder(root)?;
     let pointer = String::from_utf8(reach::read(folder, ".git".as_ref(), MAX_REF_BYTES).ok()?).ok()?;
-    let own = root.join(pointer.strip_prefix("gitdir: ")?.trim()).canonicalize().ok()?;
+    let own = root.join(pointer.strip_prefix("gitdir: ")?.trim()).canonical().ok()?;
     let head = own.strip_prefix(&git).ok()?.join("HEAD");
     Some((git, head))
 }

@@ -7,9 +7,10 @@ use std::io::{self, ErrorKind};
 use std::ops::Bound;
 use std::path::{Path, PathBuf};
 
-use cap_std::fs::{Dir, Metadata, MetadataExt};
+use cap_std::fs::{Dir, Metadata};
+use palisade_platform::beneath;
+use palisade_platform::fs::cap::MetadataExt;
 use palisade_store::Result;
-use rustix::fs::{Access, AtFlags};
 use serde::{Deserialize, Serialize};
 
 use crate::entry::{self, Entry, Name, Why};
@@ -233,18 +234,12 @@ impl Scan<'_> {
         {
             Some(Why::Ignored)
         } else if found.is_dir() {
-            let access =
-                rustix::fs::accessat(folder, name, Access::READ_OK | Access::EXEC_OK, AtFlags::empty());
-            // Such as /proc, whose files are no files.
-            let is_virtual = || {
-                reach::folder(folder, name.as_ref())
-                    .is_ok_and(|inner| rustix::fs::fstatvfs(inner).is_ok_and(|system| system.f_blocks == 0))
-            };
+            let is_virtual = || beneath::folder(folder, name).is_ok_and(|inner| beneath::is_virtual(&inner));
             let is_mount = folder.dir_metadata().is_ok_and(|outer| outer.dev() != found.dev());
-            access
-                .err()
-                .map(|_| Why::Unreadable)
-                .or_else(|| (is_mount && is_virtual()).then_some(Why::Special))
+            match beneath::can_list(folder, name) {
+                true => (is_mount && is_virtual()).then_some(Why::Special),
+                false => Some(Why::Unreadable),
+            }
         } else if found.is_symlink() {
             None
         } else if !found.is_file() {

@@ -3,10 +3,10 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::fs::File;
-use std::os::unix::fs::OpenOptionsExt;
 use std::path::{Path, PathBuf};
 
 use cap_std::fs::Dir;
+use palisade_platform::fs::OpenOptionsExt;
 use palisade_store::{Error, Format, Journal, Log, Project, Result};
 use serde::{Deserialize, Serialize};
 
@@ -96,7 +96,7 @@ pub(crate) fn folder(project: &Project) -> PathBuf {
 pub(crate) fn lock_file(project: &Project, name: &str) -> Result<(File, PathBuf)> {
     palisade_store::create_folder(&project.journal_path())?;
     let path = project.journal_path().join(name);
-    let file = File::options().append(true).create(true).mode(0o600).open(&path);
+    let file = File::options().read(true).append(true).create(true).mode(0o600).open(&path);
     Ok((file.map_err(failed("open", &path))?, path))
 }
 

@@ -52,7 +52,11 @@ fn age(path: &Path) -> Option<Duration> {
 }
 
 fn is_idle(log: &Path) -> bool {
-    std::fs::File::options().append(true).open(log).is_ok_and(|file| file.try_lock().is_ok())
+    std::fs::File::options()
+        .read(true)
+        .append(true)
+        .open(log)
+        .is_ok_and(|file| palisade_platform::fs::try_lock(&file).is_ok())
 }
 
 /// `None` for a log whose first line is lost. Nothing can be restored from that.

@@ -41,7 +41,7 @@ impl Adapters {
         let environment = installed::virtualenv(&self.root);
         let short = |path: &Path| path.strip_prefix(&self.root).unwrap_or(path).display().to_string();
         let python =
-            environment.as_ref().map_or("python3".to_owned(), |folder| short(&folder.join("bin/python")));
+            environment.as_ref().map_or("python3".to_owned(), |folder| short(&installed::python_in(folder)));
         let versions =
             environment.iter().flat_map(|folder| folder.join("lib").read_dir()).flatten().flatten();
         let own = versions

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, LazyLock, Mutex, PoisonError};
 
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
+use palisade_platform::path::Canonical;
 use palisade_runtime::Veil;
 use unicode_normalization::UnicodeNormalization;
 
@@ -26,7 +27,7 @@ impl Globs {
         const BAD: &str = "is not a pattern that can be used";
         let mut builder = GitignoreBuilder::new(".");
         // As its usual file system does.
-        builder.case_insensitive(cfg!(target_os = "macos")).map_err(|_| (1, BAD))?;
+        builder.case_insensitive(!palisade_platform::LINUX).map_err(|_| (1, BAD))?;
         for (line, number) in lines.into_iter().zip(1..) {
             if line.contains(char::REPLACEMENT_CHARACTER) && !line.starts_with('#') {
                 return Err((number, "is not UTF-8; save the file as that"));
@@ -137,7 +138,7 @@ impl Ignores {
     }
 
     fn read(&self, file: &Path) -> Result<Globs, Unusable> {
-        let real = file.canonicalize()?;
+        let real = file.canonical()?;
         if !real.starts_with(&self.top) {
             return Err(Unusable::Outside);
         }

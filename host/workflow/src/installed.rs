@@ -1,8 +1,11 @@
 //! Finds language servers and debug adapters on `PATH`, without running anything.
 
-use std::os::unix::fs::{MetadataExt, PermissionsExt};
+use std::env::consts::EXE_EXTENSION;
 use std::path::{Path, PathBuf};
 
+use palisade_platform::fs::{MetadataExt, Stat, is_executable};
+use palisade_platform::path::Canonical;
+use palisade_platform::program;
 use serde::{Deserialize, Serialize};
 
 /// A program and its arguments, from the config.
@@ -23,8 +26,10 @@ impl TryFrom<Written> for Words {
     fn try_from(written: Written) -> Result<Self, Self::Error> {
         let mut words = match written {
             // A space that was pasted from a page splits nothing, and nor does the CR of a line end.
-            Written::Line(line) => shell_words::split(&line.replace(['\u{a0}', '\r'], " "))
-                .map_err(|_| "the command has an open quote")?,
+            Written::Line(line) => {
+                shell_words::split(&program::splittable(&line.replace(['\u{a0}', '\r'], " ")))
+                    .map_err(|_| "the command has an open quote")?
+            }
             Written::List(words) => words,
         };
         let program =
@@ -67,23 +72,22 @@ pub(crate) fn words(line: &str) -> Vec<String> {
 
 /// Where a program is. A name with a slash is a path from the root.
 pub(crate) fn find(program: &str, root: &Path) -> Option<PathBuf> {
-    let runs =
-        |path: &PathBuf| path.metadata().is_ok_and(|it| it.is_file() && it.permissions().mode() & 0o111 != 0);
-    if program.contains('/') {
-        return Some(root.join(program)).filter(runs);
+    let runs = |path: &PathBuf| is_executable(path);
+    if program.contains(std::path::is_separator) {
+        return program::spellings(root.join(program)).into_iter().find(runs);
     }
     let folders = std::env::var_os("PATH")?;
     // A relative entry would let any project supply the program.
     let found =
         std::env::split_paths(&folders).filter(|it| it.is_absolute()).map(|folder| folder.join(program));
-    found.filter(runs).find(|path| !is_empty_proxy(path))
+    found.flat_map(program::spellings).filter(runs).find(|path| !is_empty_proxy(path))
 }
 
 /// rustup puts a link to itself on `PATH` for every component, installed or not.
 fn is_empty_proxy(path: &Path) -> bool {
-    let identity = |path: &Path| path.metadata().ok().map(|it| (it.dev(), it.ino()));
-    let is_named = path.canonicalize().is_ok_and(|real| real.ends_with("rustup"));
-    if !is_named && identity(path) != identity(&path.with_file_name("rustup")) {
+    let identity = |path: &Path| path.status().ok().map(|it| (it.dev(), it.ino()));
+    let is_named = path.canonical().is_ok_and(|real| real.ends_with("rustup"));
+    if !is_named && identity(path) != identity(&path.with_file_name("rustup").with_extension(EXE_EXTENSION)) {
         return false;
     }
     let home = std::env::var_os("RUSTUP_HOME").map(PathBuf::from);
@@ -96,22 +100,26 @@ fn is_empty_proxy(path: &Path) -> bool {
 /// What the sandbox has to open for a program to run: the npm folder or the virtualenv that it is in,
 /// or else its file. Nothing for one in the workspace, which a command could make a link to anywhere.
 pub(crate) fn package(program: &Path, root: &Path) -> Option<PathBuf> {
-    if program.ancestors().any(|part| part.canonicalize().is_ok_and(|real| real.starts_with(root))) {
+    if program.ancestors().any(|part| part.canonical().is_ok_and(|real| real.starts_with(root))) {
         return None;
     }
-    let (real, home) =
-        (program.canonicalize().ok()?, std::env::home_dir().and_then(|it| it.canonicalize().ok()));
+    let (real, home) = (program.canonical().ok()?, std::env::home_dir().and_then(|it| it.canonical().ok()));
     let modules = real.ancestors().filter(|folder| folder.ends_with("node_modules")).last();
     let environment = real.ancestors().nth(2).filter(|folder| folder.join("pyvenv.cfg").is_file());
     let folder = modules.or(environment).filter(|folder| !home.is_some_and(|home| home.starts_with(folder)));
     Some(folder.unwrap_or(&real).to_owned())
 }
 
+/// A virtualenv's interpreter.
+pub(crate) fn python_in(virtualenv: &Path) -> PathBuf {
+    virtualenv.join(program::VIRTUALENV_PROGRAMS).join("python").with_extension(EXE_EXTENSION)
+}
+
 /// The project's virtualenv, or else the active one.
 pub(crate) fn virtualenv(root: &Path) -> Option<PathBuf> {
     let own = [".venv", "venv", "env"].map(|name| root.join(name));
     let all = own.into_iter().chain(std::env::var_os("VIRTUAL_ENV").map(PathBuf::from));
-    all.into_iter().find(|folder| folder.join("pyvenv.cfg").is_file() && folder.join("bin/python").exists())
+    all.into_iter().find(|folder| folder.join("pyvenv.cfg").is_file() && python_in(folder).exists())
 }
 
 #[test]

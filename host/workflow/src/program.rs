@@ -177,10 +177,7 @@ impl Run {
             }
             return Err(refusal);
         }
-        let mut words = ["bash", "-c", &line.0].map(str::to_owned).to_vec();
-        words.extend(
-            arguments.first().map(|_| self.program.tool().to_owned()).into_iter().chain(arguments.clone()),
-        );
+        let words = palisade_platform::program::script_with(&line.0, self.program.tool(), arguments);
         let streams = Streams { open_input: true, merge_output: true, direct: true, terminal: false };
         let (process, lease) = (loan.spawn(words, streams).await?, loan.lease());
         let (output, mut feed) =

@@ -1,11 +1,12 @@
 //! Small text files, as editors on any system save them.
 
 use std::collections::HashMap;
-use std::fs::{File, Metadata};
+use std::fs::File;
 use std::io::{self, Read};
-use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
+
+use palisade_platform::fs::{MetadataExt, Stat, Status};
 
 const MAX_BYTES: u64 = 1 << 20;
 
@@ -55,7 +56,7 @@ struct Stamp([u64; 3], [i64; 2]);
 
 impl Stamp {
     /// `None` for a file so new that a second change could get the same time.
-    fn of(found: &Metadata) -> Option<Self> {
+    fn of(found: &Status) -> Option<Self> {
         let changed = SystemTime::UNIX_EPOCH + Duration::from_secs(found.ctime().try_into().ok()?);
         let stamp = Self([found.dev(), found.ino(), found.len()], [found.ctime(), found.ctime_nsec()]);
         (changed.elapsed().ok()? > Duration::from_secs(2)).then_some(stamp)
@@ -73,7 +74,7 @@ impl<T> Default for Memo<T> {
 
 impl<T: Clone> Memo<T> {
     pub(crate) fn get(&mut self, path: &Path, make: impl FnOnce() -> T) -> T {
-        let Some(stamp) = path.metadata().ok().as_ref().and_then(Stamp::of) else { return make() };
+        let Some(stamp) = path.status().ok().as_ref().and_then(Stamp::of) else { return make() };
         match self.0.get(path) {
             Some((kept, made)) if *kept == stamp => made.clone(),
             _ => {

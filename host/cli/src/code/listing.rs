@@ -7,6 +7,8 @@ use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
 use palisade_index::protocol::{Request, Stamp};
+use palisade_platform::fs::{Stat, link_status};
+use palisade_platform::path::slashed;
 use palisade_runtime::{Surroundings, Workspace};
 use palisade_undo::{Heard, Watch};
 
@@ -69,7 +71,7 @@ impl Listing {
 
     /// What to tell the index, if anything. One that `is_new` is told everything.
     pub(super) fn changes(&mut self, surroundings: &Surroundings, is_new: bool) -> Option<Request> {
-        let secrets = surroundings.secrets().into_iter().filter_map(|secret| secret.metadata().ok());
+        let secrets = surroundings.secrets().into_iter().filter_map(|secret| secret.status().ok());
         let earlier = std::mem::replace(&mut self.secrets, secrets.map(|file| identity(&file)).collect());
         let watch =
             self.watch.as_mut().filter(|(_, since)| since.elapsed() < TRUSTED_FOR && earlier == self.secrets);
@@ -86,7 +88,7 @@ impl Listing {
     fn touched(&mut self, root: &Path, heard: Heard) -> Option<Vec<(String, Stamp)>> {
         let mut touched = Vec::new();
         for path in heard.into_keys() {
-            let (name, now) = (path.to_string_lossy(), root.join(&path).symlink_metadata().ok());
+            let (name, now) = (slashed(&path), link_status(&root.join(&path)).ok());
             match (self.files.get(&*name), now) {
                 (Some(_), Some(now)) if now.is_file() && !self.secrets.contains(&identity(&now)) => {
                     touched.push((name.into_owned(), Stamp::of(&now)));

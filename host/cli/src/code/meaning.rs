@@ -8,6 +8,8 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use palisade_index::protocol::{Embedded, Embedding, Reply, Request, Stamp};
+use palisade_platform::fs::Stat;
+use palisade_platform::path::Canonical;
 use palisade_runtime::{Note, Observer, Surroundings};
 
 use super::{Keeper, State, hub, locked, worker};
@@ -63,8 +65,7 @@ impl Meaning {
     /// What the index's process has to read. In a hub client's cache, each is a link to another folder.
     pub(super) fn files(&self) -> Vec<PathBuf> {
         let Ok(Source::Folder(folder)) = &self.source else { return Vec::new() };
-        let files =
-            palisade_embed::PARTS.iter().filter_map(|part| folder.join(part.name).canonicalize().ok());
+        let files = palisade_embed::PARTS.iter().filter_map(|part| folder.join(part.name).canonical().ok());
         files.filter(|file| file.is_file()).collect()
     }
 
@@ -80,7 +81,7 @@ impl Meaning {
             }
             Source::Folder(folder) => {
                 let weights = folder.join(palisade_embed::WEIGHTS.name);
-                let about = weights.metadata().with_context(|| format!("cannot read {}", weights.display()));
+                let about = weights.status().with_context(|| format!("cannot read {}", weights.display()));
                 Stamp::of(&about.map_err(usage)?).0.to_string()
             }
         })

@@ -2,12 +2,11 @@
 //! ignore file whether it has changed takes a fifth of the time of reading them all.
 
 use std::collections::BTreeSet;
-use std::fs::Metadata;
-use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use palisade_index::protocol::Stamp;
+use palisade_platform::fs::{MetadataExt, Stat, Status, link_status};
 use palisade_runtime::Workspace;
 use serde::{Deserialize, Serialize};
 
@@ -43,7 +42,7 @@ struct Survey {
 
 fn rule(path: PathBuf) -> Option<Rule> {
     // A link counts even while it leads nowhere.
-    let about = path.symlink_metadata().ok().map(|own| path.metadata().unwrap_or(own))?;
+    let about = link_status(&path).ok().map(|own| path.status().unwrap_or(own))?;
     // Git writes in its folder all the time, and it only matters that there is one.
     Some((path, if about.is_dir() { Stamp::default() } else { Stamp::of(&about) }))
 }
@@ -61,7 +60,7 @@ fn rules_around(root: &Path) -> Vec<Rule> {
 }
 
 /// Whether a walk that started then has certainly seen it as it is.
-fn is_older(about: &Metadata, start: SystemTime) -> bool {
+fn is_older(about: &Status, start: SystemTime) -> bool {
     let start = start.duration_since(SystemTime::UNIX_EPOCH).unwrap_or_default().as_nanos() as i64;
     start - about.ctime().saturating_mul(1_000_000_000) - about.ctime_nsec() > Stamp::tick(about)
 }
@@ -70,7 +69,7 @@ impl Survey {
     fn of(root: &Path, found: &Found, start: SystemTime) -> Option<Self> {
         let folder = |(path, is_entered): (&PathBuf, bool)| {
             let whole = root.join(path);
-            let about = whole.symlink_metadata().ok().filter(|about| is_older(about, start));
+            let about = link_status(&whole).ok().filter(|about| is_older(about, start));
             let (stamp, rules) = (about.as_ref().map(Stamp::of), rules_in(&whole));
             Some(Folder { path: path.to_str()?.to_owned(), stamp, is_entered, rules })
         };
@@ -83,7 +82,7 @@ impl Survey {
             files: found.files.iter().map(|(path, ..)| path.clone()).collect(),
         };
         let is_settled =
-            |(path, _): &Rule| path.metadata().is_ok_and(|about| about.is_dir() || is_older(&about, start));
+            |(path, _): &Rule| path.status().is_ok_and(|about| about.is_dir() || is_older(&about, start));
         let mut rules = survey.folders.iter().flat_map(|folder| &folder.rules).chain(&survey.outer_rules);
         (rules.all(is_settled) && found.notes().is_empty()).then_some(survey)
     }
@@ -104,7 +103,7 @@ impl Survey {
         (self.version == VERSION && self.outer_rules == rules_around(root)).then_some(())?;
         for Folder { path, stamp, is_entered, rules } in &self.folders {
             let whole = root.join(path);
-            let about = whole.symlink_metadata().ok().filter(Metadata::is_dir)?;
+            let about = link_status(&whole).ok().filter(|it| it.is_dir())?;
             let is_same = if *stamp == Some(Stamp::of(&about)) {
                 rules.is_empty() || rules_in(&whole) == *rules
             } else {
@@ -123,7 +122,7 @@ impl Survey {
             postcard::from_bytes(&std::fs::read(stored.is_file().then_some(stored)?).ok()?).ok()?;
         survey.holds(workspace)?;
         let file = |path: String| {
-            let about = workspace.root().join(&path).symlink_metadata().ok().filter(Metadata::is_file)?;
+            let about = link_status(&workspace.root().join(&path)).ok().filter(|it| it.is_file())?;
             Some((path, Stamp::of(&about), identity(&about)))
         };
         Some(Found::of(survey.files.into_iter().map(file).collect::<Option<_>>()?))

@@ -1,14 +1,14 @@
 //! Finds the workspace's source files, by the file tools' rules.
 
 use std::collections::BTreeSet;
-use std::fs::Metadata;
-use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
 use cap_std::fs::Dir;
 use ignore::{DirEntry, WalkState};
 use palisade_index::protocol::Stamp;
+use palisade_platform::fs::{MetadataExt, Status, link_status};
+use palisade_platform::path::slashed;
 use palisade_runtime::{Veil, Workspace};
 use palisade_undo::Watch;
 
@@ -32,7 +32,7 @@ const MARKED: [(&str, &str); 4] =
 /// A file's device and inode, which its hard links share.
 pub(super) type Identity = (u64, u64);
 
-pub(super) fn identity(file: &Metadata) -> Identity {
+pub(super) fn identity(file: &Status) -> Identity {
     (file.dev(), file.ino())
 }
 
@@ -114,13 +114,13 @@ fn walk(workspace: &Workspace, start: &Path, depth: Option<usize>, watch: Option
             let (folder, mut found) = (is_watched.then(open).flatten(), locked(&found));
             found.watch.take_if(|watch| folder.is_some_and(|folder| watch.add(&folder, path).is_err()));
             found.folders.insert(path.to_owned());
-        } else if palisade_index::is_wanted(&path.to_string_lossy())
-            && let Some(file) = entry.metadata().ok().filter(Metadata::is_file)
+        } else if palisade_index::is_wanted(&slashed(path))
+            && let Some(file) = link_status(entry.path()).ok().filter(|it| it.is_file())
         {
             let (stamp, mut found) = (Stamp::of(&file), locked(&found));
             match path.to_str() {
                 Some(_) if found.files.len() >= MAX_FILES => return WalkState::Quit,
-                Some(name) => found.files.push((name.to_owned(), stamp, identity(&file))),
+                Some(_) => found.files.push((slashed(path).into_owned(), stamp, identity(&file))),
                 None => {
                     found.problem =
                         found.problem.take().or(Some(format!("{}: its name is not UTF-8", path.display())))

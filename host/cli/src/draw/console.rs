@@ -45,9 +45,7 @@ impl Stream {
 
 /// The window's columns and rows, as they are now.
 pub(crate) fn size() -> (usize, usize) {
-    let size = rustix::termios::tcgetwinsize(io::stdout()).or(rustix::termios::tcgetwinsize(io::stderr()));
-    let size = size.ok().filter(|size| size.ws_col > 0 && size.ws_row > 0);
-    size.map_or(USUAL_SIZE, |size| (size.ws_col.into(), size.ws_row.into()))
+    palisade_platform::terminal::size().unwrap_or(USUAL_SIZE)
 }
 
 /// Wraps messages between words in a narrow window. One that overflows a wide window has a path or a

@@ -42,9 +42,6 @@ impl Arguments {
                 flags.push(flag);
             }
         }
-        // On Linux it stays this very build, even after an upgrade has replaced the file.
-        let program =
-            if cfg!(target_os = "linux") { "/proc/self/exe".into() } else { std::env::current_exe()? };
-        Ok(Driver { program, flags })
+        Ok(Driver { program: palisade_platform::program::own()?, flags })
     }
 }

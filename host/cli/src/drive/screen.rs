@@ -2,6 +2,7 @@
 
 use std::path::{Component, Path, PathBuf};
 
+use palisade_platform::path::Canonical;
 use palisade_policy::protected;
 use palisade_runtime::Site;
 
@@ -10,7 +11,7 @@ pub(crate) fn resolved(path: &Path) -> Option<PathBuf> {
     let existing = path.ancestors().find(|part| part.symlink_metadata().is_ok())?;
     let rest = path.strip_prefix(existing).ok()?;
     let is_plain = rest.components().all(|part| matches!(part, Component::Normal(_)));
-    Some(existing.canonicalize().ok().filter(|_| is_plain)?.iter().chain(rest).collect())
+    Some(existing.canonical().ok().filter(|_| is_plain)?.iter().chain(rest).collect())
 }
 
 /// Why the text of the file at an absolute path stays here, if it does. A link is judged by both of its names.

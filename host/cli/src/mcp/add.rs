@@ -4,6 +4,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use palisade_mcp::{Definition, Transport, names_a_secret};
+use palisade_platform::path::Canonical;
 use serde_json::{Map, Value, json};
 
 use super::roster::Roster;
@@ -127,7 +128,7 @@ impl Addition {
         ensure!(self.header.is_empty() || entry.get("url").is_some(), "--header is for an address");
         // The entry is used in every project.
         let absolute = |path: &String| {
-            std::fs::canonicalize(path).map_or(path.clone(), |path| path.display().to_string())
+            Path::new(path).canonical().map_or(path.clone(), |path| path.display().to_string())
         };
         for (place, value) in [
             (&["type"][..], json!(self.transport)),

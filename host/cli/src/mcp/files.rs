@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use jsonc_parser::cst::{CstInputValue, CstObject, CstRootNode};
 use palisade_mcp::{Definition, Origin, SECTIONS};
+use palisade_platform::path::Canonical;
 use palisade_store::{Digest, Document};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -53,7 +54,7 @@ impl File {
         let path = folder.join(PROJECT);
         let read = || {
             // An error quotes the file, which must not be a secret, and a pipe would never end.
-            let real = path.canonicalize()?;
+            let real = path.canonical()?;
             ensure!(
                 real.starts_with(top) && real.is_file() && real.extension() == path.extension(),
                 "it must be a plain file inside this folder, or a link to one of the same type"
@@ -140,7 +141,7 @@ pub(super) fn edit(path: &Path, key: &str, entry: Option<Value>) -> Result<()> {
         }
         let text = format!("{}\n", root.to_string().trim_end());
         anyhow::Ok(palisade_store::replace_file(
-            &path.canonicalize().unwrap_or(path.to_owned()),
+            &path.canonical().unwrap_or(path.to_owned()),
             text.as_bytes(),
         )?)
     };

@@ -8,11 +8,11 @@ mod setup;
 mod show;
 
 use std::io::{self, IsTerminal};
-use std::process::{Command, Stdio};
 use std::sync::Arc;
 
 use anyhow::{Context, Result, anyhow};
 use palisade_mcp::{Chore, Server, Transport};
+use palisade_platform::browser;
 use palisade_runtime::{Outcome, ToolResult, Toolbox};
 use reqwest::Url;
 
@@ -182,20 +182,11 @@ fn browse(url: &Url) {
 
 /// Where there is a screen, and a user at the terminal.
 pub(crate) fn open_browser(url: &Url) {
-    let has_screen = ["DISPLAY", "WAYLAND_DISPLAY"].iter().any(|name| std::env::var_os(name).is_some());
-    let opener = if cfg!(target_os = "macos") { Some("open") } else { has_screen.then_some("xdg-open") };
-    if let Some(opener) = opener.filter(|_| io::stdout().is_terminal()) {
-        let mut command = Command::new(opener);
-        // A relative folder on PATH must not find the project's own program.
-        command
-            .arg(url.as_str())
-            .current_dir("/")
-            .stdin(Stdio::null())
-            .stdout(Stdio::null())
-            .stderr(Stdio::null());
-        if let Err(error) = command.spawn() {
-            tracing::info!("no browser was opened: {error}");
-        }
+    if browser::has_screen()
+        && io::stdout().is_terminal()
+        && let Err(error) = browser::tab(url.as_str()).spawn()
+    {
+        tracing::info!("no browser was opened: {error}");
     }
 }
 

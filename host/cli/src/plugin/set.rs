@@ -59,7 +59,7 @@ pub(super) fn export(setting: &Setting, to: &Path, whole: bool) -> Result<()> {
     // A project's folder can hold a link in the file's place, so nothing is written through one.
     let write = |path: &Path, bytes: &[u8]| {
         palisade_store::replace_file(path, bytes)?;
-        anyhow::Ok(std::fs::set_permissions(path, std::os::unix::fs::PermissionsExt::from_mode(0o644))?)
+        anyhow::Ok(palisade_platform::fs::set_mode(path, 0o644)?)
     };
     for kind in Kind::ALL {
         let (shelf, exported) = (setting.shelf(kind), Shelf::exported(to, kind));

@@ -1,10 +1,10 @@
 //! Keeps the line that is being typed on disk, so that it outlasts a closed terminal or a crash.
 
 use std::fs::File;
-use std::os::unix::fs::{FileExt, OpenOptionsExt};
 use std::sync::Arc;
 
 use anyhow::Result;
+use palisade_platform::fs::{FileExt, OpenOptionsExt, try_lock};
 use palisade_runtime::Surroundings;
 use palisade_store::Document;
 
@@ -28,7 +28,7 @@ impl Draft {
             }
             let file =
                 File::options().write(true).create(true).truncate(false).mode(0o600).open(&document.path)?;
-            match file.try_lock() {
+            match try_lock(&file) {
                 Ok(()) => {
                     let text: String = document.read().unwrap_or_default();
                     free.push((Self { surroundings: Arc::clone(surroundings), document, file }, text));

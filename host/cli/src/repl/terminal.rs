@@ -4,12 +4,12 @@ use std::io::{self, Write};
 
 use anstyle::Style;
 use anyhow::Result;
-use rustix::termios::{self, InputModes, LocalModes, OptionalActions, SpecialCodeIndex, Termios};
+use palisade_platform::signals::{Kind, Listener};
+use palisade_platform::terminal::{Modes, mark_pastes};
 use rustyline::config::Configurer;
 use rustyline::error::ReadlineError;
 use rustyline::history::{DefaultHistory, History};
 use rustyline::{Cmd, DefaultEditor, Editor, Helper, KeyCode, KeyEvent, Modifiers};
-use tokio::signal::unix::{SignalKind, signal};
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
 use crate::draw;
@@ -50,10 +50,7 @@ pub(super) fn read_around(
             Err(ReadlineError::Interrupted) => return Ok(Typed::Interrupt),
             Err(ReadlineError::Eof) => return Ok(Typed::End),
             Err(ReadlineError::Io(error)) if error.kind() == io::ErrorKind::InvalidData => {
-                say(
-                    draw::WARNING,
-                    "That input was not UTF-8. Set the terminal to UTF-8, and type it again.",
-                )?;
+                say(draw::WARNING, &palisade_words::t!("repl-not-utf8"))?;
             }
             Err(error) => return Err(error.into()),
         }
@@ -99,19 +96,14 @@ pub(super) enum Patience {
 impl Patience {
     /// Returns whether that has worked.
     pub(super) fn set(self) -> bool {
-        let set = |mut modes: Termios| {
-            modes.special_codes[SpecialCodeIndex::VMIN] = 0;
-            modes.special_codes[SpecialCodeIndex::VTIME] = self as u8;
-            termios::tcsetattr(io::stdin(), OptionalActions::Now, &modes)
-        };
-        termios::tcgetattr(io::stdin()).and_then(set).is_ok()
+        palisade_platform::terminal::set_patience(self as u8)
     }
 }
 
 /// Lets another program have the terminal and its Ctrl-C, and puts its modes back afterwards.
 pub(super) fn lend<T>(run: impl FnOnce() -> T) -> io::Result<T> {
-    let modes = termios::tcgetattr(io::stdin())?;
-    let _caught = (signal(SignalKind::interrupt())?, signal(SignalKind::quit())?);
+    let modes = Modes::current()?;
+    let _caught = Listener::new(&[Kind::Interrupt, Kind::Quit])?;
     let outcome = run();
     restore(&modes);
     Ok(outcome)
@@ -119,26 +111,19 @@ pub(super) fn lend<T>(run: impl FnOnce() -> T) -> io::Result<T> {
 
 /// While this lives, the terminal passes each key on at once, and does not show it.
 pub(super) struct Unechoed {
-    before: Termios,
-    quiet: Termios,
+    before: Modes,
+    quiet: Modes,
 }
 
 impl Unechoed {
     /// For a turn. Nothing can draw the line on a dumb terminal, so that one goes on showing it.
     pub(super) fn begin() -> io::Result<Self> {
-        Self::without(if draw::is_capable_terminal() { LocalModes::ECHO } else { LocalModes::empty() })
+        Self::new(draw::is_capable_terminal())
     }
 
-    fn without(echo: LocalModes) -> io::Result<Self> {
-        let before = termios::tcgetattr(io::stdin())?;
-        let mut quiet = before.clone();
-        quiet.local_modes -= echo | LocalModes::ICANON;
-        // Or else Ctrl-C would drop the keys before it.
-        quiet.local_modes |= LocalModes::NOFLSH;
-        // A pasted CRLF is one line ending. On a dumb terminal, questions need Enter as a line feed.
-        if draw::is_capable_terminal() {
-            quiet.input_modes -= InputModes::ICRNL;
-        }
+    fn new(hides: bool) -> io::Result<Self> {
+        let before = Modes::current()?;
+        let quiet = if hides { before.clone().unechoed() } else { before.clone() }.by_key();
         let unechoed = Self { before, quiet };
         unechoed.renew().map(|()| unechoed)
     }
@@ -146,7 +131,7 @@ impl Unechoed {
     /// After the line editor has had the terminal, or the user's shell has.
     pub(super) fn renew(&self) -> io::Result<()> {
         mark_pastes(true);
-        Ok(termios::tcsetattr(io::stdin(), OptionalActions::Now, &self.quiet)?)
+        self.quiet.apply()
     }
 }
 
@@ -157,20 +142,14 @@ impl Drop for Unechoed {
 }
 
 /// These fail only once the terminal has gone.
-fn restore(modes: &Termios) {
+fn restore(modes: &Modes) {
     mark_pastes(false);
-    let _ = termios::tcsetattr(io::stdin(), OptionalActions::Now, modes);
-}
-
-fn mark_pastes(on: bool) {
-    if draw::is_capable_terminal() {
-        let _ = rustix::io::write(io::stdout(), if on { b"\x1b[?2004h" } else { b"\x1b[?2004l" });
-    }
+    let _ = modes.apply();
 }
 
 /// If the REPL is told to end, leaves the terminal as it was found, and calls `finish`.
 pub(super) fn restore_on_termination(finish: impl FnOnce() + Send + 'static) -> io::Result<()> {
-    let (modes, mut signals) = (termios::tcgetattr(io::stdin())?, Signals::ending()?);
+    let (modes, mut signals) = (Modes::current()?, Signals::ending()?);
     tokio::spawn(async move {
         signals.next().await;
         restore(&modes);
@@ -214,7 +193,7 @@ pub(crate) fn read_secret(prompt: &str) -> Result<Option<String>> {
     impl rustyline::Helper for Stars {}
 
     // On a dumb terminal rustyline draws nothing itself, and the terminal would echo.
-    let _quiet = Unechoed::without(LocalModes::ECHO)?;
+    let _quiet = Unechoed::new(true)?;
     let config = rustyline::Config::builder().color_mode(rustyline::ColorMode::Forced).build();
     let mut editor = rustyline::Editor::<Stars, DefaultHistory>::with_config(config)?;
     editor.set_helper(Some(Stars));

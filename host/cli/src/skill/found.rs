@@ -8,6 +8,7 @@ use std::sync::OnceLock;
 use anyhow::{Result, ensure};
 use palisade_packages::Kind;
 use palisade_packages::skill::{self, Entry, Files};
+use palisade_platform::path::Canonical;
 use palisade_runtime::Manifest;
 use palisade_store::Digest;
 use serde::Serialize;
@@ -115,7 +116,7 @@ impl Findings {
                 format!("{} has too many folders, so not all its skills are found.", folder.display())
             }),
         );
-        let real = entries.first().and_then(|_| folder.canonicalize().ok());
+        let real = entries.first().and_then(|_| folder.canonical().ok());
         for entry in entries {
             let resolved =
                 real.as_ref().map_or_else(|| entry.resolve(), |real| entry.resolve_under(folder, real));

@@ -11,6 +11,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, anyhow, ensure};
 use palisade_packages::skill::{self, Files};
 use palisade_packages::{Kind, LEFT_OUT, SIGNATURE_FILE, Tree};
+use palisade_platform::path::Canonical;
 use palisade_store::Digest;
 use serde_json::{Value, json};
 
@@ -151,7 +152,7 @@ fn set(setting: &Setting, known: &Known, settings: &[String]) -> Result<()> {
 }
 
 fn pack(folder: &Path, output: Option<PathBuf>) -> Result<()> {
-    let folder = folder.canonicalize()?;
+    let folder = folder.canonical()?;
     let survey = skill::survey(&folder);
     let entry = survey
         .entries

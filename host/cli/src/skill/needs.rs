@@ -3,6 +3,7 @@
 use anyhow::{Context, Result, ensure};
 use palisade_packages::skill::{self, Skill};
 use palisade_runtime::Manifest;
+use palisade_words::t;
 
 use crate::plugin::print;
 use crate::wiring::{self, Setting};
@@ -18,20 +19,20 @@ pub(crate) fn offer_programs(setting: &Setting, manifest: &Manifest, asked: bool
     if programs.is_empty() {
         return Ok(());
     }
-    let lack = format!("{} needs {}, which this machine lacks.", manifest.name, programs.join(", "));
+    let (skill, programs) = (&manifest.name, programs.join(", "));
     let manager =
         MANAGERS.into_iter().find(|command| command.split(' ').next().is_some_and(skill::is_on_path));
-    let Some(manager) = manager else { return print(&lack) };
-    let sudo = (!manager.starts_with("brew") && !rustix::process::geteuid().is_root()).then_some("sudo");
+    let Some(manager) = manager else { return print(&t!("repl-skill-lacks", skill, programs)) };
+    let sudo = (!manager.starts_with("brew") && !palisade_platform::fs::is_root()).then_some("sudo");
     let words: Vec<_> = sudo.into_iter().chain(manager.split(' ')).chain(packages).collect();
     let command = words.join(" ");
-    print(&format!("{lack} This installs it:\n  {command}"))?;
+    print(&format!("{}\n  {command}", t!("repl-skill-lacks-install", skill, programs)))?;
 
     let forbids = |policy: &palisade_policy::Policy| {
         (!policy.allow.install_programs).then_some("allow.install_programs")
     };
     let offered = asked && setting.rulebook.rules()?.allow(|allow| allow.install_programs);
-    if offered && repl::confirm("Run that here, outside the sandbox?")? == Some(true) {
+    if offered && repl::confirm(&t!("repl-skill-run-install"))? == Some(true) {
         setting.rulebook.allow(&format!("running `{command}` for the skill {}", manifest.name), forbids)?;
         let status = palisade_secrets::unconfined(words[0], &wiring::root()?).args(&words[1..]).status();
         let status = status.with_context(|| format!("cannot run {}", words[0]))?;

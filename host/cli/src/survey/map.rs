@@ -1,7 +1,10 @@
 //! `palisade map`.
 
+use std::path::Path;
+
 use anyhow::{Result, anyhow};
 use clap::ValueEnum;
+use palisade_platform::path::{Canonical, slashed};
 use serde_json::{Value, json};
 
 use super::{Caller, parsed, print};
@@ -40,15 +43,15 @@ enum Kind {
 
 /// So that a path that a shell has completed works too.
 fn relative(caller: &Caller, path: String) -> Result<String> {
-    if !path.starts_with('/') {
-        return Ok(path);
+    let given = Path::new(&path);
+    if !given.has_root() {
+        return Ok(slashed(given).into_owned());
     }
-    let real = std::fs::canonicalize(&path).unwrap_or(path.clone().into());
+    let real = given.canonical().unwrap_or(given.to_owned());
     let inside = real.strip_prefix(caller.surroundings.workspace.root());
-    Ok(inside
-        .map_err(|_| usage(anyhow!("{path} is outside this folder; run the command there")))?
-        .to_string_lossy()
-        .into_owned())
+    let inside =
+        inside.map_err(|_| usage(anyhow!("{path} is outside this folder; run the command there")))?;
+    Ok(slashed(inside).into_owned())
 }
 
 async fn show(

@@ -11,6 +11,7 @@ use anyhow::{Context, Result, anyhow};
 use palisade_automation::{Inbox, Message};
 use palisade_drive::Choice;
 use palisade_git::Checkout;
+use palisade_platform::child::Apart;
 use palisade_policy::{Level, Policy, Profile};
 use palisade_queue::{Error, ErrorKind, Host, Queue, Setup, State, Task, Team, Terminal, Webhook};
 use palisade_runtime::{Site, Vault, Workspace, causes};
@@ -202,17 +203,11 @@ impl Host for Machine {
     }
 
     /// It has no flags and no extra policy, as each task brings its own.
-    #[allow(unsafe_code, reason = "only the new process can leave the terminal's session")]
     fn start_runner(&self, pipe: Option<File>) -> Result<(), Error> {
         let mut command = tokio::process::Command::new(&self.program);
-        command
-            .arg0("palisade")
-            .args(["task", "runner"])
-            .current_dir(&self.root)
-            .env_remove(Terminal::POLICY);
+        command.args(["task", "runner"]).current_dir(&self.root).env_remove(Terminal::POLICY);
         command.stdin(pipe.map_or_else(Stdio::null, Stdio::from)).stdout(Stdio::null()).stderr(Stdio::null());
-        // SAFETY: `setsid` is one system call, which is safe between fork and exec.
-        unsafe { command.pre_exec(|| Ok(rustix::process::setsid().map(drop)?)) };
+        command.as_std_mut().known_as("palisade").own_session();
         command.spawn().map(drop).context("cannot start the queue's runner").map_err(typed)
     }
 

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
+use palisade_platform::path::Canonical;
 use palisade_policy::{Host, Reach};
 use palisade_queue::{Login, Team, Webhook};
 use reqwest::Url;
@@ -120,7 +121,7 @@ impl Settings {
         };
         let mut name = self.name.as_deref().or(self.projects.is_empty().then_some("default"));
         for (folder, own) in &self.projects {
-            if path(folder)?.canonicalize().is_ok_and(|folder| root.starts_with(folder)) {
+            if path(folder)?.canonical().is_ok_and(|folder| root.starts_with(folder)) {
                 name = Some(own);
             }
         }

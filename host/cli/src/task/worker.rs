@@ -1,8 +1,5 @@
 //! The processes that run tasks: the embedded queue's runner, and `palisade worker`.
 
-use std::fs::File;
-use std::os::fd::AsFd;
-
 use anyhow::{Result, anyhow};
 use palisade_queue::{Queue, Runner, Setup};
 
@@ -46,8 +43,7 @@ fn runner(setting: &Setting, worker: Option<String>, takes_answers: bool) -> Res
 
 pub(super) async fn drain(setting: &Setting) -> Result<Status> {
     // Its input is the pipe that tasks' keys come by, which no program that it starts may get.
-    let _pipe = std::io::stdin().as_fd().try_clone_to_owned()?;
-    rustix::stdio::dup2_stdin(File::open("/dev/null")?)?;
+    let _pipe = palisade_platform::pipe::take_input()?;
     let (queue, stop) = (Queue::new(machine::setup(setting, &[], None)?), Signals::all()?.cancelling());
     runner(setting, None, true)?.drain(&queue, stop).await.map(|()| Status::Done).map_err(failure)
 }
@@ -64,8 +60,8 @@ pub(crate) async fn work(setting: Setting, Worker { name, slots, take_answers }:
     let setup = machine::setup(&setting, &[], Some(team))?;
     let queue = Queue::new(Setup { slots: slots.unwrap_or(setting.config.queue.slots).0, ..setup });
     let name = name.unwrap_or_else(|| {
-        let machine = std::fs::read_to_string("/proc/sys/kernel/hostname").unwrap_or("worker".to_owned());
-        format!("{}-{}", machine.trim(), std::process::id())
+        let machine = palisade_platform::places::machine_name().unwrap_or("worker".to_owned());
+        format!("{machine}-{}", std::process::id())
     });
     let (runner, stop) =
         (runner(&setting, Some(format!("{name:.80}")), take_answers)?, Signals::all()?.cancelling());

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
+use palisade_platform::path::Canonical;
 use palisade_secrets::{Lease, Program, leads_into, variable};
 use serde_json::{Value, json};
 
@@ -153,7 +154,7 @@ impl Kubeconfig {
         authority: Option<&str>,
     ) -> Result<Option<(Source, Option<String>)>, String> {
         if let Some(path) = user.text("tokenFile").map(|path| user.beside(&path)) {
-            let is_outside = !path.canonicalize().is_ok_and(|real| real.starts_with(&self.workspace));
+            let is_outside = !path.canonical().is_ok_and(|real| real.starts_with(&self.workspace));
             return match (leads_into(&self.workspace, &path), is_outside) {
                 (false, _) if !user.is_in_workspace => Ok(Some((Source::Leased(Lease::File(path)), None))),
                 (_, false) => Ok(Some((Source::Stored, Some(text_of(&path)?.trim().to_owned())))),
@@ -219,7 +220,7 @@ impl Profiles for Kubeconfig {
                 return Err(untrusted(&local.file, "says where a credential from another file goes"));
             }
             let mut keys =
-                user.text("client-key").map(|path| user.beside(&path).canonicalize()).into_iter().flatten();
+                user.text("client-key").map(|path| user.beside(&path).canonical()).into_iter().flatten();
             if user.is_in_workspace && keys.any(|real| !real.starts_with(&self.workspace)) {
                 return Err(untrusted(&user.file, "its client-key is no file there"));
             }

@@ -1,7 +1,5 @@
 //! Reads what git's `--numstat -z` prints.
 
-use std::ffi::OsStr;
-use std::os::unix::ffi::OsStrExt;
 use std::path::PathBuf;
 
 /// One file in a patch.
@@ -23,7 +21,7 @@ fn record<'a>(rest: &mut &'a [u8]) -> Option<&'a [u8]> {
 
 /// The files, and what follows an empty record. `None` if it is anything else.
 pub(super) fn parse(mut rest: &[u8]) -> Option<(Vec<Counted>, &[u8])> {
-    let path = |bytes| PathBuf::from(OsStr::from_bytes(bytes));
+    let path = |bytes| PathBuf::from(&*palisade_platform::path::from_bytes(bytes));
     let number = |bytes| str::from_utf8(bytes).ok()?.parse::<u64>().ok();
     let mut files = Vec::new();
     while !rest.is_empty() {

@@ -7,10 +7,10 @@ mod counts;
 
 use std::ffi::OsString;
 use std::io;
-use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use palisade_platform::path::Canonical;
 use palisade_policy::{Access, Confinement};
 use palisade_sandbox::{Bounds, Channel, Exit, Program, Sandbox, Streams};
 use tempfile::TempDir;
@@ -179,7 +179,7 @@ impl Checkout {
             Err(WorktreeError::NoCommit) => return Err(WorktreeError::NoBase(base.to_owned())),
             ran => ran?.1,
         };
-        let workspace = top.join(folder).canonicalize()?;
+        let workspace = top.join(folder).canonical()?;
         let mut lines = said.lines();
         let from = lines.next().filter(|line| is_object_id(line) && workspace == top.join(folder));
         let from = from.ok_or_else(|| WorktreeError::Git(format!("{} is a link in {base}", text(folder))))?;
@@ -216,8 +216,9 @@ impl Checkout {
 
     /// Merges a patch against `base` with those of its files that the user has, which are `present`.
     pub async fn merge(&self, base: &str, patch: &[u8], present: &[PathBuf]) -> Result<Merged> {
-        let present =
-            Vec::from_iter(present.iter().flat_map(|path| [path.as_os_str().as_bytes(), &[0]].concat()));
+        let present = Vec::from_iter(
+            present.iter().flat_map(|path| [path.as_os_str().as_encoded_bytes(), &[0]].concat()),
+        );
         let step =
             Step { words: vec!["merge".into()], files: &[patch, &present], id: base, ..Step::default() };
         Ok(Merged(self.run(step).await?.0))

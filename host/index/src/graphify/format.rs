@@ -1,10 +1,10 @@
 //! Reads Graphify's `graph.json`, which is NetworkX's node-link form, and the manifest beside it.
 
-use std::fs::{File, Metadata};
+use std::fs::File;
 use std::io::{self, Read};
-use std::os::unix::fs::OpenOptionsExt;
 use std::path::Path;
 
+use palisade_platform::fs::{Stat, Status, open_no_follow};
 use rustc_hash::FxHashMap;
 use serde::Deserialize;
 use serde_json::Value;
@@ -89,9 +89,9 @@ pub(super) struct Graph {
 }
 
 /// Neither a link nor a pipe is opened.
-pub(super) fn open(path: &Path) -> io::Result<(File, Metadata)> {
-    let file = File::options().read(true).custom_flags(libc::O_NOFOLLOW | libc::O_NONBLOCK).open(path)?;
-    let about = file.metadata()?;
+pub(super) fn open(path: &Path) -> io::Result<(File, Status)> {
+    let file = open_no_follow(path)?;
+    let about = file.status()?;
     if about.is_file() { Ok((file, about)) } else { Err(io::Error::other("it is not a plain file")) }
 }
 

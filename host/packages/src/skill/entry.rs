@@ -3,6 +3,7 @@
 use std::io::{self, Error, Read};
 use std::path::{Path, PathBuf};
 
+use palisade_platform::path::Canonical;
 use palisade_runtime::Manifest;
 
 use crate::{SIGNATURE_FILE, Tree};
@@ -55,10 +56,10 @@ impl Entry {
 
     /// Where its folder and its file really are. A link must lead to a Markdown file, and so to no secret.
     pub fn resolve(&self) -> io::Result<(Option<PathBuf>, PathBuf)> {
-        let folder = self.folder().map(Path::canonicalize).transpose()?;
+        let folder = self.folder().map(Path::canonical).transpose()?;
         let file = match folder.as_ref().zip(self.0.file_name()).filter(|_| !self.0.is_symlink()) {
             Some((folder, name)) => folder.join(name),
-            None => self.0.canonicalize()?,
+            None => self.0.canonical()?,
         };
         match file.extension().is_some_and(|kind| kind.eq_ignore_ascii_case("md")) {
             true => Ok((folder, file)),

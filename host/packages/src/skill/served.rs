@@ -6,6 +6,9 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, OnceLock};
 
+use palisade_platform::WINDOWS;
+use palisade_platform::path::slashed;
+use palisade_platform::program::{self, PATH_SEPARATOR};
 use palisade_policy::Grant;
 use palisade_runtime::{Code, Manifest, Outfit, Plugin, Provided, causes};
 use palisade_store::Digest;
@@ -68,7 +71,7 @@ fn explain(error: io::Error) -> String {
 /// Whether this machine has a program.
 pub fn is_on_path(program: &str) -> bool {
     std::env::split_paths(&std::env::var_os("PATH").unwrap_or_default())
-        .any(|folder| folder.join(program).is_file())
+        .any(|folder| program::at(folder.join(program)).is_some())
 }
 
 impl Skill {
@@ -186,10 +189,11 @@ impl Skill {
                 .try_for_each(|name| own.add(name.as_ref(), 0o755, PIP.as_bytes()))?;
             own.unpack(scratch)?;
             installed.iter().try_for_each(|(tree, folder)| tree.unpack(folder))?;
-            // For Node's `import`, which looks above the script and knows no NODE_PATH.
-            std::os::unix::fs::symlink(modules, &link)
+            // For Node's `import`, which looks above the script and knows no NODE_PATH. On Windows, most users
+            // may make no symlink.
+            if WINDOWS { std::fs::create_dir(&link) } else { palisade_platform::fs::symlink(modules, &link) }
         };
-        if !link.is_symlink() {
+        if !(link.is_symlink() || WINDOWS && link.is_dir()) {
             fill().map_err(explain)?;
         }
         Ok(installed.map(|(_, folder)| folder).or(self.live_folder().cloned()))
@@ -228,8 +232,10 @@ impl Outfit for Skill {
         let folder = self.lay_out(scratch, &modules)?;
         // Those last, so that nothing installed there stands in for one of the system's programs.
         let mut path = scratch.join("bin").into_os_string();
-        path.extend([":".into(), std::env::var_os("PATH").unwrap_or_default()]);
-        path.push(format!(":{}/bin:{}/bin", python.display(), node.display()));
+        path.extend([PATH_SEPARATOR.into(), std::env::var_os("PATH").unwrap_or_default()]);
+        for folder in [&python, &node] {
+            path.extend([PATH_SEPARATOR.into(), folder.join("bin").into_os_string()]);
+        }
         let mut variables = vec![
             ("PATH", path),
             ("PIP_TARGET", python.clone().into()),
@@ -268,7 +274,9 @@ impl Outfit for Skill {
         let walk = walk.filter_entry(|entry| !LITTER.iter().any(|name| entry.file_name() == *name));
         let files = walk.flatten().take(MAX_WALKED).filter(|entry| !entry.file_type().is_dir());
         Ok(files
-            .filter_map(|entry| Some(entry.path().strip_prefix(folder).ok()?.to_str()?.to_owned()))
+            .filter_map(|entry| {
+                Some(slashed(entry.path().strip_prefix(folder).ok()?.to_str()?.as_ref()).into_owned())
+            })
             .collect())
     }
 

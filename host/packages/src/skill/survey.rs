@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::io;
 use std::path::{Path, PathBuf};
 
+use palisade_platform::path::Canonical;
 use serde_json::Value;
 
 use super::Entry;
@@ -95,7 +96,7 @@ pub fn survey(top: &Path) -> Survey {
         let folder = source.as_str().and_then(|path| {
             [top, &base]
                 .into_iter()
-                .find_map(|base| base.join(path).canonicalize().ok().filter(|real| real.starts_with(top)))
+                .find_map(|base| base.join(path).canonical().ok().filter(|real| real.starts_with(top)))
         });
         let Some(folder) = folder else {
             let hosted = source["repo"].as_str().map(|repository| format!("https://github.com/{repository}"));

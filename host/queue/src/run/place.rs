@@ -1,11 +1,12 @@
 //! The folder of one attempt, and clearing away all that its session has stored.
 
-use std::fs::{self, File, Permissions};
+use std::fs::{self, File};
 use std::io::{self, Write};
-use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 
 use palisade_git::Checkout;
+use palisade_platform::fs::{MetadataExt, Stat, set_mode, truncate, try_lock};
+use palisade_platform::path::Canonical;
 use palisade_store::Project;
 
 use crate::record::{ID_DIGITS, is_hex};
@@ -32,7 +33,7 @@ fn folder(setup: &Setup) -> PathBuf {
 pub(crate) fn worktrees(setup: &Setup, checkout: &Checkout) -> Result<PathBuf> {
     let folder = folder(setup);
     palisade_store::create_folder(&folder)?;
-    let folder = folder.canonicalize().map_err(Error::io("open", &folder))?;
+    let folder = folder.canonical().map_err(Error::io("open", &folder))?;
     if folder.starts_with(&checkout.top) {
         return Err(ErrorKind::Invalid.because(format!(
             "tasks' worktrees would be in this repository, at {}; set PALISADE_HOME to a folder outside it",
@@ -59,7 +60,7 @@ pub fn remove_tree(path: &Path) -> Result<()> {
         let mut paths = vec![path.to_owned()];
         while let Some(path) = paths.pop() {
             if path.symlink_metadata()?.is_dir() {
-                fs::set_permissions(&path, Permissions::from_mode(0o700))?;
+                set_mode(&path, 0o700)?;
                 paths.extend(path.read_dir()?.flatten().map(|entry| entry.path()));
             }
         }
@@ -95,7 +96,7 @@ impl Place {
             .open(&name)
             .map_err(Error::io("open", &name))?;
         // Whoever held it last may have removed it.
-        let is_held = lock.try_lock().is_ok() && lock.metadata().is_ok_and(|file| file.nlink() > 0);
+        let is_held = try_lock(&lock).is_ok() && lock.status().is_ok_and(|file| file.nlink() > 0);
         Ok(is_held.then_some(Self { path, lock }))
     }
 
@@ -113,7 +114,7 @@ impl Place {
             remove_tree(&setup.data.join(Project::FOLDER).join(&name))?;
             remove_tree(&setup.cache.join("index").join(&name))?;
         }
-        self.lock.set_len(0).map_err(Error::io("write", &self.path))
+        truncate(&self.lock, &self.path.with_extension(LOCK), 0).map_err(Error::io("write", &self.path))
     }
 
     fn empty(&self, setup: &Setup) -> Result<()> {

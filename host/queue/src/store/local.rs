@@ -5,10 +5,11 @@
 use std::collections::BTreeMap;
 use std::fs::{self, File};
 use std::io::{self, Read, Seek, SeekFrom, Write};
-use std::os::unix::fs::{MetadataExt, OpenOptionsExt};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
+use palisade_platform::fs::{MetadataExt, OpenOptionsExt, Stat, Status};
+use palisade_platform::places;
 use palisade_store::{Format, Log, Project};
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
@@ -71,8 +72,7 @@ fn absent<T: Default>(found: io::Result<T>) -> io::Result<T> {
 
 /// A file or a folder, and its name in the folder above.
 fn sync(path: &Path) -> Result<()> {
-    let sync = |path| File::open(path)?.sync_all();
-    path.ancestors().take(2).try_for_each(sync).map_err(Error::io("sync", path))
+    path.ancestors().take(2).try_for_each(places::sync).map_err(Error::io("sync", path))
 }
 
 /// A power cut leaves all of the old or all of the new.
@@ -82,7 +82,7 @@ fn replace(path: &Path, content: &[u8]) -> Result<()> {
         let mut file = File::options().write(true).create(true).truncate(true).mode(0o600).open(&draft)?;
         file.write_all(content).and_then(|()| file.sync_all())?;
         fs::rename(&draft, path)?;
-        File::open(path.with_file_name("."))?.sync_all()
+        places::sync(&path.with_file_name("."))
     };
     write().map_err(Error::io("write", path))
 }
@@ -101,8 +101,8 @@ impl Local {
         let (mut seen, path) = (self.seen.lock().unwrap_or_else(PoisonError::into_inner), self.log());
         let held = lock_file(&self.setup.folder.project, "queue.lock")?;
         lock(&held).map_err(Error::io("lock", &path))?;
-        let inode = |found: io::Result<fs::Metadata>| found.ok().map(|found| found.ino());
-        if seen.file.as_ref().is_none_or(|file| inode(file.metadata()) != inode(path.metadata())) {
+        let inode = |found: io::Result<Status>| found.ok().map(|found| found.ino());
+        if seen.file.as_ref().is_none_or(|file| inode(file.status()) != inode(path.status())) {
             let file = absent(File::open(&path).map(Some)).map_err(Error::io("open", &path))?;
             *seen = Seen { file, ..Seen::default() };
         }

@@ -3,10 +3,10 @@
 use std::collections::{BTreeSet, VecDeque};
 use std::fs::File;
 use std::io::{BufRead, BufReader};
-use std::os::unix::fs::FileExt;
 use std::path::PathBuf;
 
 use palisade_drive::Kind;
+use palisade_platform::fs::FileExt;
 use palisade_store::{Contents, Format, Log};
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;

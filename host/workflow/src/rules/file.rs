@@ -1,10 +1,11 @@
 //! One rules file: whether it may be read, what it says, and when that holds.
 
 use std::fs::File;
-use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 
 use palisade_packages::skill::Front;
+use palisade_platform::fs::{MetadataExt, Stat};
+use palisade_platform::path::Canonical;
 use palisade_policy::protected;
 use palisade_runtime::Site;
 
@@ -48,7 +49,7 @@ fn open_in(site: &Site, real: &Path) -> Result<File, Unusable> {
     // Above the workspace, nobody has looked for secret files by their other names.
     if is_named_as_secret(real) {
         Err(Unusable::Secret)
-    } else if file.metadata()?.nlink() > 1 {
+    } else if file.status()?.nlink() > 1 {
         Err(Unusable::Other("it is outside the workspace, and has other hard links".to_owned()))
     } else {
         Ok(file)
@@ -62,7 +63,7 @@ fn is_named_as_secret(real: &Path) -> bool {
 impl Rule {
     /// One of the user's `own` can be a link to anywhere, such as their repository of dotfiles.
     pub(super) fn read(site: &Site, path: &Path, own: bool) -> Result<Self, Unusable> {
-        let real = path.canonicalize()?;
+        let real = path.canonical()?;
         if site.workspace.reserved().iter().any(|reserved| real.starts_with(reserved)) {
             return Err(Unusable::Other("it leads to Palisade's own files".to_owned()));
         }

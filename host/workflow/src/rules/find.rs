@@ -5,6 +5,7 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use palisade_platform::path::{Canonical, slashed};
 use palisade_runtime::Site;
 
 use super::file::{Rule, When};
@@ -86,7 +87,7 @@ impl Finder {
     fn gather(&mut self, path: PathBuf, bounds: Option<&Path>) -> Vec<PathBuf> {
         let (mut files, mut left, mut entered) = (Vec::new(), vec![(path, 0)], 0);
         while let Some((path, depth)) = left.pop().filter(|_| files.len() <= MAX_FILES) {
-            let is_within = |bounds| path.canonicalize().is_ok_and(|real| real.starts_with(bounds));
+            let is_within = |bounds| path.canonical().is_ok_and(|real| real.starts_with(bounds));
             if path.is_dir() && depth < MAX_DEPTH && entered < MAX_FILES && bounds.is_none_or(is_within) {
                 let inner = self.list(&path, |name| !name.starts_with('.') && !is_backup(name));
                 left.extend(inner.into_iter().rev().map(|path| (path, depth + 1)));
@@ -156,7 +157,7 @@ impl Finder {
     }
 
     fn enter(&mut self, place: &Place<'_>, files: Vec<PathBuf>, base: &Path, entries: &mut Vec<Entry>) {
-        let name_of = |path: &Path| path.strip_prefix(base).unwrap_or(path).display().to_string();
+        let name_of = |path: &Path| slashed(path.strip_prefix(base).unwrap_or(path)).into_owned();
         let folder =
             if place.own || base.starts_with(&place.folder) { String::new() } else { name_of(&place.folder) };
         let mut files: VecDeque<_> = files.into_iter().map(|path| (path, 0, String::new())).collect();
@@ -178,7 +179,7 @@ impl Finder {
                     for import in rule.imports.iter().take(MAX_FILES).rev().filter(|_| holds) {
                         let named = path.with_file_name(import);
                         files.push_front((
-                            named.canonicalize().unwrap_or(named),
+                            named.canonical().unwrap_or(named),
                             depth + 1,
                             entry.paths.clone(),
                         ));
@@ -213,7 +214,7 @@ impl Finder {
         if let Some(folder) = within.find(|part| DEPENDENCIES.contains(part)) {
             return skipped(format!("what is in {folder} is not the project's own"));
         }
-        let real = path.canonicalize()?;
+        let real = path.canonical()?;
         if let Some(file) = Ignores::naming(root, &[path, &real]) {
             return skipped(format!("{file} names it"));
         }

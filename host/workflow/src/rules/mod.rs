@@ -13,6 +13,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use futures_util::future::BoxFuture;
 use palisade_agent::{Advice, Aide, Desk, Planned};
 use palisade_model::Item;
+use palisade_platform::path::Canonical;
 use palisade_runtime::{Shown, Site, ToolResult};
 use serde::Deserialize;
 
@@ -248,5 +249,5 @@ impl Aide for Rules {
 }
 
 fn real(root: &Path, path: &str) -> Option<PathBuf> {
-    Some(root.join(path)).filter(|path| path.exists())?.canonicalize().ok()
+    Some(root.join(path)).filter(|path| path.exists())?.canonical().ok()
 }

@@ -2,8 +2,10 @@
 //! themselves, or rely on their client to.
 
 use std::collections::{BTreeMap, VecDeque};
-use std::os::unix::fs::MetadataExt;
 use std::path::Path;
+
+use palisade_platform::fs::{MetadataExt, link_status};
+use palisade_platform::path::slashed;
 
 /// A walk stops after so many entries.
 const MAX_ENTRIES: usize = 200_000;
@@ -33,8 +35,9 @@ impl Changes {
         // What cannot be read here, the server cannot read either.
         let entries = walk.build().take(MAX_ENTRIES).flatten().filter(|entry| wanted(entry.path()));
         let now = BTreeMap::from_iter(entries.filter_map(|entry| {
-            let (name, it) = (entry.path().strip_prefix(root).ok()?.to_str()?, entry.metadata().ok()?);
-            Some((name.to_owned(), (it.ino(), it.len(), it.ctime(), it.ctime_nsec())))
+            let (name, it) =
+                (entry.path().strip_prefix(root).ok()?.to_str()?, link_status(entry.path()).ok()?);
+            Some((slashed(name.as_ref()).into_owned(), (it.ino(), it.len(), it.ctime(), it.ctime_nsec())))
         }));
         if let Some(mut before) = self.stamps.take() {
             for (name, stamp) in &now {

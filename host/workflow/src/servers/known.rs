@@ -90,7 +90,7 @@ pub(super) fn configuration(name: &str, root: &Path) -> (Value, Value) {
     match name {
         "pyright" | "basedpyright" => {
             let python =
-                installed::virtualenv(root).map(|folder| folder.join("bin/python").display().to_string());
+                installed::virtualenv(root).map(|folder| installed::python_in(&folder).display().to_string());
             // Any `analysis` section turns this off, where it would be on without one.
             let analysis = json!({"autoSearchPaths": true});
             (Value::Null, json!({"python": {"pythonPath": python, "analysis": analysis}}))

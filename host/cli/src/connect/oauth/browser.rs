@@ -5,8 +5,8 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
 use palisade_mcp::Callback;
+use palisade_platform::terminal::{self, Modes};
 use reqwest::Url;
-use rustix::termios::{self, LocalModes, OptionalActions, Termios};
 
 use crate::connect::say;
 use crate::signals::Signals;
@@ -17,15 +17,12 @@ const PAUSE: Duration = Duration::from_millis(50);
 const MAX_LINE_BYTES: usize = 64 << 10;
 
 /// Keeps a pasted code off the screen. It has the terminal's earlier state, if there is a terminal.
-struct Hidden(Option<Termios>);
+struct Hidden(Option<Modes>);
 
 impl Hidden {
     fn begin() -> io::Result<Self> {
-        let hidden = Self(termios::tcgetattr(io::stdin()).ok());
-        if let Some(mut quiet) = hidden.0.clone() {
-            quiet.local_modes -= LocalModes::ECHO;
-            termios::tcsetattr(io::stdin(), OptionalActions::Now, &quiet)?;
-        }
+        let hidden = Self(Modes::current().ok());
+        hidden.0.clone().map(|modes| modes.unechoed().apply()).transpose()?;
         Ok(hidden)
     }
 }
@@ -33,8 +30,7 @@ impl Hidden {
 impl Drop for Hidden {
     fn drop(&mut self) {
         // Half a paste must not be left for the shell.
-        let restore = |before| termios::tcsetattr(io::stdin(), OptionalActions::Flush, before);
-        if let Some(Err(error)) = self.0.as_ref().map(restore) {
+        if let Some(Err(error)) = self.0.as_ref().map(Modes::apply_afresh) {
             tracing::warn!("the terminal's echo stays off: {error}");
         }
     }
@@ -52,7 +48,7 @@ async fn line() -> Result<String> {
         while !input::arrives_within(Duration::ZERO)? {
             tokio::time::sleep(PAUSE).await;
         }
-        match rustix::io::retry_on_intr(|| rustix::io::read(io::stdin(), &mut byte[..]))? {
+        match terminal::read(&mut byte)? {
             0 if line.is_empty() => std::future::pending().await,
             0 => break,
             _ => line.extend(byte),

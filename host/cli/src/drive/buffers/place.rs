@@ -1,13 +1,13 @@
 //! A file that an editor can have a buffer for.
 
 use std::collections::BTreeMap;
-use std::os::unix::fs::MetadataExt;
 use std::path::PathBuf;
 use std::sync::{Arc, MutexGuard, PoisonError};
 use std::time::{Duration, SystemTime};
 
 use anyhow::Result;
 use palisade_agent::Desk;
+use palisade_platform::fs::{MetadataExt, Stat};
 use palisade_runtime::Site;
 
 use crate::drive::changes;
@@ -34,7 +34,7 @@ impl Place {
     /// Its text, and when that changed. A file that is not UTF-8 cannot be compared with a buffer.
     pub(super) fn read(&self) -> Result<(String, SystemTime)> {
         let file = self.site.workspace.open_path(&self.name)?;
-        let found = file.metadata()?;
+        let found = file.status()?;
         let changed = Duration::new(found.ctime().try_into()?, found.ctime_nsec().try_into()?);
         Ok((changes::text(file, MAX_BYTES)?, SystemTime::UNIX_EPOCH + changed))
     }

@@ -6,10 +6,10 @@ mod places;
 mod toml;
 
 use std::io::{ErrorKind, Write};
-use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, ensure};
+use palisade_platform::fs::{MetadataExt, Stat, keep_owner, set_file_mode};
 
 use self::places::{Client, Places};
 use super::serve::Reach;
@@ -130,14 +130,15 @@ impl Edit {
     fn write(&self, new_mode: u32) -> Result<()> {
         let folder = self.real.parent().context("it is in no folder")?;
         std::fs::create_dir_all(folder)?;
-        let old = self.real.metadata().ok();
+        let old = self.real.status().ok();
         ensure!(old.as_ref().is_none_or(|old| !old.permissions().readonly()), "it is read-only");
         let mut file = tempfile::NamedTempFile::new_in(folder)?;
         file.write_all(self.after.as_bytes())?;
         if let Some(old) = &old {
-            std::os::unix::fs::fchown(&file, Some(old.uid()), Some(old.gid()))?;
+            keep_owner(file.as_file(), old.uid(), old.gid())?;
+            ensure!(file.as_file().status()?.uid() == old.uid(), "it belongs to another user");
         }
-        file.as_file().set_permissions(PermissionsExt::from_mode(old.map_or(new_mode, |old| old.mode())))?;
+        set_file_mode(file.as_file(), old.map_or(new_mode, |old| old.mode()))?;
         file.as_file().sync_all()?;
         ensure!(read(&self.real)? == self.before, "another program has just changed it; run this again");
         file.persist(&self.real)?;

@@ -4,6 +4,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
+use palisade_platform::path::Canonical;
 use palisade_secrets::variable;
 
 const MAX_LINKS: usize = 40;
@@ -57,10 +58,7 @@ impl Client {
                 bail!("Claude Desktop reads no project's files; leave out --project")
             }
             (Self::ClaudeDesktop, None) => {
-                let base = match cfg!(target_os = "macos") {
-                    true => home()?.join("Library/Application Support"),
-                    false => folder("XDG_CONFIG_HOME", ".config")?,
-                };
+                let base = palisade_platform::places::app_settings().map_or_else(home, Ok)?;
                 (base.join("Claude/claude_desktop_config.json"), Vec::new())
             }
         };
@@ -77,20 +75,18 @@ fn agents_files(folder: &Path) -> Vec<PathBuf> {
 
 /// This program, by its name on `PATH` if that is the same: a package manager's link outlasts an upgrade.
 pub(super) fn program() -> Result<PathBuf> {
-    let own =
-        std::env::current_exe().and_then(|own| own.canonicalize()).context("cannot find this program")?;
+    let own = std::env::current_exe().and_then(|own| own.canonical()).context("cannot find this program")?;
     let folders = std::env::var_os("PATH").unwrap_or_default();
-    let mut named = std::env::split_paths(&folders).map(|folder| folder.join(super::NAME));
-    Ok(named
-        .find(|path| path.is_absolute() && path.canonicalize().is_ok_and(|real| real == own))
-        .unwrap_or(own))
+    let mut named = std::env::split_paths(&folders)
+        .map(|folder| folder.join(super::NAME).with_extension(std::env::consts::EXE_EXTENSION));
+    Ok(named.find(|path| path.is_absolute() && path.canonical().is_ok_and(|real| real == own)).unwrap_or(own))
 }
 
 /// Where a path leads, even if nothing is there yet.
 pub(super) fn followed(path: &Path) -> io::Result<PathBuf> {
     let mut path = std::path::absolute(path)?;
     for _ in 0..MAX_LINKS {
-        match (path.canonicalize(), path.parent(), path.file_name()) {
+        match (path.canonical(), path.parent(), path.file_name()) {
             (Err(error), Some(folder), Some(name)) if error.kind() == io::ErrorKind::NotFound => {
                 let Ok(target) = path.read_link() else { return Ok(followed(folder)?.join(name)) };
                 path = folder.join(target);

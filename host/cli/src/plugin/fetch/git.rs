@@ -9,6 +9,7 @@ use std::time::Duration;
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use base64::Engine;
 use palisade_packages::Git;
+use palisade_platform::path::Canonical;
 use palisade_policy::{Access, Confinement, Host, Reach, Rules};
 use palisade_sandbox::{
     Bounds, Channel, Destination, Exit, Judge, Process, Program, Proxy, Sandbox, Streams, Upstream,
@@ -71,7 +72,7 @@ pub(super) async fn check_out(setting: &Setting, place: &Git) -> Result<(Option<
     let host = (address.scheme() != "file").then(|| permit(setting, address)).transpose()?;
     let held = tempfile::tempdir()?;
     let name = Path::new(address.path()).file_stem().unwrap_or("repository".as_ref());
-    let folder = held.path().canonicalize()?.join(name);
+    let folder = held.path().canonical()?.join(name);
     std::fs::create_dir(&folder)?;
     let checkout = Checkout { setting, sandbox: setting.sandbox(), place, host, folder: &folder };
     let fetch = async {
@@ -89,7 +90,7 @@ pub(super) async fn check_out(setting: &Setting, place: &Git) -> Result<(Option<
     };
     signals.end_process();
     let commit = said.map_err(|said| anyhow!("git: {said}"))?;
-    let real = folder.join(path).canonicalize().ok().filter(|real| real.starts_with(&folder));
+    let real = folder.join(path).canonical().ok().filter(|real| real.starts_with(&folder));
     let path = real.with_context(|| format!("the repository has no {path}"))?;
     Ok((Some(commit), Content::Disk { path, bounds: folder.clone(), held: Some(held) }))
 }
@@ -111,7 +112,7 @@ impl Checkout<'_> {
         let mut open = palisade_sandbox::system_paths(self.folder);
         open.extend([group.temp.clone(), self.folder.to_owned()].map(|path| (path, Access::Write)));
         if address.scheme() == "file" {
-            let path = address.to_file_path().ok().and_then(|path| path.canonicalize().ok());
+            let path = address.to_file_path().ok().and_then(|path| path.canonical().ok());
             open.push((path.context("there is no such repository")?, Access::Read));
         }
         let web = self.host.clone().filter(|_| !over_ssh);
