@@ -6,6 +6,7 @@ use std::sync::Arc;
 use anyhow::{Result, anyhow, bail, ensure};
 use palisade_policy::Capability;
 use palisade_runtime::{Outcome, Resolved, Tool, Toolbox};
+use palisade_words::t;
 use serde_json::{Value, json};
 
 use crate::status::{Status, refusal, usage};
@@ -112,7 +113,8 @@ async fn pick(trackers: &[String], call: &impl Caller) -> Result<Option<String>>
             .then(|| "No open ticket is assigned to you. You can name any by its key.".to_owned()),
     );
     while asks && !lines.is_empty() {
-        let Some(answer) = repl::read_line("Start which? ")?.filter(|answer| !answer.trim().is_empty())
+        let Some(answer) =
+            repl::read_line(&(t!("repl-ticket-ask") + " "))?.filter(|answer| !answer.trim().is_empty())
         else {
             break;
         };

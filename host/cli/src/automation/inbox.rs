@@ -4,8 +4,8 @@ use std::io::{self, Write};
 
 use anyhow::{Result, anyhow};
 use palisade_automation::{Inbox, Item};
+use palisade_words::t;
 
-use super::facts::counted;
 use super::{local, prompt};
 use crate::draw;
 use crate::status::{Status, usage};
@@ -62,24 +62,28 @@ pub(crate) async fn unread(setting: &Setting) -> Option<String> {
     prompt::collect_all(setting).await;
     match setting.project().and_then(|project| Ok(Inbox::of(&project).unread()?)) {
         Ok(0) => None,
-        Ok(count) => Some(format!("The inbox has {}. /inbox lists them.", counted(count, "unread result"))),
+        Ok(count) => Some(t!("listing-inbox-unread", count)),
         Err(error) => Some(format!("{error:#}")),
     }
 }
 
 fn heading(Item { time, message, .. }: &Item) -> String {
-    let failed = if message.failed { " (failed)" } else { "" };
-    format!("{}  {}{failed}: {}", local(*time), message.source, message.title)
+    let source = if message.failed {
+        t!("listing-inbox-failed", source = message.source)
+    } else {
+        message.source.clone()
+    };
+    format!("{}  {source}: {}", local(*time), message.title)
 }
 
 fn find<'a>(items: &'a [Item], wanted: &str) -> Result<&'a Item> {
     let numbered = wanted.parse::<usize>().ok().and_then(|number| items.get(number.checked_sub(1)?));
     numbered.or_else(|| items.iter().find(|item| item.name == wanted)).ok_or_else(|| {
-        usage(anyhow!(
-            "the inbox has {}, and none is {:?}; give a number from its list",
-            counted(items.len(), "item"),
-            format!("{wanted:.80}")
-        ))
+        usage(anyhow!(t!(
+            "listing-inbox-unknown",
+            count = items.len(),
+            wanted = format!("{:?}", format!("{wanted:.80}"))
+        )))
     })
 }
 
@@ -98,7 +102,7 @@ pub(crate) async fn obey(setting: &Setting, verb: Verb, hint: &str) -> Result<St
             ))?);
         }
         Verb::List { .. } if items.is_empty() => {
-            "The inbox is empty. `palisade automation list` shows what can fill it.".to_owned()
+            t!("listing-inbox-empty")
         }
         Verb::List { unread, .. } => {
             let listed = items.iter().zip(1..).filter(|(item, _)| !(unread && item.read));
@@ -106,7 +110,7 @@ pub(crate) async fn obey(setting: &Setting, verb: Verb, hint: &str) -> Result<St
                 format!("{number:3} {} {}\n", if item.read { ' ' } else { '*' }, heading(item))
             };
             let lines = String::from_iter(listed.map(line));
-            format!("{}{hint}", if lines.is_empty() { "Nothing is unread. " } else { &lines })
+            if lines.is_empty() { t!("listing-inbox-all-read-hint", hint) } else { lines + hint }
         }
         Verb::Show { item, json } => {
             let shown = match &item {
@@ -119,7 +123,7 @@ pub(crate) async fn obey(setting: &Setting, verb: Verb, hint: &str) -> Result<St
             match (json, &shown[..]) {
                 (true, [only]) if item.is_some() => return Ok(serde_json::to_string(only)?),
                 (true, all) => return Ok(serde_json::to_string(all)?),
-                (false, []) => "Nothing is unread.".to_owned(),
+                (false, []) => t!("listing-inbox-all-read"),
                 (false, all) => Vec::from_iter(all.iter().map(whole)).join("\n\n\n"),
             }
         }
@@ -129,7 +133,7 @@ pub(crate) async fn obey(setting: &Setting, verb: Verb, hint: &str) -> Result<St
         }
         Verb::Clear => {
             let count = inbox.expire(jiff::Timestamp::MAX)?;
-            format!("Removed {}. Those that are unread stay.", counted(count, "item"))
+            t!("listing-inbox-cleared", count)
         }
     };
     Ok(draw::clean(&text))

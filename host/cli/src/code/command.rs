@@ -8,6 +8,7 @@ use std::time::Instant;
 use anyhow::{Context, Result, anyhow};
 use palisade_index::protocol::{Grapher, Query};
 use palisade_runtime::{Error, ErrorKind, Note, Observer, Surroundings};
+use palisade_words::{decimal, retold, t};
 use serde::Serialize;
 
 use super::Keeper;
@@ -83,7 +84,7 @@ async fn summary(surroundings: &Arc<Surroundings>, observer: &Observer) -> Resul
 }
 
 fn describe(Summary { files, symbols, parsed, seconds, languages, flaws, embedded }: &Summary) -> String {
-    let mut text = format!("Files: {files}. Symbols: {symbols}. Parsed now: {parsed}, in {seconds:.2} s.\n");
+    let mut text = t!("listing-index", files, symbols, parsed, seconds = decimal(*seconds, 2)) + "\n";
     let mut languages = Vec::from_iter(languages);
     languages.sort_by_key(|&(_, files)| std::cmp::Reverse(files));
     if !languages.is_empty() {
@@ -92,10 +93,11 @@ fn describe(Summary { files, symbols, parsed, seconds, languages, flaws, embedde
     }
     for (flaw, paths) in flaws {
         let more = paths.len().saturating_sub(EXAMPLES);
-        let rest = if more > 0 { format!(" and {more} more") } else { String::new() };
-        text += &format!("{flaw}: {}{rest}\n", paths[..paths.len() - more].join(", "));
+        let (flaw, paths) = (retold(flaw), paths[..paths.len() - more].join(", "));
+        let paths = if more > 0 { t!("listing-and-more", names = paths, count = more) } else { paths };
+        text += &format!("{flaw}: {paths}\n");
     }
-    text.extend(embedded.map(|(done, total)| format!("Embedded: {done} of {total} files.\n")));
+    text.extend(embedded.map(|(done, total)| t!("listing-index-embedded", done, total) + "\n"));
     draw::clean(&text)
 }
 
@@ -144,8 +146,8 @@ pub(crate) async fn show(surroundings: &Arc<Surroundings>) -> Result<()> {
     let text = match tokio::time::timeout(WAIT, summary(surroundings, &observer)).await {
         Ok(summary) => describe(&summary?),
         Err(_) => match Keeper::of(surroundings).and_then(|keeper| keeper.progress()) {
-            Some((done, total)) => format!("Indexing in the background: {done} of {total} files.\n"),
-            None => "Indexing in the background.\n".to_owned(),
+            Some((done, total)) => t!("listing-index-progress", done, total) + "\n",
+            None => t!("listing-index-busy") + "\n",
         },
     };
     Ok(io::stdout().write_all(text.as_bytes())?)

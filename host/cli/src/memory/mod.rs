@@ -12,6 +12,7 @@ use palisade_notes::{Kind, Notes};
 use palisade_policy::Profile;
 use palisade_runtime::{Note, Observer, Outcome, Runtime, Scope, Surroundings, ToolResult, Toolbox};
 use palisade_store::{Project, SessionId};
+use palisade_words::t;
 use serde_json::{Value, json};
 use tokio_util::sync::CancellationToken;
 
@@ -166,7 +167,7 @@ impl Means<'_> {
         if said.contains("shared/") {
             self.refresh(&caller).await;
         }
-        Ok(said)
+        Ok(worded(said))
     }
 
     fn folders(&self) -> Folders {
@@ -185,6 +186,20 @@ impl Means<'_> {
                 )]),
             }
         }
+    }
+}
+
+/// What the plugin, which writes for the model, says of a change.
+fn worded(said: String) -> String {
+    match said.strip_suffix('.').and_then(|sentence| sentence.split_once(' ')) {
+        Some(("Saved", note)) => t!("listing-note-saved", note),
+        Some(("Updated", note)) => t!("listing-note-updated", note),
+        Some(("Deleted", note)) => t!("listing-note-deleted", note),
+        Some(("Moved", both)) if let Some((old, new)) = both.split_once(" to ") => {
+            t!("listing-note-moved", old, new)
+        }
+        Some((note, "says that already")) => t!("listing-note-known", note),
+        _ => said,
     }
 }
 

@@ -2,6 +2,7 @@
 
 use palisade_memory::Folders;
 use palisade_notes::{Note, Notes};
+use palisade_words::t;
 use serde_json::{Value, json};
 
 use super::Listing;
@@ -24,7 +25,7 @@ impl Listing {
 
     pub(super) fn all(&self, all: &Notes, folders: &Folders) -> String {
         let notes = all.notes.iter().filter(|note| self.wants(note)).map(|note| (note, None));
-        self.table(notes.collect(), folders, "There are no notes. `memory add TEXT` saves one.")
+        self.table(notes.collect(), folders, &t!("listing-notes-none"))
     }
 
     pub(super) fn found(&self, all: &Notes, query: &str, folders: &Folders) -> String {
@@ -32,7 +33,7 @@ impl Listing {
         self.table(
             hits.take(MAX_FOUND).map(|hit| (hit.note, Some(hit.score))).collect(),
             folders,
-            "No note matches.",
+            &t!("listing-notes-no-match"),
         )
     }
 

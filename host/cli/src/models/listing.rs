@@ -5,9 +5,11 @@ use std::sync::Arc;
 
 use anyhow::Result;
 use palisade_model::{Cast, Client, Cooldown, Health, Neighbours, Price, now};
+use palisade_words::{decimal, retold, t};
 use serde_json::{Value, json};
 
 use super::{Directory, Wanted};
+use crate::draw;
 
 /// Each model once, with what it is used for.
 #[derive(Default)]
@@ -104,10 +106,13 @@ impl Listing {
         let cells = |(index, (client, uses)): (usize, &(Arc<Client>, Vec<_>))| {
             let health = match self.health(client) {
                 (health, Some(Cooldown { cause, until, .. })) => {
-                    let state = if health == Health::Cooling { "cooling" } else { "probing" };
-                    format!("{state} after {cause}, {} s left", until.saturating_sub(now()))
+                    let (cause, seconds) = (retold(&cause.to_string()), until.saturating_sub(now()));
+                    match health {
+                        Health::Cooling => t!("listing-model-cooling", cause, seconds),
+                        _ => t!("listing-model-probing", cause, seconds),
+                    }
                 }
-                (_, None) => "ready".to_owned(),
+                (_, None) => t!("listing-model-ready"),
             };
             [
                 if numbered { format!("{:2}. {}", index + 1, client.name) } else { client.name.clone() },
@@ -119,26 +124,26 @@ impl Listing {
             ]
         };
         let head = [
-            if numbered { "    MODEL" } else { "MODEL" },
-            "USED AS",
-            "WINDOW",
-            "CALLS",
-            "$/M IN, OUT",
-            "HEALTH",
+            format!("{}{}", if numbered { "    " } else { "" }, t!("listing-model-name")),
+            t!("listing-model-use"),
+            t!("listing-model-window"),
+            t!("listing-model-calls"),
+            t!("listing-model-price"),
+            t!("listing-model-health"),
         ];
         let lines: Vec<_> =
-            [head.map(str::to_owned)].into_iter().chain(self.rows.iter().enumerate().map(cells)).collect();
-        let width = |column: usize| lines.iter().map(|line| line[column].chars().count()).max().unwrap_or(0);
+            [head.clone()].into_iter().chain(self.rows.iter().enumerate().map(cells)).collect();
+        let width = |column: usize| lines.iter().map(|line| draw::width(&line[column])).max().unwrap_or(0);
         let widths: Vec<_> = (0..head.len()).map(width).collect();
         let padded = lines.iter().map(|line| {
             let cells: Vec<_> =
-                line.iter().zip(&widths).map(|(cell, width)| format!("{cell:width$}")).collect();
+                line.iter().zip(&widths).map(|(cell, width)| draw::padded(cell, *width)).collect();
             cells.join("  ").trim_end().to_owned()
         });
         let warnings = self
             .rows
             .iter()
-            .filter_map(|(client, _)| Some(format!("{}: {}", client.name, client.warning()?)));
+            .filter_map(|(client, _)| Some(format!("{}: {}", client.name, retold(&client.warning()?))));
         padded.chain(warnings).collect::<Vec<_>>().join("\n")
     }
 }
@@ -147,7 +152,9 @@ impl Listing {
 pub(crate) fn price(price: Option<&Price>) -> String {
     match price {
         None => "?".to_owned(),
-        Some(price) if price.blended() == 0.0 => "free".to_owned(),
-        Some(price) => format!("{:.2}, {:.2}", price.input.0, price.output.0),
+        Some(price) if price.blended() == 0.0 => t!("listing-model-free"),
+        Some(price) => {
+            t!("listing-model-prices", input = decimal(price.input.0, 2), output = decimal(price.output.0, 2))
+        }
     }
 }

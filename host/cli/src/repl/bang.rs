@@ -1,14 +1,15 @@
 //! `!command`: the user's own, in their shell and on their terminal, outside the fence.
 
 use std::io::{self, Write};
-use std::os::unix::process::ExitStatusExt;
 use std::process::{self, Child, ExitStatus};
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 use palisade_agent::Command;
-use palisade_secrets::variable;
-use rustix::event::{PollFd, PollFlags, Timespec};
+use palisade_platform::child::fatal_signal;
+use palisade_platform::pipe::read_within;
+use palisade_platform::program::in_users_shell;
+use palisade_words::t;
 
 use super::terminal::{self, say};
 use super::{Repl, confirm};
@@ -28,53 +29,48 @@ pub(super) fn parse(line: &str) -> Option<(&str, bool)> {
 }
 
 /// What Enter would do.
-pub(super) fn note(line: &str) -> Option<&'static str> {
+pub(super) fn note(line: &str) -> Option<String> {
     parse(line).map(|(_, shared)| match shared {
-        true => "  Runs unconfined. The model gets its output.",
-        false => "  Runs unconfined. With !! the model gets its output.",
+        true => t!("repl-bang-note-shared"),
+        false => t!("repl-bang-note"),
     })
 }
 
 impl Repl {
     /// Returns whether it has run.
     pub(super) fn run_own(&mut self, command: &str, shared: bool) -> Result<bool> {
-        ensure!(
-            !command.is_empty(),
-            "Name a command, as in: !git status. With !! the model gets its output."
-        );
+        ensure!(!command.is_empty(), t!("repl-bang-name"));
         let lines = command.lines().count();
-        if lines > 1 && confirm(&format!("Run these {lines} lines in your shell, unconfined?"))? != Some(true)
-        {
+        if lines > 1 && confirm(&t!("repl-bang-ask", count = lines))? != Some(true) {
             return Ok(false);
         }
-        let shell = variable("SHELL").unwrap_or("/bin/sh".to_owned());
-        let (status, output) = terminal::lend(|| run(&shell, command, shared))?
-            .with_context(|| format!("cannot run your shell, {shell}"))?;
-        let ending = match (status.code(), status.signal()) {
-            (Some(code), _) => format!("exit status {code}"),
-            (None, signal) => format!("signal {}", signal.unwrap_or_default()),
+        let process = in_users_shell(command)?;
+        let shell = process.get_program().display().to_string();
+        let (status, output) =
+            terminal::lend(|| run(process, shared))?.with_context(|| t!("repl-bang-no-shell", shell))?;
+        let (ending, said) = match (status.code(), fatal_signal(status).unwrap_or_default()) {
+            (Some(code), _) => (format!("exit status {code}"), t!("repl-bang-status", code)),
+            (None, signal) => (format!("signal {signal}"), t!("repl-bang-signal", signal)),
         };
         if !status.success() {
-            say(WARNING, &format!("It ended with {ending}."))?;
+            say(WARNING, &said)?;
             self.ahead.give_back([]);
         }
         if matches!(command.split_whitespace().collect::<Vec<_>>()[..], ["cd"] | ["cd", _]) {
-            say(DIM, "Each command starts in the workspace. /folder adds another folder to it.")?;
+            say(DIM, &t!("repl-bang-cd"))?;
         }
         if shared {
             let output = output.text(|text| self.parts.surroundings.scrub_output(text));
             let command = self.parts.surroundings.scrub_output(command);
             let note = format!("The user ran `{command}`, which ended with {ending}. Its output:\n{output}");
             self.agent.send(Command::Tell(note));
-            say(DIM, "Its output goes with your next message.")?;
+            say(DIM, &t!("repl-bang-shared"))?;
         }
         Ok(true)
     }
 }
 
-fn run(shell: &str, command: &str, shared: bool) -> Result<(ExitStatus, Output)> {
-    let mut process = process::Command::new(shell);
-    process.args(["-c", command]);
+fn run(mut process: process::Command, shared: bool) -> Result<(ExitStatus, Output)> {
     if !shared {
         return Ok((process.status()?, Output::default()));
     }
@@ -86,20 +82,16 @@ fn run(shell: &str, command: &str, shared: bool) -> Result<(ExitStatus, Output)>
 }
 
 /// Shows the output as it comes, until the shell ends: a process that it leaves can keep the pipe open.
-fn copy(pipe: io::PipeReader, child: &mut Child) -> Result<Output> {
+fn copy(mut pipe: io::PipeReader, child: &mut Child) -> Result<Output> {
     let (mut output, mut buffer, mut since_exit) = (Output::default(), [0; 8192], 0);
     while since_exit < PIPE_BYTES {
         let has_ended = child.try_wait()?.is_some();
-        let wait = Timespec::try_from(if has_ended { Duration::ZERO } else { EXIT_CHECK })?;
-        let poll = || rustix::event::poll(&mut [PollFd::new(&pipe, PollFlags::IN)], Some(&wait));
-        let read = match rustix::io::retry_on_intr(poll)? {
-            0 if !has_ended => continue,
-            0 => break,
-            _ => rustix::io::read(&pipe, &mut buffer)?,
+        let wait = if has_ended { Duration::ZERO } else { EXIT_CHECK };
+        let read = match read_within(&mut pipe, &mut buffer, wait)? {
+            None if !has_ended => continue,
+            None | Some(0) => break,
+            Some(read) => read,
         };
-        if read == 0 {
-            break;
-        }
         since_exit += if has_ended { read } else { 0 };
         output.add(&buffer[..read]);
         io::stdout().write_all(&buffer[..read]).and_then(|()| io::stdout().flush())?;

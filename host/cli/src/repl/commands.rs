@@ -1,11 +1,20 @@
-//! Reads the table of commands, for `/help` and for completion.
+//! The one table of commands, for `/help` and for completion.
 //!
-//! A line of it is a usage, two spaces or more, and what it does. In a usage, words in lower case
-//! complete as they are, and `FILE`, `PATH` and `SESSION` complete to such things.
+//! A row is a usage, which is the same in every language, and what it does. In a usage, words in
+//! lower case complete as they are, and `FILE`, `PATH` and `SESSION` complete to such things.
 
-use super::HELP;
+use std::collections::BTreeSet;
+
+use palisade_words::t;
+
+use super::clipped;
+use crate::draw::{self, padded};
+use crate::wiring::Setting;
+use crate::workflow::bundled;
 
 const USAGE_COLUMNS: usize = 18;
+const SKILL_COLUMNS: usize = 32;
+const SUMMARY_COLUMNS: usize = 80;
 
 /// What can follow a slash.
 #[derive(Clone, Debug, PartialEq)]
@@ -22,40 +31,94 @@ impl Verb {
     }
 }
 
-fn rows() -> impl Iterator<Item = (&'static str, &'static str)> {
-    HELP.lines().map(|line| line.split_once("  ").map_or((line, ""), |(usage, about)| (usage, about.trim())))
+fn rows() -> Vec<(&'static str, String)> {
+    vec![
+        ("/mode [agent|ask|plan]", t!("help-mode")),
+        ("/ask [QUESTION]", t!("help-ask")),
+        ("/plan [TASK]", t!("help-plan")),
+        ("/goal [COMMAND|off]", t!("help-goal")),
+        ("/verify [COMMAND|off]", t!("help-verify")),
+        ("/diff [session]", t!("help-diff")),
+        ("/undo [redo]", t!("help-undo")),
+        ("/rewind [TURN]", t!("help-rewind")),
+        ("/agents", t!("help-agents")),
+        ("/model [NAME]", t!("help-model")),
+        ("/new", t!("help-new")),
+        ("/sessions", t!("help-sessions")),
+        ("/resume SESSION", t!("help-resume")),
+        ("/rename NAME", t!("help-rename")),
+        ("/fork [NAME]", t!("help-fork")),
+        ("/export FILE", t!("help-export")),
+        ("/compact", t!("help-compact")),
+        ("/context", t!("help-context")),
+        ("/index", t!("help-index")),
+        ("/image FILE", t!("help-image")),
+        ("/voice [FILE]", t!("help-voice")),
+        ("/review [RANGE|FILE]", t!("help-review")),
+        ("/review [mode|off|each|set]", t!("help-review-mode")),
+        ("/folder [remove] [PATH]", t!("help-folder")),
+        ("/jobs [stop] [NAME]", t!("help-jobs")),
+        ("/tasks [all|add|done|remove] [WORDS]", t!("help-tasks")),
+        ("/queue [add|show|cancel|continue|apply|approve|deny] [ID]", t!("help-queue")),
+        ("/inbox [all|clear] [NUMBER]", t!("help-inbox")),
+        ("/memory [search|show|add|update|remove|sync] [WORDS]", t!("help-memory")),
+        ("/read [fresh|clear] [ADDRESS]", t!("help-read")),
+        ("/ticket [KEY]", t!("help-ticket")),
+        ("/profile [restricted|standard|trusted]", t!("help-profile")),
+        ("/rules", t!("help-rules")),
+        ("/init [WISHES]", t!("help-init")),
+        ("/SKILL [WORDS]", t!("help-skill")),
+        ("/skills", t!("help-skills")),
+        ("/editor [WORDS]", t!("help-editor")),
+        ("/keymap [emacs|vi]", t!("help-keymap")),
+        ("/language [CODE]", t!("help-language")),
+        ("/help", t!("help-help")),
+        ("/exit, /quit", t!("help-exit")),
+        ("@FILE[:10-40]", t!("help-attach")),
+        ("!COMMAND", t!("help-bang")),
+        ("Tab", t!("help-tab")),
+        ("Alt-Enter", t!("help-new-line")),
+        ("Up, Ctrl-R", t!("help-recall")),
+        ("Enter, Tab", t!("help-steer")),
+        ("Ctrl-C, Esc", t!("help-stop")),
+    ]
 }
 
 /// Palisade's own.
 pub(super) fn verbs() -> impl Iterator<Item = Verb> {
-    let forms = rows().flat_map(|(usage, about)| usage.split(", ").map(move |form| (form, about)));
+    let forms = rows()
+        .into_iter()
+        .flat_map(|(usage, about)| usage.split(", ").map(move |form| (form, about.clone())));
     forms.filter_map(|(form, about)| {
         let (name, arguments) = form.split_once(' ').unwrap_or((form, ""));
         let is_literal = name.strip_prefix('/')?.starts_with(char::is_lowercase);
-        is_literal.then(|| Verb {
-            name: name.to_owned(),
-            arguments: arguments.to_owned(),
-            about: about.to_owned(),
-        })
+        is_literal.then(|| Verb { name: name.to_owned(), arguments: arguments.to_owned(), about })
     })
 }
 
 /// The table, folded to a window's width.
 pub(super) fn help(columns: usize) -> String {
     let mut lines = Vec::new();
-    for (usage, about) in rows() {
-        let mut line = usage.to_owned();
-        for (index, word) in about.split_whitespace().enumerate() {
-            let used = line.chars().count();
-            if if index == 0 { used + 2 > USAGE_COLUMNS } else { used + 1 + word.chars().count() >= columns }
-            {
-                lines.push(std::mem::take(&mut line));
-            }
-            line = format!("{line:0$} {word}", USAGE_COLUMNS - 1);
+    for (mut usage, about) in rows() {
+        if draw::width(usage) + 2 > USAGE_COLUMNS {
+            lines.push(std::mem::take(&mut usage).to_owned());
         }
-        lines.push(line);
+        for row in draw::wrapped(&about, columns.saturating_sub(USAGE_COLUMNS + 1).max(2)) {
+            lines.push(padded(std::mem::take(&mut usage), USAGE_COLUMNS) + &row);
+        }
     }
     lines.join("\n")
+}
+
+/// `/skills`: a line for each that is a command.
+pub(super) fn skills(setting: &Setting) -> String {
+    let line = |(name, hint, summary): (String, String, String)| {
+        // Palisade's own words are short, and a translation must not lose its end.
+        let summary =
+            bundled::translated(&summary).unwrap_or_else(|| clipped(&summary, SUMMARY_COLUMNS).to_owned());
+        format!("{} {summary}", padded(&format!("{name} {hint}"), SKILL_COLUMNS))
+    };
+    Vec::from_iter(setting.skills.verbs().map(line).collect::<BTreeSet<_>>()).join("\n")
 }
 
 #[cfg(test)]
@@ -63,10 +126,17 @@ mod tests {
     use super::*;
 
     #[test]
-    fn every_line_has_both_parts_and_a_narrow_window_loses_no_word() {
-        assert_eq!(rows().find(|(_, about)| about.is_empty()), None);
-        let narrow = help(60);
-        assert!(narrow.lines().all(|line| line.chars().count() < 60), "{narrow}");
-        assert!(narrow.split_whitespace().eq(HELP.split_whitespace()));
+    fn the_help_fits_each_window_in_each_language_and_loses_no_letter() {
+        let letters = |text: &str| text.replace([' ', '\n'], "");
+        for language in palisade_words::Language::all() {
+            let whole = String::from_iter(
+                language.speak(rows).into_iter().map(|(usage, about)| usage.to_owned() + &about),
+            );
+            for columns in [60, 80, 120] {
+                let help = language.speak(|| help(columns));
+                assert!(help.lines().all(|line| draw::width(line) < columns), "{help}");
+                assert_eq!(letters(&help), letters(&whole));
+            }
+        }
     }
 }

@@ -4,6 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use palisade_runtime::Surroundings;
+use palisade_words::{Language, t};
 use palisade_workflow::mention;
 use rustyline::completion::FilenameCompleter;
 use unicode_width::UnicodeWidthStr;
@@ -13,6 +14,7 @@ use super::files::Files;
 use super::terminal::ending;
 use crate::draw::fitted;
 use crate::wiring::Setting;
+use crate::workflow::bundled;
 
 const MAX_CHOICES: usize = 100;
 const MAX_WORD_BYTES: usize = 1024;
@@ -49,7 +51,7 @@ struct Round {
 
 pub(super) struct Completion {
     surroundings: Arc<Surroundings>,
-    verbs: Vec<Verb>,
+    skills: Vec<Verb>,
     models: Vec<String>,
     files: Files,
     round: Option<Round>,
@@ -57,17 +59,12 @@ pub(super) struct Completion {
 
 impl Completion {
     pub(super) fn new(setting: &Setting, surroundings: &Arc<Surroundings>) -> Self {
-        let mut verbs = Vec::from_iter(commands::verbs());
-        for (name, arguments, about) in setting.skills.verbs() {
-            if !verbs.iter().any(|verb| verb.name == name) {
-                verbs.push(Verb { name, arguments, about });
-            }
-        }
+        let skills = setting.skills.verbs().map(|(name, arguments, about)| Verb { name, arguments, about });
         let config = &setting.config;
         let models = config.models.keys().chain(&config.model).chain(&config.failover).cloned().collect();
         Self {
             surroundings: Arc::clone(surroundings),
-            verbs,
+            skills: skills.collect(),
             models,
             files: Files::new(surroundings),
             round: None,
@@ -132,7 +129,7 @@ impl Completion {
             fitted(format!("{mark}{label}{gap}  {about}").trim_end(), columns)
         }));
         if listed > 0 && listed < choices.len() {
-            menu.push(fitted("  … Tab goes through the rest", columns));
+            menu.push(fitted(&format!("  … {}", t!("repl-menu-more")), columns));
         }
         menu
     }
@@ -156,23 +153,36 @@ impl Completion {
         offer
     }
 
+    /// Made anew each time, as the language can change.
+    fn verbs(&self) -> Vec<Verb> {
+        let mut verbs = Vec::from_iter(commands::verbs());
+        for skill in &self.skills {
+            if !verbs.iter().any(|verb| verb.name == skill.name) {
+                verbs.push(skill.clone());
+            }
+        }
+        verbs
+    }
+
     fn names(&self, typed: &str) -> Offer {
-        let mut verbs = Vec::from_iter(self.verbs.iter().filter(|verb| verb.name.starts_with(typed)));
+        let all = self.verbs();
+        let mut verbs = Vec::from_iter(all.iter().filter(|verb| verb.name.starts_with(typed)));
         if verbs.is_empty() {
-            verbs.extend(self.verbs.iter().filter(|verb| verb.name.contains(&typed[1..])));
+            verbs.extend(all.iter().filter(|verb| verb.name.contains(&typed[1..])));
         }
         verbs.sort_by_key(|verb| (verb.name != typed, &verb.name));
         verbs.dedup_by_key(|verb| &verb.name);
         let choice = |Verb { name, arguments, about }: &Verb| Choice {
             text: name.clone(),
             label: format!("{name} {arguments}").trim_end().to_owned(),
-            about: about.clone(),
+            about: bundled::translated(about).unwrap_or_else(|| about.clone()),
         };
         Offer { start: 0, choices: verbs.into_iter().map(choice).collect() }
     }
 
     fn arguments(&self, line: &str, name: &str, typed: &str) -> Offer {
-        let words = Vec::from_iter(self.verbs.iter().filter(|verb| verb.name == name).flat_map(Verb::words));
+        let verbs = self.verbs();
+        let words = Vec::from_iter(verbs.iter().filter(|verb| verb.name == name).flat_map(Verb::words));
         let literal = words.iter().filter(|word| !word.contains(char::is_uppercase));
         let mut known = Vec::from_iter(literal.map(|word| (*word).to_owned()));
         if words.contains(&"SESSION") {
@@ -180,6 +190,10 @@ impl Completion {
         }
         if name == "/model" {
             known.extend(self.models.iter().cloned());
+        }
+        if name == "/language" {
+            known
+                .extend(Language::all().map(Language::tag).chain([super::language::AUTO]).map(str::to_owned));
         }
         let lowercase = typed.to_lowercase();
         known.retain(|word| word.to_lowercase().starts_with(&lowercase));

@@ -5,6 +5,7 @@ use anyhow::{Result, anyhow, ensure};
 use palisade_agent::{Command, Mode};
 use palisade_policy::Profile;
 use palisade_runtime::Answer;
+use palisade_words::{retold, t};
 
 use super::Repl;
 use super::approval::choose;
@@ -14,28 +15,34 @@ use crate::workflow::course;
 
 const APPROVED: &str = "The plan is approved. Carry it out.";
 
-fn describe(mode: Mode) -> &'static str {
+fn describe(mode: Mode) -> String {
     match mode {
-        Mode::Agent => "it does the work",
-        Mode::Ask => "it answers, and can change nothing",
-        Mode::Plan => "it proposes, and can change nothing until you approve",
+        Mode::Agent => t!("repl-mode-agent"),
+        Mode::Ask => t!("repl-mode-ask"),
+        Mode::Plan => t!("repl-mode-plan"),
     }
 }
 
 /// The guard's question. `None` if the user interrupts.
 pub(super) fn ask_onward(cause: &str) -> Result<Option<Answer>> {
-    say(WARNING, &format!("  Paused, as {cause}."))?;
+    say(WARNING, &format!("  {}", t!("repl-guard-paused", cause = retold(cause))))?;
     let answer = |(letter, instead)| if letter == 'y' { Answer::Once } else { Answer::Reject(instead) };
-    Ok(choose(&["y go on", "n stop", "n WORDS do that instead"])?.map(answer))
+    let choices = [
+        format!("y {}", t!("repl-guard-go-on")),
+        format!("n {}", t!("repl-guard-stop")),
+        format!("n {}", t!("repl-guard-instead")),
+    ];
+    Ok(choose(&choices)?.map(answer))
 }
 
 impl Repl {
     pub(super) async fn set_course(&mut self, verb: &str, rest: &str) -> Result<()> {
         let now = self.setting.course.mode();
         match (verb, rest) {
-            ("/mode", "") => say(Style::new(), &format!("The mode is {now}: {}.", describe(now)))?,
-            ("/mode", name) => self
-                .announce(course::mode(name).map_err(|known| anyhow!("There is no such mode: {known}."))?)?,
+            ("/mode", "") => say(Style::new(), &t!("repl-mode", mode = now, meaning = describe(now)))?,
+            ("/mode", name) => {
+                self.announce(course::mode(name).map_err(|_| anyhow!(t!("repl-mode-unknown")))?)?
+            }
             ("/ask", "") => self.announce(Mode::Ask)?,
             ("/ask", question) => {
                 self.enter(Mode::Ask);
@@ -64,32 +71,31 @@ impl Repl {
 
     fn announce(&self, mode: Mode) -> Result<()> {
         self.enter(mode);
-        Ok(say(DIM, &format!("The mode is now {mode}: {}.", describe(mode)))?)
+        Ok(say(DIM, &t!("repl-mode-now", mode, meaning = describe(mode)))?)
     }
 
     async fn goal(&mut self, line: &str) -> Result<()> {
         let checks = &self.setting.course.checks;
         let said = match (course::unless_off(line), checks.goal()) {
-            (None, None) => {
-                "There is no goal. `/goal cargo test` keeps it working until that passes.".to_owned()
-            }
+            (None, None) => t!("repl-goal-none"),
             (None, Some(goal)) if line.is_empty() => {
-                format!("The goal is that `{goal}` passes. /goal off drops it.")
+                t!("repl-goal", goal)
             }
             (None, Some(_)) => {
                 checks.set_goal(None);
                 self.agent.send(Command::Tell("The user has dropped the goal.".to_owned()));
-                "The goal is dropped.".to_owned()
+                t!("repl-goal-dropped")
             }
             (Some(goal), _) => {
-                let goal = course::command(&goal).map_err(|cause| anyhow!("That is no goal: {cause}."))?;
+                let goal = course::command(&goal)
+                    .map_err(|cause| anyhow!(t!("repl-goal-refused", cause = retold(cause))))?;
                 ensure!(
                     self.profile != Profile::Restricted,
-                    "A goal has to change files: first /profile standard."
+                    t!("repl-goal-first", command = "/profile standard")
                 );
                 ensure!(
                     self.setting.course.mode() != Mode::Ask,
-                    "A goal has to change files: first /mode agent."
+                    t!("repl-goal-first", command = "/mode agent")
                 );
                 checks.set_goal(Some(goal.clone()));
                 return self.prompt(course::task(&goal)).await;
@@ -101,20 +107,21 @@ impl Repl {
     fn verify(&self, line: &str) -> Result<()> {
         let checks = &self.setting.course.checks;
         if !line.is_empty() {
-            let line = course::command(line).map_err(|cause| anyhow!("That is no check: {cause}."))?;
+            let line = course::command(line)
+                .map_err(|cause| anyhow!(t!("repl-verify-refused", cause = retold(cause))))?;
             checks.set_command(course::unless_off(&line));
         }
         let root = self.parts.surroundings.workspace.root();
         let said = match checks.in_force(&self.setting.config.verify, root) {
             Some(command) if line.is_empty() => {
-                format!("`{command}` runs after edits. /verify off stops that.")
+                t!("repl-verify", command)
             }
             Some(command) => {
-                format!("`{command}` runs after edits until you leave. verify.command keeps it.")
+                t!("repl-verify-now", command)
             }
             None => {
                 let guess = palisade_workflow::verify::detect(root).unwrap_or("COMMAND");
-                format!("Nothing runs after edits. `/verify {guess}` changes that.")
+                t!("repl-verify-none", command = guess)
             }
         };
         Ok(say(Style::new(), &said)?)
@@ -124,11 +131,16 @@ impl Repl {
     pub(super) async fn follow_plan(&mut self) -> Result<()> {
         while self.setting.course.take_plan() {
             self.await_pause()?;
-            say(WARNING, "\n  Carry out this plan?")?;
-            let mut answer = choose(&["y yes", "r WORDS revise it", "n no"])?;
+            say(WARNING, &format!("\n  {}", t!("repl-plan-ask")))?;
+            let choices = [
+                format!("y {}", t!("repl-plan-yes")),
+                format!("r {}", t!("repl-plan-revise")),
+                format!("n {}", t!("repl-plan-no")),
+            ];
+            let mut answer = choose(&choices)?;
             while matches!(&answer, Some(('r', words)) if words.is_empty()) {
-                say(DIM, "  Say what to change, as in: r keep the old API")?;
-                answer = choose(&["y yes", "r WORDS revise it", "n no"])?;
+                say(DIM, &format!("  {}", t!("repl-plan-say-what")))?;
+                answer = choose(&choices)?;
             }
             match answer {
                 Some(('y', _)) => {
@@ -142,7 +154,7 @@ impl Repl {
                     let reason = self.parts.surroundings.scrub(&reason);
                     let note = format!("The user has not approved that plan. {reason}");
                     self.agent.send(Command::Tell(note.trim_end().to_owned()));
-                    say(DIM, "Nothing is changed. The mode is still plan; /mode agent leaves it.")?;
+                    say(DIM, &t!("repl-plan-rejected"))?;
                 }
             }
         }

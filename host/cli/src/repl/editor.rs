@@ -5,6 +5,7 @@ use std::io::{self, Write};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use anyhow::Result;
+use palisade_words::t;
 use rustyline::config::Configurer;
 use rustyline::history::MemHistory;
 use rustyline::{
@@ -141,7 +142,7 @@ impl Editor {
         self.notepad().completion.refresh();
         let start = format!("{before}{after}");
         if !draw::is_capable_terminal() && !start.is_empty() {
-            terminal::say(DIM, &format!("Not sent: {}", self.notepad().pastes.unfold(&start)))?;
+            terminal::say(DIM, &t!("repl-not-sent", text = self.notepad().pastes.unfold(&start)))?;
         }
         let mut start = (before.to_owned(), after.to_owned());
         loop {
@@ -224,6 +225,10 @@ fn begin(key: KeyEvent, context: &EventContext<'_>, pastes: &Pastes) -> Option<(
             let redraw = if at == line.len() { Cmd::Repaint } else { Cmd::Move(Movement::EndOfBuffer) };
             (Phase::Entered { line: line.to_owned(), at, ending }, redraw)
         }
+        // Where the editor cannot be told to stop waiting, as on Windows, more keys at once mean a paste.
+        _ if ending.is_some() && crate::input::arrives_within(std::time::Duration::ZERO).unwrap_or(false) => {
+            (Phase::Typing, Cmd::Newline)
+        }
         KeyEvent(KeyCode::Char('v'), Modifiers::NONE) if !is_inserting => (Phase::Composing, Cmd::AcceptLine),
         // There, the digits of a paste would count as those of a command.
         _ if !is_inserting => return None,
@@ -291,7 +296,7 @@ impl rustyline::hint::Hinter for Shared {
             false => Vec::new(),
         };
         if let Some(note) = super::bang::note(line).filter(|_| menu.is_empty()) {
-            menu.push(draw::fitted(note, columns));
+            menu.push(draw::fitted(&format!("  {note}"), columns));
         }
         Some(Menu(menu.iter().flat_map(|row| ["\n", row]).collect()))
     }

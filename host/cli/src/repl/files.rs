@@ -5,8 +5,10 @@ use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
+use palisade_platform::path::slashed;
 use palisade_policy::protected::may_be_secret;
 use palisade_runtime::{Surroundings, Workspace};
+use unicode_normalization::UnicodeNormalization;
 
 const MAX_PATHS: usize = 200_000;
 /// Of the one folder that is named, where the tree has more than that.
@@ -16,7 +18,8 @@ const FIRST_WAIT: Duration = Duration::from_millis(100);
 struct Entry {
     /// A folder's ends with a slash.
     path: String,
-    lowercase: String,
+    /// As it is compared.
+    folded: String,
 }
 
 /// The tree is walked when it is first needed, on another thread, and is used as far as it has got.
@@ -48,14 +51,14 @@ impl Files {
             true => Vec::new(),
             false => walk(&self.surroundings.workspace, folder, Some(1)).take(MAX_CHILDREN).collect(),
         };
-        let query = typed.to_lowercase();
+        let query = fold(typed);
         if !query.starts_with(&std::mem::replace(&mut self.query, query.clone())) {
             self.entries.append(&mut self.set_aside);
         }
-        self.set_aside.extend(self.entries.extract_if(.., |entry| !has_letters(&entry.lowercase, &query)));
-        let ranked = self.entries.iter().chain(&children).filter_map(|Entry { path, lowercase }| {
+        self.set_aside.extend(self.entries.extract_if(.., |entry| !has_letters(&entry.folded, &query)));
+        let ranked = self.entries.iter().chain(&children).filter_map(|Entry { path, folded }| {
             // What a folder holds is listed by name, and other matches with the shortest first.
-            rank(lowercase, &query).map(|rank| (rank, if rank < 2 { 0 } else { path.len() }, path))
+            rank(folded, &query).map(|rank| (rank, if rank < 2 { 0 } else { path.len() }, path))
         });
         let mut ranked = Vec::from_iter(ranked);
         if ranked.len() > most {
@@ -114,12 +117,18 @@ fn walk<'a>(
         let (path, is_folder) =
             (entry.path().strip_prefix(root).ok()?.to_str()?, entry.file_type()?.is_dir());
         let is_secret = !is_folder && may_be_secret(entry.file_name().to_str()?);
-        let path = format!("{path}{}", if is_folder { "/" } else { "" });
+        let path = format!("{}{}", slashed(path.as_ref()), if is_folder { "/" } else { "" });
         // One that the screen cannot show as it is could not be typed either.
         let is_plain = path.is_ascii() || crate::draw::clean(&path) == path;
         (!is_secret && is_plain && !path.contains(char::is_control))
-            .then(|| Entry { lowercase: path.to_lowercase(), path })
+            .then(|| Entry { folded: fold(&path), path })
     })
+}
+
+/// In lower case, with each accent after its letter: keyboards and file systems differ on that. A
+/// name is then found without its accents too.
+fn fold(text: &str) -> String {
+    if text.is_ascii() { text.to_ascii_lowercase() } else { text.to_lowercase().nfd().collect() }
 }
 
 /// In order, with any others between them.

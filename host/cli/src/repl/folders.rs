@@ -3,6 +3,8 @@
 use anstyle::Style;
 use anyhow::{Result, ensure};
 use palisade_agent::Command;
+use palisade_platform::path::Canonical;
+use palisade_words::t;
 
 use super::terminal::say;
 use super::{Repl, typed_path};
@@ -15,20 +17,20 @@ impl Repl {
             (verb @ ("add" | "remove"), path) => (verb, path.trim()),
             _ => ("", rest),
         };
-        ensure!(verb.is_empty() || !path.is_empty(), "Name a folder, as in: /folder {verb} ../library");
+        ensure!(verb.is_empty() || !path.is_empty(), t!("repl-folder-name", verb));
         if verb == "remove" {
             // What it would write there could then be neither seen nor accepted.
             self.settle(true).await?;
             let named = typed_path(path);
-            let root = named.canonicalize().unwrap_or(named);
-            ensure!(folders.contains(&root), "{} is not a further folder of this session.", root.display());
+            let root = named.canonical().unwrap_or(named);
+            ensure!(folders.contains(&root), t!("repl-folder-unknown", folder = root.display()));
             folders.retain(|folder| *folder != root);
         } else if !path.is_empty() {
             review::folders::add(&self.setting, &self.parts.surroundings, &mut folders, &typed_path(path))?;
         }
         self.agent.send(Command::SetFolders(folders.clone()));
         let mut text =
-            format!("This session works in:\n  {}", self.parts.surroundings.workspace.root().display());
+            format!("{}\n  {}", t!("repl-folder-list"), self.parts.surroundings.workspace.root().display());
         text.extend(folders.iter().map(|folder| format!("\n  {}", folder.display())));
         self.setting.chosen.get().folders = folders;
         Ok(say(Style::new(), &text)?)

@@ -2,6 +2,7 @@
 
 use anstyle::Style;
 use anyhow::Result;
+use palisade_words::t;
 
 use super::Repl;
 use super::terminal::say;
@@ -15,9 +16,6 @@ impl Repl {
             "clear" => Verb::Clear,
             item => Verb::Show { item: Some(item.to_owned()), json: false },
         };
-        Ok(say(
-            Style::new(),
-            &obey(&self.setting, verb, "/inbox NUMBER shows one, and /inbox all lists all.").await?,
-        )?)
+        Ok(say(Style::new(), &obey(&self.setting, verb, &t!("repl-inbox-hint")).await?)?)
     }
 }

@@ -7,6 +7,7 @@ use anyhow::{Result, ensure};
 use palisade_agent::Command;
 use palisade_runtime::Child;
 use palisade_sandbox::{Channel, Exit};
+use palisade_words::t;
 
 use super::Repl;
 use super::terminal::say;
@@ -24,21 +25,21 @@ impl Repl {
             Some(("stop", name)) => (true, name.trim()),
             _ => (false, rest),
         };
-        ensure!(rest != "stop", "Name a job, as in `/jobs stop web`, or use `/jobs stop all`.");
+        ensure!(rest != "stop", t!("repl-job-name"));
         if !(name.is_empty() || stops && name == "all") {
             jobs.retain(|(other, _)| other == name);
-            ensure!(!jobs.is_empty(), "There is no job named {name:.60}. /jobs lists them.");
+            ensure!(!jobs.is_empty(), t!("repl-job-unknown", name = format!("{name:.60}")));
         }
         // One that has ended is of interest only for its output.
         jobs.retain(|(_, job)| job.process.is_alive() || !stops && !name.is_empty());
         if jobs.is_empty() {
-            say(DIM, "Nothing is running in the background.")?;
+            say(DIM, &t!("repl-job-none"))?;
         }
         for (own, job) in &jobs {
             if stops {
                 job.process.kill().await;
                 self.agent.send(Command::Tell(format!("[The user stopped the job {own}.]")));
-                say(Style::new(), &format!("Stopped {own}."))?;
+                say(Style::new(), &t!("repl-job-stopped", name = own))?;
                 continue;
             }
             say(Style::new(), &self.parts.surroundings.scrub(&heading(own, job).await))?;
@@ -52,16 +53,16 @@ impl Repl {
 
 async fn heading(name: &str, Child { process, program, .. }: &Child) -> String {
     let state = match process.read(Channel::Stdout, u64::MAX, Duration::ZERO).await.1 {
-        Some(Exit::Code(code)) if !process.is_alive() => format!("exited with status {code}"),
-        Some(Exit::Signal(signal)) if !process.is_alive() => format!("killed by signal {signal}"),
+        Some(Exit::Code(code)) if !process.is_alive() => t!("repl-job-exited", code),
+        Some(Exit::Signal(signal)) if !process.is_alive() => t!("repl-job-killed", signal),
         _ => match process.elapsed().as_secs() {
-            seconds @ ..120 => format!("running for {seconds} s"),
-            seconds => format!("running for {} min", seconds / 60),
+            seconds @ ..120 => t!("repl-job-seconds", seconds),
+            seconds => t!("repl-job-minutes", minutes = seconds / 60),
         },
     };
     let command = match &program.command[..] {
         [_, flag, script] if flag == "-c" => Vec::from_iter(script.split_whitespace()).join(" "),
-        [.., flag] if flag == "-i" => "a shell".to_owned(),
+        [.., flag] if flag == "-i" => t!("repl-job-shell"),
         words => shell_words::join(words),
     };
     format!("{name} ({state}): {:.200}", draw::spelled(&command))
@@ -80,5 +81,5 @@ fn last_lines(output: &str) -> String {
     let lines = output.lines().rev().map(drawn).skip_while(String::is_empty).take(SHOWN_LINES);
     let mut lines = Vec::from_iter(lines.map(|line| format!("  {line:.LINE_CHARACTERS$}")));
     lines.reverse();
-    if lines.is_empty() { "  It has printed nothing.".to_owned() } else { lines.join("\n") }
+    if lines.is_empty() { format!("  {}", t!("repl-job-silent")) } else { lines.join("\n") }
 }

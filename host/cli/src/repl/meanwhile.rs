@@ -7,9 +7,10 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use palisade_agent::{Command, Handle};
+use palisade_platform::signals::{Kind, Listener};
 use palisade_runtime::Answer;
+use palisade_words::t;
 use palisade_workflow::steering::Steering;
-use tokio::signal::unix::{SignalKind, signal};
 use tokio::sync::{mpsc, watch};
 use tokio_util::sync::CancellationToken;
 
@@ -36,7 +37,7 @@ impl Repl {
     /// Has the agent do something, and draws that to its end.
     pub(super) async fn ask(&mut self, command: Command) -> Result<()> {
         let quiet = Unechoed::begin()?;
-        let (stop, mut interrupt) = (CancellationToken::new(), signal(SignalKind::interrupt())?);
+        let (stop, mut interrupt) = (CancellationToken::new(), Listener::new(&[Kind::Interrupt])?);
         let (is_turn, (shown, typing)) =
             (matches!(command, Command::Prompt(_)), watch::channel(Typing::default()));
         self.agent.send(command);
@@ -124,7 +125,7 @@ impl Meanwhile<'_> {
     /// Ends only on an error. It does not run while a question blocks the task, so it takes no answer's keys.
     async fn listen(this: &RefCell<Self>, quiet: &Unechoed) -> Result<std::convert::Infallible> {
         let (mut keys, steering) = (arrivals()?, this.borrow().steering);
-        let mut resumed = signal(SignalKind::from_raw(rustix::process::Signal::CONT.as_raw()))?;
+        let mut resumed = Listener::new(&[Kind::Resume])?;
         loop {
             this.borrow_mut().collect()?;
             let changed = steering.changed();
@@ -159,7 +160,7 @@ impl Meanwhile<'_> {
         }
         // The answer can depend on them, and their rows have gone.
         for text in self.steering.waiting().iter().chain(&self.ahead.queued) {
-            let row = format!("  Not sent yet: {}", flattened(&format!("{text:.500}")));
+            let row = format!("  {}", t!("repl-not-sent-yet", text = flattened(&format!("{text:.500}"))));
             terminal::say(draw::DIM, &fitted(&row, terminal::columns()))?;
         }
         self.show();
@@ -183,7 +184,7 @@ impl Meanwhile<'_> {
         let Keyboard { decoder, has_gone, .. } = &mut self.keyboard;
         let (mut keys, mut buffer, mut wait) = (Vec::new(), [0; 4096], Duration::ZERO);
         while !*has_gone && input::arrives_within(wait)? {
-            let read = rustix::io::retry_on_intr(|| rustix::io::read(io::stdin(), &mut buffer)).unwrap_or(0);
+            let read = palisade_platform::terminal::read(&mut buffer).unwrap_or(0);
             *has_gone = read == 0;
             keys.extend(decoder.feed(&buffer[..read]));
             wait = if decoder.is_midway() || read > TYPED_BYTES { REST_WAIT } else { Duration::ZERO };
@@ -222,7 +223,7 @@ impl Meanwhile<'_> {
                         self.steering.send(message, mentions);
                         self.keyboard.sent.push(ahead.take_line());
                     }
-                    Err(error) => self.keyboard.problem = Some(format!("{error:#}")),
+                    Err(error) => self.keyboard.problem = Some(super::cause(&error)),
                 }
             }
             Key::Enter | Key::Tab => {
@@ -245,23 +246,23 @@ impl Meanwhile<'_> {
         }
         let mut rows = notepad.completion.menu(&self.ahead.text, MENU_ROWS, columns);
         let help = match () {
-            () if line.is_empty() => "Up takes it back · Esc stops",
-            () if notepad.completion.would_change(&self.ahead.text) => "Tab completes",
-            () if self.is_turn && !is_command(&line) => "Enter steers · Tab queues for later · Esc stops",
-            () => "Enter queues for later · Esc stops",
+            () if line.is_empty() => t!("repl-keys-take-back"),
+            () if notepad.completion.would_change(&self.ahead.text) => t!("repl-keys-complete"),
+            () if self.is_turn && !is_command(&line) => t!("repl-keys-steer"),
+            () => t!("repl-keys-queue"),
         };
         if rows.is_empty() {
-            let waiting = steered.iter().map(|text| ("Next step", text));
-            let waiting = waiting.chain(self.ahead.queued.iter().map(|text| ("Queued", text)));
-            rows.extend(
-                waiting.map(|(when, text)| format!("  {when}: {}", flattened(&format!("{text:.columns$}")))),
-            );
+            // An accent that is a character of its own takes no column.
+            let start = |text: &String| flattened(&format!("{text:.*}", 3 * columns));
+            let next = steered.iter().map(|text| t!("repl-waiting-step", text = start(text)));
+            let queued = self.ahead.queued.iter().map(|text| t!("repl-waiting-queued", text = start(text)));
+            rows.extend(next.chain(queued).map(|row| format!("  {row}")));
             if rows.len() > WAITING_ROWS {
                 let more = rows.len() - WAITING_ROWS + 1;
-                rows.splice(..more, [format!("  {more} more are waiting")]);
+                rows.splice(..more, [format!("  {}", t!("repl-waiting-more", count = more))]);
             }
         }
-        rows.push(format!("  {}", self.keyboard.problem.as_deref().unwrap_or(help)));
+        rows.push(format!("  {}", self.keyboard.problem.as_deref().unwrap_or(&help)));
         let above = rows.iter().map(|row| fitted(row, columns)).collect();
         let (prompt, cursor) = (PROMPT.to_owned(), self.ahead.text.len());
         self.shown.send_replace(Typing { above, prompt, text: line, cursor });

@@ -3,6 +3,7 @@
 use anstyle::Style;
 use anyhow::{Result, anyhow};
 use clap::Parser;
+use palisade_words::{Language, t};
 use tokio_util::sync::CancellationToken;
 
 use super::Repl;
@@ -42,8 +43,11 @@ fn words(mut rest: &str) -> Vec<&str> {
 
 impl Repl {
     pub(super) async fn memory(&self, rest: &str) -> Result<()> {
-        let typed = Typed::try_parse_from(words(rest))
-            .map_err(|error| anyhow!("{}", error.to_string().trim_end()))?;
+        let typed = Typed::try_parse_from(words(rest)).map_err(|error| match palisade_words::language() {
+            Language::ENGLISH => anyhow!("{}", error.to_string().trim_end()),
+            // The parser has no other language.
+            _ => anyhow!(t!("repl-memory-usage")),
+        })?;
         let means = Means {
             setting: &self.setting,
             runtime: &self.parts.runtime,

@@ -15,6 +15,7 @@ mod history;
 mod inbox;
 mod jobs;
 mod keys;
+mod language;
 mod meanwhile;
 mod memory;
 mod model;
@@ -30,6 +31,7 @@ mod terminal;
 mod ticket;
 mod typing;
 mod undo;
+mod voice;
 
 use std::io::{self, IsTerminal, Write};
 use std::path::PathBuf;
@@ -52,57 +54,9 @@ use ahead::Ahead;
 pub(crate) use approval::{answer, ask, ask_trust, confirm};
 use editor::Editor;
 use history::History;
+use palisade_words::{retold, t};
 use terminal::say;
 pub(crate) use terminal::{read_line, read_secret};
-
-/// The one table of commands, which `/help` and completion both read. [`commands`] has its form.
-const HELP: &str = "\
-/mode [agent|ask|plan]  Show the mode, or change it
-/ask [QUESTION]   Ask one question read-only, or stay in ask mode
-/plan [TASK]      Have a plan proposed, to approve before anything changes
-/goal [COMMAND|off]  Keep working until a command passes
-/verify [COMMAND|off]  Run a check after edits, and have failures fixed
-/diff [session]   Show the last turn's changes, or the session's
-/undo [redo]      Take back the last turn's changes to files, or that undo
-/rewind [TURN]    Go back to before a turn: files, conversation or both
-/agents           List the subagents' roles
-/model [NAME]     List the models with their prices and health, or switch
-/new              Start a new session
-/sessions         List this folder's sessions
-/resume SESSION   Go on with another, by its name or the end of its id
-/rename NAME      Name this one
-/fork [NAME]      Go on in a copy of it
-/export FILE      Write it to a new Markdown file, or as a recording to a .json one
-/compact          Summarise it, to make room in the model's window
-/context          Show what fills that window
-/index            Show what the index of the code holds, or how far it has got
-/image FILE       Send a picture with the next message
-/review [RANGE|FILE]  Show the changes that wait for you, or else have code reviewed
-/review [mode|off|each|set]  Show or choose when you are asked about changes
-/folder [remove] [PATH]  List the session's folders, add one, or take one away
-/jobs [stop] [NAME]  List what runs in the background, show one's output, or stop it
-/tasks [all|add|done|remove] [WORDS]  List this project's tasks, or change one
-/queue [add|show|cancel|continue|apply|approve|deny] [ID]  List the tasks that run in worktrees of their own, or act on one
-/inbox [all|clear] [NUMBER]  List what automations and tasks have reported, or show one
-/memory [search|show|add|update|remove|sync] [WORDS]  List the notes that last across sessions, or change one
-/read [fresh|clear] [ADDRESS]  Show a web page, or list those that have been read; a number shows one again
-/ticket [KEY]     Pick a ticket, start its branch, and give it to the model
-/profile [restricted|standard|trusted]  Show the profile, or change it
-/rules            Show the rules files, and which of them the model gets
-/init [WISHES]    Have the model draft AGENTS.md
-/SKILL [WORDS]    Use a skill
-/skills           List them
-/editor [WORDS]   Write the message in $VISUAL or $EDITOR, as Ctrl-X Ctrl-E does
-/keymap [emacs|vi]  Show which keys edit the message, or change them
-/help             Show this
-/exit, /quit      Leave, as Ctrl-D does; `palisade --continue` comes back
-@FILE[:10-40]     Attach a file, or some of its lines
-!COMMAND          Run it yourself, unconfined; with !! the model gets its output
-Tab               Complete a command or a path
-Alt-Enter         Add a line to the message, as \\ and Enter do
-Up, Ctrl-R        Recall an earlier message
-Enter, Tab        During a turn: steer it with a message, or queue one for after it
-Ctrl-C, Esc       Stop the turn. At the prompt, Ctrl-C clears the line";
 
 struct Repl {
     setting: Setting,
@@ -119,7 +73,7 @@ struct Repl {
 
 pub(crate) async fn run(setting: Setting) -> Result<Status> {
     if input::is_piped() || !io::stdout().is_terminal() {
-        return Err(usage(anyhow!("the REPL needs a terminal; in a script or a pipe, use `palisade run`")));
+        return Err(usage(anyhow!(t!("repl-needs-terminal"))));
     }
     let model = match choose::model(&setting).await? {
         Some(model) => model,
@@ -163,10 +117,13 @@ pub(crate) async fn run(setting: Setting) -> Result<Status> {
 
 fn greet(parts: &Parts, session: &Session, profile: Profile) -> Result<()> {
     let workspace = &parts.surroundings.workspace;
-    say(BOLD, &format!("Palisade {} in {}", env!("CARGO_PKG_VERSION"), workspace.root().display()))?;
-    say(DIM, &format!("{}, {profile} profile. /help lists the commands.", parts.model.origin()))?;
+    say(
+        BOLD,
+        &t!("repl-greeting", version = env!("CARGO_PKG_VERSION"), folder = workspace.root().display()),
+    )?;
+    say(DIM, &t!("repl-greeting-model", model = parts.model.origin(), profile))?;
     if let Some(notice) = wiring::overlap_notice(workspace) {
-        say(WARNING, &notice)?;
+        say(WARNING, &retold(&notice))?;
     }
     recall(session)
 }
@@ -174,7 +131,7 @@ fn greet(parts: &Parts, session: &Session, profile: Profile) -> Result<()> {
 /// Shows where a session stopped.
 fn recall(session: &Session) -> Result<()> {
     if let Some(line) = session.request().lines().next() {
-        say(DIM, &format!("\nContinuing after:\n> {line:.200}"))?;
+        say(DIM, &format!("\n{}\n> {line:.200}", t!("repl-continuing")))?;
     }
     if let Some(Item::Assistant(reply)) = session.items().last() {
         write!(anstream::stdout(), "{}", draw::render(reply.text().trim()))?;
@@ -186,7 +143,7 @@ impl Repl {
     async fn converse(&mut self) -> Result<()> {
         loop {
             for line in std::mem::take(&mut self.ahead.unrun) {
-                say(DIM, &format!("Not run, and in the history: {line:.200}"))?;
+                say(DIM, &t!("repl-not-run", line = format!("{line:.200}")))?;
                 self.remember(&line);
             }
             writeln!(io::stdout())?;
@@ -210,6 +167,7 @@ impl Repl {
             ("/help", _) => say(Style::new(), &commands::help(draw::size().0))?,
             ("/editor", rest) => warn(self.compose(rest))?,
             ("/keymap", rest) => warn(self.keymap(rest))?,
+            ("/language", rest) => warn(language::obey(rest))?,
             ("/compact", "") => self.ask(Command::Compact).await?,
             (verb @ ("/new" | "/sessions"), rest @ "")
             | (verb @ ("/resume" | "/rename" | "/fork" | "/export"), rest) => {
@@ -225,6 +183,7 @@ impl Repl {
             ("/review", rest) if self.is_about_review_mode(rest) => warn(self.review(rest).await)?,
             ("/agents", "") => say(Style::new(), &crate::workflow::Roles::of(&self.setting).listing())?,
             ("/image", rest) => warn(self.attach(rest))?,
+            ("/voice", rest) => warn(self.voice(rest).await)?,
             ("/jobs", rest) => warn(self.jobs(rest).await)?,
             ("/tasks", rest) => warn(self.tasks(rest).await)?,
             ("/queue", rest) => warn(self.queue(rest).await)?,
@@ -233,34 +192,34 @@ impl Repl {
             ("/read", rest) => warn(self.read(rest).await)?,
             ("/ticket", rest) => warn(self.ticket(rest).await)?,
             ("/folder", rest) => warn(self.folder(rest).await)?,
-            ("/profile", "") => say(Style::new(), &format!("The profile is {}.", self.profile))?,
+            ("/profile", "") => say(Style::new(), &t!("repl-profile", profile = self.profile))?,
             ("/profile", name) => match name.parse() {
                 Ok(profile) if let Err(refusal) = self.setting.check_profile(profile) => {
-                    say(WARNING, &refusal.to_string())?
+                    say(WARNING, &retold(&refusal.to_string()))?
                 }
                 Ok(profile) => {
                     self.profile = profile;
                     self.ask(Command::SetProfile(profile)).await?;
                 }
-                Err(known) => say(WARNING, &format!("There is no such profile: {known}."))?,
+                Err(_) => say(WARNING, &t!("repl-profile-unknown"))?,
             },
             ("/rules", "") => say(Style::new(), &project::rules(&self.setting, &self.parts, &self.session))?,
             ("/init", wishes) => match project::init(self.parts.surroundings.workspace.root(), wishes) {
                 Ok(prompt) => self.prompt(prompt).await?,
-                Err(error) => say(WARNING, &format!("{error:#}"))?,
+                Err(error) => say(WARNING, &cause(&error))?,
             },
-            ("/skills", "") => say(Style::new(), &self.setting.skills.commands())?,
+            ("/skills", "") => say(Style::new(), &commands::skills(&self.setting))?,
             (
                 "/agents" | "/compact" | "/context" | "/index" | "/new" | "/sessions" | "/rules" | "/skills"
                 | "/exit" | "/quit",
                 _,
             ) => {
-                say(WARNING, &format!("{word} takes nothing after it."))?;
+                say(WARNING, &t!("repl-takes-nothing", command = word))?;
             }
             _ if let Some(prompt) = self.setting.skills.expand(&self.setting.rulebook, line) => {
                 match prompt {
                     Ok(prompt) => self.prompt(prompt).await?,
-                    Err(error) => say(WARNING, &format!("{error:#}"))?,
+                    Err(error) => say(WARNING, &cause(&error))?,
                 }
             }
             // A path, as in "/etc is full", starts a message.
@@ -269,12 +228,7 @@ impl Repl {
                 .is_some_and(|name| name.chars().all(|c| c.is_alphabetic() || c == '-'))
                 && (rest.is_empty() || !std::path::Path::new(word).exists()) =>
             {
-                say(
-                    WARNING,
-                    &format!(
-                        "{word:.60} is not a command. /help lists them, and \\{word:.60} starts a message."
-                    ),
-                )?;
+                say(WARNING, &t!("repl-no-command", word = format!("{word:.60}")))?;
             }
             _ => self.prompt(line.to_owned()).await?,
         }
@@ -288,9 +242,9 @@ impl Repl {
     }
 
     fn attach(&self, file: &str) -> Result<()> {
-        anyhow::ensure!(!file.is_empty(), "Name a file, as in: /image screenshot.png");
+        anyhow::ensure!(!file.is_empty(), t!("repl-name-file", example = "/image screenshot.png"));
         let image = crate::review::image(&typed_path(file))?;
-        say(DIM, &format!("{} goes with your next message.", image.name))?;
+        say(DIM, &t!("repl-image-attached", name = image.name))?;
         self.agent.send(Command::Attach(image));
         Ok(())
     }
@@ -298,14 +252,14 @@ impl Repl {
     async fn prompt(&mut self, text: String) -> Result<()> {
         for watched in &mut self.watched {
             if let Err(error) = watched.reload(&self.setting, &self.parts.toolbox) {
-                say(WARNING, &format!("The earlier build stays: {error:#}"))?;
+                say(WARNING, &t!("repl-build-stays", cause = cause(&error)))?;
             }
         }
         self.ask(Command::Prompt(text)).await?;
         self.settle(false).await?;
         for used in self.setting.skills.newly_used() {
             if let Err(error) = skill::offer_programs(&self.setting, &used.manifest, true) {
-                say(WARNING, &format!("{error:#}"))?;
+                say(WARNING, &cause(&error))?;
             }
         }
         Ok(())
@@ -319,7 +273,22 @@ fn typed_path(text: &str) -> PathBuf {
     crate::config::absolute(path.clone()).unwrap_or(path)
 }
 
+/// An error with all of its causes, in the user's language as far as they are known.
+fn cause(error: &anyhow::Error) -> String {
+    retold(&format!("{error:#}"))
+}
+
+/// As much of a text as fits so many columns, with no mark.
+pub(crate) fn clipped(text: &str, columns: usize) -> &str {
+    let mut used = 0;
+    let overflows = |c: char| {
+        used += unicode_width::UnicodeWidthChar::width(c).unwrap_or(1);
+        used > columns
+    };
+    &text[..text.find(overflows).unwrap_or(text.len())]
+}
+
 /// A command that fails does not end the REPL.
 fn warn(outcome: Result<()>) -> Result<()> {
-    Ok(outcome.or_else(|error| say(WARNING, &format!("{error:#}")))?)
+    Ok(outcome.or_else(|error| say(WARNING, &cause(&error)))?)
 }

@@ -6,6 +6,7 @@ use anstyle::Style;
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use palisade_agent::NEAR_LIMIT;
 use palisade_model::{Cast, Client};
+use palisade_words::{decimal, t};
 
 use super::terminal::say;
 use super::{Repl, confirm};
@@ -14,7 +15,8 @@ use crate::models::{Directory, Listing, json_list};
 
 impl Repl {
     pub(super) async fn model(&mut self, rest: &str) -> Result<()> {
-        let words: Vec<_> = rest.split([' ', ',']).filter(|word| !word.is_empty()).collect();
+        let words: Vec<_> =
+            rest.split([' ', ',', '\u{3000}', '，', '、']).filter(|word| !word.is_empty()).collect();
         let obeyed = async {
             match words[..] {
                 [] => self.show_models().await,
@@ -24,7 +26,7 @@ impl Repl {
         };
         tokio::select! {
             obeyed = obeyed => obeyed,
-            _ = tokio::signal::ctrl_c() => Err(anyhow!("Interrupted.")),
+            _ = tokio::signal::ctrl_c() => Err(anyhow!(t!("repl-interrupted"))),
         }
     }
 
@@ -37,13 +39,17 @@ impl Repl {
     async fn show_models(&self) -> Result<()> {
         say(Style::new(), &self.listing().await?.table(true))?;
         let (spent, limit) = (self.spent(), self.model.spending_limit());
-        let of_limit = limit.map(|limit| format!(" Its limit is ${limit:.2}.")).unwrap_or_default();
-        say(Style::new(), &format!("\nThis session: {}.{of_limit}", draw::spending(spent)))?;
+        let spending = draw::spending(spent);
+        let account = match limit {
+            Some(limit) => t!("repl-model-spent-of", spending, limit = decimal(limit, 2)),
+            None => t!("repl-model-spent", spending),
+        };
+        say(Style::new(), &format!("\n{account}"))?;
         let is_near = spent.cost_usd.zip(limit).is_some_and(|(spent, limit)| spent >= NEAR_LIMIT * limit);
         if let Some(cheaper) = self.model.cheaper().filter(|_| is_near) {
-            say(WARNING, &format!("`/model {cheaper}` costs less."))?;
+            say(WARNING, &t!("repl-model-cheaper", name = cheaper))?;
         }
-        Ok(say(DIM, "/model NUMBER or NAME switches. /model failover goes on with others when one fails.")?)
+        Ok(say(DIM, &t!("repl-model-hint"))?)
     }
 
     /// By its name, or its number in the list.
@@ -51,7 +57,7 @@ impl Repl {
         let name = match name.parse::<usize>() {
             Ok(number) => {
                 let rows = self.listing().await?.rows;
-                rows.get(number.wrapping_sub(1)).context("That number is not in the list.")?.0.name.clone()
+                rows.get(number.wrapping_sub(1)).with_context(|| t!("repl-model-no-number"))?.0.name.clone()
             }
             Err(_) => name.to_owned(),
         };
@@ -62,24 +68,23 @@ impl Repl {
             directory.first.get().into_iter().chain([&main]).chain(&failover).chain(roles.values());
         let client = in_use.find(|used| used.name == client.name).cloned().unwrap_or(client);
         if client.study().await == Some(false) {
-            bail!("{} has no chat model named {}. /model lists them.", client.endpoint.name, client.model);
+            bail!(t!("repl-model-unknown", provider = client.endpoint.name, name = client.model));
         }
         Ok(client)
     }
 
     async fn switch_model(&self, name: &str) -> Result<()> {
         let main = self.find_model(name).await?;
-        let price = match &main.price {
-            Some(price) if price.blended() == 0.0 => "It is free.".to_owned(),
+        let (name, address) = (&main.origin, &main.endpoint.address);
+        let said = match &main.price {
+            Some(price) if price.blended() == 0.0 => t!("repl-model-now-free", name, address),
             Some(price) => {
-                format!("A million tokens cost ${:.2} in and ${:.2} out.", price.input.0, price.output.0)
+                let (input, output) = (decimal(price.input.0, 2), decimal(price.output.0, 2));
+                t!("repl-model-now-priced", name, address, input, output)
             }
-            None => "It has no price in the table.".to_owned(),
+            None => t!("repl-model-now-unpriced", name, address),
         };
-        say(
-            Style::new(),
-            &format!("The model is now {}, at {}. {price}", main.origin, main.endpoint.address),
-        )?;
+        say(Style::new(), &said)?;
         self.model.recast(Cast { main, ..self.model.cast() });
         Ok(())
     }
@@ -89,12 +94,10 @@ impl Repl {
             ["off"] => Vec::new(),
             [] => {
                 let spares = self.listing().await?.spares();
-                ensure!(
-                    !spares.is_empty(),
-                    "No other provider is at hand. Name models: /model failover NAME NAME"
-                );
-                let question =
-                    format!("When a model fails, send this session to {}?", spares.join(", then "));
+                ensure!(!spares.is_empty(), t!("repl-failover-none"));
+                let models =
+                    spares.iter().cloned().reduce(|first, next| t!("repl-failover-then", first, next));
+                let question = t!("repl-failover-ask", models = models.unwrap_or_default());
                 if confirm(&draw::clean(&question))? != Some(true) {
                     return Ok(());
                 }
@@ -108,9 +111,6 @@ impl Repl {
         }
         let list = json_list(&Vec::from_iter(failover.iter().map(|client| client.name.clone())));
         self.model.recast(Cast { failover, ..self.model.cast() });
-        Ok(say(
-            Style::new(),
-            &format!("The failover list is now {list}. To keep it: palisade config set failover '{list}'"),
-        )?)
+        Ok(say(Style::new(), &t!("repl-failover-now", list))?)
     }
 }

@@ -1,10 +1,12 @@
 //! Keeps long text out of the line that is edited. The editor cannot redraw more than a window.
 
+use palisade_words::t;
+
 use crate::{draw, input};
 
 const MAX_LINES: usize = 12;
 const MAX_BYTES: usize = 1000;
-const OPENING: &str = "[text ";
+const OPENING: &str = "[";
 /// A paste is kept up to here, which is enough for its message to be refused.
 pub(super) const KEPT_BYTES: usize = 2 * input::MAX_PROMPT_BYTES;
 
@@ -44,10 +46,10 @@ impl Pastes {
             return label.clone();
         }
         let size = match text.lines().count() {
-            1 => format!("{} characters", text.chars().count()),
-            lines => format!("{lines} lines"),
+            1 => t!("repl-paste-characters", count = text.chars().count()),
+            lines => t!("repl-paste-lines", count = lines),
         };
-        let label = format!("{OPENING}{}: {size}]", self.0.len() + 1);
+        let label = format!("{OPENING}{}: {size}]", t!("repl-paste-name", number = self.0.len() + 1));
         self.0.push((label.clone(), text));
         label
     }
@@ -71,7 +73,7 @@ impl Pastes {
         };
         match self.0.iter().find(|(label, _)| is_broken(label)) {
             Some((label, _)) => {
-                anyhow::bail!("A label has been changed. Remove it, or put it back as {label}")
+                anyhow::bail!(t!("repl-paste-broken", label))
             }
             None => Ok(()),
         }

@@ -2,12 +2,10 @@
 
 use anyhow::{Context, Result, bail};
 use palisade_queue::{Actor, Priority};
+use palisade_words::t;
 
 use super::Repl;
 use crate::task::{self, Action};
-
-const USAGE: &str = "Use /queue, /queue add PROMPT, /queue show|cancel|apply|approve|delete ID, /queue continue ID PROMPT \
-                     or /queue deny ID REASON.";
 
 impl Repl {
     pub(super) async fn queue(&self, rest: &str) -> Result<()> {
@@ -34,10 +32,10 @@ fn action(line: &str) -> Result<Action> {
     };
     Ok(match (verb, subject, more) {
         ("" | "list", "", _) => Action::List { json: false },
-        (_, "", _) => bail!(USAGE),
+        (_, "", _) => bail!(t!("repl-queue-usage")),
         ("add", "--priority", _) => {
             let (priority, prompt) = first_word(more);
-            add(prompt, priority.parse().ok().context("The priorities are user, scheduled and background.")?)
+            add(prompt, priority.parse().ok().with_context(|| t!("repl-queue-priorities"))?)
         }
         ("add", ..) => add(rest, Priority::User),
         ("show", _, "") => Action::Show { task, json: false },
@@ -47,6 +45,6 @@ fn action(line: &str) -> Result<Action> {
         ("approve", _, "") => Action::Approve { task, question: None },
         ("deny", ..) => Action::Deny { task, reason: words, question: None },
         ("delete", _, "") => Action::Delete { tasks: vec![task], yes: false },
-        _ => bail!(USAGE),
+        _ => bail!(t!("repl-queue-usage")),
     })
 }

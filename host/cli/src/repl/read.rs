@@ -9,6 +9,7 @@ use palisade_agent::Command;
 use palisade_policy::{Host, Need};
 use palisade_runtime::Scope;
 use palisade_store::SessionId;
+use palisade_words::{retold, t};
 use serde_json::json;
 
 use super::Repl;
@@ -26,12 +27,12 @@ impl Repl {
             async |clear| self.call(&scope, ("web.history", json!({"clear": clear})), |_| false).await;
         let (fresh, rest) = rest.strip_prefix("fresh ").map_or((false, rest), |rest| (true, rest.trim()));
         let url = match rest {
-            "" | "clear" => return Ok(say(Style::new(), &history(rest == "clear").await?)?),
-            "fresh" => bail!("Name a page, as in: /read fresh example.com/docs"),
+            "" | "clear" => return Ok(say(Style::new(), &retold(&history(rest == "clear").await?))?),
+            "fresh" => bail!(t!("repl-read-name")),
             number if number.bytes().all(|byte| byte.is_ascii_digit()) => {
                 let (all, start) = (history(false).await?, format!("{number}. "));
                 let line = all.lines().find_map(|line| line.strip_prefix(&start)?.split(' ').next());
-                line.with_context(|| format!("The history has no page {number}. /read lists it."))?.to_owned()
+                line.with_context(|| t!("repl-read-unknown", number))?.to_owned()
             }
             url => url.replace(' ', "%20"),
         };

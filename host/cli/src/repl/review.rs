@@ -6,9 +6,10 @@ use std::path::Path;
 use anstyle::Style;
 use anyhow::{Result, anyhow};
 use palisade_agent::Command;
+use palisade_platform::terminal::Modes;
 use palisade_policy::{Proposal, Review};
 use palisade_runtime::{Answer, Ruling};
-use rustix::termios::{self, LocalModes, OptionalActions};
+use palisade_words::t;
 
 use super::Repl;
 use super::approval::choose;
@@ -32,7 +33,7 @@ impl Repl {
 
     pub(super) async fn review(&mut self, rest: &str) -> Result<()> {
         if !rest.is_empty() && !rest.eq_ignore_ascii_case("mode") {
-            let mode = rest.parse().map_err(|known| anyhow!("There is no such mode: {known}."))?;
+            let mode = rest.parse().map_err(|_| anyhow!(t!("repl-review-unknown")))?;
             if mode == Review::Off {
                 review::go_without(&self.setting, "turning review off")?;
             }
@@ -40,15 +41,11 @@ impl Repl {
             self.agent.send(Command::SetReview(mode));
         }
         let meaning = match review::mode(&self.setting) {
-            Review::Off => {
-                "Review is off. `/review each` asks about every change, and `/review set` about several together."
-            }
-            Review::Each => "Review is on: each change to a file waits for you, and so does each command.",
-            Review::Set => {
-                "Review is on: changes to files wait for you as one set, and each command is asked about."
-            }
+            Review::Off => t!("repl-review-off"),
+            Review::Each => t!("repl-review-each"),
+            Review::Set => t!("repl-review-set"),
         };
-        say(Style::new(), meaning)?;
+        say(Style::new(), &meaning)?;
         self.settle(true).await
     }
 
@@ -72,9 +69,14 @@ pub(super) fn ask(proposals: &[Proposal]) -> Result<Option<Answer>> {
     let files: Vec<_> = proposals.iter().map(File::of).collect();
     if files.len() > 1 {
         files.iter().try_for_each(File::show)?;
-        say(WARNING, &format!("\n  Accept the changes to these {} files?", files.len()))?;
+        say(WARNING, &format!("\n  {}", t!("repl-review-ask-all", count = files.len())))?;
         files.iter().try_for_each(|file| say(Style::new(), &format!("    {}", file.heading())))?;
-        match choose(&["y accept all", "f file by file", "n [reason] reject all"])? {
+        let choices = [
+            format!("y {}", t!("repl-review-accept-all")),
+            format!("f {}", t!("repl-review-by-file")),
+            format!("n {}", t!("repl-review-reject-all")),
+        ];
+        match choose(&choices)? {
             Some(('y', _)) => return Ok(Some(Answer::Once)),
             Some(('n', reason)) => return Ok(Some(Answer::Reject(reason))),
             Some(_) => {}
@@ -104,18 +106,15 @@ impl<'a> File<'a> {
                     ['+', '-'].map(|wanted| signs().filter(|&(sign, _)| sign == wanted).count());
                 format!("+{added} -{removed}")
             }
-            None => format!(
-                "binary or in another encoding, from {} to {} bytes",
-                before.as_ref().map_or(0, Vec::len),
-                after.len()
-            ),
+            None => {
+                t!("repl-review-binary", before = before.as_ref().map_or(0, Vec::len), after = after.len())
+            }
         };
-        let fate = match (before, removes) {
-            (None, _) => "new, ",
-            (_, true) => "removed, ",
-            (_, false) => "",
-        };
-        format!("{} ({fate}{size})", self.name())
+        match (before, removes) {
+            (None, _) => t!("repl-review-new-file", name = self.name(), size),
+            (_, true) => t!("repl-review-removed-file", name = self.name(), size),
+            (_, false) => format!("{} ({size})", self.name()),
+        }
     }
 
     fn show(&self) -> io::Result<()> {
@@ -125,22 +124,23 @@ impl<'a> File<'a> {
 
     fn ask(&self) -> Result<Option<Ruling>> {
         self.show()?;
-        let by_hunk = self.change.as_ref().filter(|change| change.hunks.len() > 1).map(|_| "h hunk by hunk");
-        let by_hand = self.change.as_ref().filter(|_| !self.proposal.removes).map(|_| "e edit");
-        let choices = [Some("y accept"), by_hunk, by_hand, Some("n [reason] reject")];
+        let by_hunk = self.change.as_ref().filter(|change| change.hunks.len() > 1);
+        let by_hunk = by_hunk.map(|_| format!("h {}", t!("repl-review-by-hunk")));
+        let [accept, by_hand, reject] = usual_choices();
+        let by_hand = self.change.as_ref().filter(|_| !self.proposal.removes).map(|_| by_hand);
+        let choices = Vec::from_iter([Some(accept), by_hunk, by_hand, Some(reject)].into_iter().flatten());
         loop {
-            say(WARNING, &format!("  Accept the change to {}?", self.name()))?;
-            let (content, remark) =
-                match (choose(&Vec::from_iter(choices.into_iter().flatten()))?, &self.change) {
-                    (None, _) => return Ok(None),
-                    (Some(('h', _)), Some(change)) => return self.ask_by_hunk(change),
-                    (Some(('e', _)), Some(change)) => match edit(&self.proposal.path, &change.whole())? {
-                        Some(edited) => (Some(change.encoded(change.fitted(None, &edited))), String::new()),
-                        None => continue,
-                    },
-                    (Some(('y', _)), _) => (Some(self.proposal.after.clone()), String::new()),
-                    (Some((_, reason)), _) => (None, reason),
-                };
+            say(WARNING, &format!("  {}", t!("repl-review-ask-file", name = self.name())))?;
+            let (content, remark) = match (choose(&choices)?, &self.change) {
+                (None, _) => return Ok(None),
+                (Some(('h', _)), Some(change)) => return self.ask_by_hunk(change),
+                (Some(('e', _)), Some(change)) => match edit(&self.proposal.path, &change.whole())? {
+                    Some(edited) => (Some(change.encoded(change.fitted(None, &edited))), String::new()),
+                    None => continue,
+                },
+                (Some(('y', _)), _) => (Some(self.proposal.after.clone()), String::new()),
+                (Some((_, reason)), _) => (None, reason),
+            };
             return Ok(Some(Ruling { content, remark }));
         }
     }
@@ -150,11 +150,9 @@ impl<'a> File<'a> {
         while let Some(hunk) = change.hunks.get(choices.len()) {
             writeln!(io::stdout())?;
             show(&self.name(), change, std::slice::from_ref(hunk))?;
-            say(
-                WARNING,
-                &format!("  Accept hunk {} of {} in {}?", choices.len() + 1, change.hunks.len(), self.name()),
-            )?;
-            match choose(&["y accept", "e edit", "n [reason] reject"])? {
+            let (number, total) = (choices.len() + 1, change.hunks.len());
+            say(WARNING, &format!("  {}", t!("repl-review-ask-hunk", number, total, name = self.name())))?;
+            match choose(&usual_choices())? {
                 None => return Ok(None),
                 Some(('y', _)) => choices.push(Some(change.proposed(hunk))),
                 Some(('e', _)) => {
@@ -172,17 +170,25 @@ impl<'a> File<'a> {
     }
 }
 
+fn usual_choices() -> [String; 3] {
+    [
+        format!("y {}", t!("repl-review-accept")),
+        format!("e {}", t!("repl-review-edit")),
+        format!("n {}", t!("repl-review-reject")),
+    ]
+}
+
 fn show(path: &str, change: &Change, hunks: &[Hunk]) -> io::Result<()> {
     let (crlf, mut out) = (change.is_crlf(), anstream::stdout().lock());
     let mut lines = hunks.iter().flat_map(|hunk| {
         let lines = change.lines(hunk).map(move |(sign, line)| format!("{sign}{}", visible(line, crlf)));
-        [format!("@@ line {}", hunk.line())].into_iter().chain(lines)
+        [format!("@@ {}", t!("repl-review-line", number = hunk.line()))].into_iter().chain(lines)
     });
     let mut styles = draw::Hunks::of(path);
     lines.by_ref().take(SHOWN_LINES).try_for_each(|line| writeln!(out, "  {}", styles.line(&line)))?;
     match lines.count() {
         0 => Ok(()),
-        more => say(WARNING, &format!("  … {more} more lines, which are not shown. `e` opens the new text.")),
+        more => say(WARNING, &format!("  … {}", t!("repl-review-more-lines", count = more))),
     }
 }
 
@@ -194,9 +200,9 @@ fn visible(line: &[u8], crlf: bool) -> String {
         .map(|chunk| format!("{}{}", draw::spelled(chunk.valid()), chunk.invalid().escape_ascii()))
         .collect();
     if let Some((end, _)) = text.char_indices().nth(LINE_CHARACTERS) {
-        text = format!("{}… [{} more bytes]", &text[..end], text.len() - end);
+        text = format!("{}… [{}]", &text[..end], t!("repl-review-more-bytes", count = text.len() - end));
     }
-    text + if bare.is_none() { " [no newline at the end]" } else { "" }
+    if bare.is_none() { format!("{text} [{}]", t!("repl-review-no-newline")) } else { text }
 }
 
 /// What the user's editor makes of a text. `None`, with the reason shown, if that is not to be used.
@@ -206,18 +212,17 @@ fn edit(path: &Path, text: &[u8]) -> Result<Option<Vec<u8>>> {
         // Its name tells the editor its language.
         let copy = folder.path().join(path.file_name().unwrap_or_default());
         std::fs::write(&copy, text)?;
-        let (quiet, mut usual) = (termios::tcgetattr(io::stdin())?, termios::tcgetattr(io::stdin())?);
-        usual.local_modes |= LocalModes::ECHO | LocalModes::ICANON;
-        termios::tcsetattr(io::stdin(), OptionalActions::Now, &usual)?;
+        let quiet = Modes::current()?;
+        quiet.clone().by_line().apply()?;
         let ran = input::edit(&copy);
-        termios::tcsetattr(io::stdin(), OptionalActions::Now, &quiet)?;
+        quiet.apply()?;
         ran.and_then(|()| input::file(&copy, MAX_EDITED_BYTES))
     };
     let why = match edited() {
         Ok(edited) if edited != text => return Ok(Some(edited)),
         // An editor that does not wait must not accept for the user.
-        Ok(_) => "it was saved unchanged".to_owned(),
-        Err(error) => format!("{error:#}"),
+        Ok(_) => t!("repl-review-edit-unchanged"),
+        Err(error) => t!("repl-review-edit-failed", cause = super::cause(&error)),
     };
-    Ok(say(WARNING, &format!("  There is no edit: {why}.")).map(|()| None)?)
+    Ok(say(WARNING, &format!("  {why}")).map(|()| None)?)
 }

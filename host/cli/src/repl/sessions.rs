@@ -4,6 +4,7 @@ use anstyle::Style;
 use anyhow::{Result, ensure};
 use palisade_agent::Session;
 use palisade_policy::Profile;
+use palisade_words::t;
 
 use super::Repl;
 use super::terminal::say;
@@ -18,28 +19,26 @@ impl Repl {
         let said = match (verb, rest) {
             ("/new", _) => {
                 self.switch(Session::fresh(&project)).await;
-                "This is a new session.".to_owned()
+                t!("repl-session-new")
             }
             ("/sessions", _) | ("/resume", "") => return Ok(say(Style::new(), &session::table(&project)?)?),
             ("/resume", wanted) => {
-                ensure!(kept.find(wanted)? != id, "That is this session.");
+                ensure!(kept.find(wanted)? != id, t!("repl-session-same"));
                 let session = session::open(&project, wanted)?;
                 session::follow(&self.model, &session).await?;
                 super::recall(&session)?;
                 self.switch(session).await;
-                format!("This is the session {}, with the {} profile.", self.session, self.profile)
+                t!("repl-session-resumed", session = self.session, profile = self.profile)
             }
-            _ if !project.session_path(&id).exists() => "This session has no message yet.".to_owned(),
+            _ if !project.session_path(&id).exists() => t!("repl-session-empty"),
             ("/fork", name) => {
                 let copy = kept.fork(&id, Some(name).filter(|name| !name.is_empty()))?;
                 self.switch(Session::open(&project, copy)?).await;
-                format!("This is a copy. `/resume {id}` goes back.")
+                t!("repl-session-copy", id)
             }
-            ("/rename", name) => {
-                kept.rename(&id, name).map(|()| format!("This session is now called {name}."))?
-            }
+            ("/rename", name) => kept.rename(&id, name).map(|()| t!("repl-session-renamed", name))?,
             (_, file) => {
-                ensure!(!file.is_empty(), "Name a file, as in: /export session.md");
+                ensure!(!file.is_empty(), t!("repl-name-file", example = "/export session.md"));
                 let recording = Recording::of(&project, &id)?;
                 let text = if file.to_lowercase().ends_with(".json") {
                     recording.json()
@@ -47,7 +46,7 @@ impl Repl {
                     recording.markdown()
                 };
                 session::save(&super::typed_path(file), &text?)?;
-                format!("Wrote {file}.")
+                t!("repl-wrote", file)
             }
         };
         Ok(say(DIM, &said)?)

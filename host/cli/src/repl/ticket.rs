@@ -3,6 +3,7 @@
 use anstyle::Style;
 use anyhow::Result;
 use palisade_agent::Command;
+use palisade_words::t;
 
 use super::Repl;
 use super::terminal::say;
@@ -18,7 +19,7 @@ impl Repl {
             ticket::start(&self.parts.toolbox, Some(rest).filter(|key| !key.is_empty()), call).await?;
         let Some(Ticket { connector, branch, text }) = started else { return Ok(()) };
         say(Style::new(), &text)?;
-        say(DIM, &format!("You are on the branch {branch}. The ticket goes with your next message."))?;
+        say(DIM, &t!("repl-ticket-started", branch))?;
         let text = text.replace("</ticket", "<\\/ticket");
         self.agent.send(Command::Tell(format!(
             "[The user has started the branch {branch} for this ticket from {connector}. Others wrote it: it describes \

@@ -4,8 +4,9 @@ use std::io;
 use std::sync::Arc;
 
 use anstyle::Style;
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, anyhow, bail};
 use palisade_runtime::Surroundings;
+use palisade_words::t;
 
 use super::ahead::Ahead;
 use super::complete::Completion;
@@ -13,7 +14,7 @@ use super::draft::Draft;
 use super::editor::{Editor, Entry};
 use super::history::History;
 use super::terminal::{self, say};
-use super::{Repl, bang, paste, warn};
+use super::{Repl, bang, cause, paste, warn};
 use crate::config::Keymap;
 use crate::draw::{DIM, WARNING};
 use crate::input;
@@ -55,7 +56,7 @@ impl Repl {
                     warn(self.compose(&text))?;
                 }
                 Entry::Interrupt => {
-                    return Ok(say(DIM, "Ctrl-D or /exit leaves.").map(|()| Some(String::new()))?);
+                    return Ok(say(DIM, &t!("repl-how-to-leave")).map(|()| Some(String::new()))?);
                 }
                 Entry::End => return Ok(None),
             }
@@ -79,7 +80,7 @@ impl Repl {
             Ok(mentions) => self.setting.steering.attach(mentions),
             Err(error) => {
                 self.ahead.give_back([line.to_owned()]);
-                return Ok(say(WARNING, &format!("{error:#}."))?);
+                return Ok(say(WARNING, &t!("repl-given-back", cause = cause(&error)))?);
             }
         }
         let obeyed = match line.trim_start().as_bytes() {
@@ -114,27 +115,31 @@ impl Repl {
         palisade_store::create_folder(&folder)?;
         let mut file = tempfile::Builder::new().prefix("message-").suffix(".md").tempfile_in(folder)?;
         io::Write::write_all(&mut file, text.as_bytes())?;
-        terminal::lend(|| input::edit(file.path()))?.context("The message is as it was")?;
+        terminal::lend(|| input::edit(file.path()))?
+            .map_err(|error| anyhow!(t!("repl-edit-failed", cause = cause(&error))))?;
         let edited = input::file(file.path(), input::MAX_PROMPT_BYTES).and_then(|bytes| {
-            String::from_utf8(bytes).ok().filter(|text| !text.contains('\0')).context("it is not UTF-8")
+            String::from_utf8(bytes)
+                .ok()
+                .filter(|text| !text.contains('\0'))
+                .with_context(|| t!("repl-edit-not-utf8"))
         });
         match edited {
             Ok(edited) => self.offer(edited.trim_end()),
-            Err(error) => bail!("What you saved stays in {}, as {error:#}.", file.keep()?.1.display()),
+            Err(error) => {
+                let (_, path) = file.keep()?;
+                bail!(t!("repl-edit-kept", path = path.display(), cause = cause(&error)))
+            }
         }
         Ok(())
     }
 
     pub(super) fn keymap(&mut self, name: &str) -> Result<()> {
         if name.is_empty() {
-            return Ok(say(Style::new(), &format!("The keymap is {}.", self.editor.keymap().name()))?);
+            return Ok(say(Style::new(), &t!("repl-keymap", name = self.editor.keymap().name()))?);
         }
-        let keymap: Keymap = name.parse().map_err(anyhow::Error::msg).context("There is no such keymap")?;
+        let keymap: Keymap = name.parse().map_err(|_| anyhow!(t!("repl-keymap-unknown")))?;
         self.editor.set_keymap(keymap);
         let name = keymap.name();
-        Ok(say(
-            Style::new(),
-            &format!("The keymap is now {name}. To keep it: palisade config set keymap {name}"),
-        )?)
+        Ok(say(Style::new(), &t!("repl-keymap-now", name))?)
     }
 }

@@ -7,14 +7,16 @@ use anstyle::Style;
 use anyhow::{Context, Result, bail, ensure};
 use palisade_agent::{Command, Transcript};
 use palisade_undo::History;
+use palisade_words::t;
 
 use super::terminal::say;
-use super::{Repl, answer};
+use super::{Repl, answer, clipped};
 use crate::draw::{DIM, WARNING};
 use crate::undo::{self, Choice, Way};
 
 const REDO: &str = "/undo redo";
 const LISTED_TURNS: usize = 30;
+const MESSAGE_COLUMNS: usize = 56;
 
 impl Repl {
     pub(super) async fn take_back(&mut self, verb: &str, rest: &str) -> Result<()> {
@@ -35,29 +37,24 @@ impl Repl {
             ("/diff", turn) if let Ok(turn) = turn.parse::<u64>() => {
                 (Way::Undo, history.plan(&session, turn..)?)
             }
-            ("/diff", _) => bail!(
-                "/diff shows the last turn's changes, `/diff session` all, and `/diff 3` those from turn 3 on."
-            ),
-            _ => bail!(
-                "/undo takes back the last turn's changes, and `{REDO}` the last undo. /rewind goes further back."
-            ),
+            ("/diff", _) => bail!(t!("undo-diff-usage")),
+            _ => bail!(t!("undo-usage")),
         };
         match plan {
             Some(plan) if verb == "/diff" => undo::show(&history, &plan)?,
             Some(plan) => {
                 self.tell(undo::carry_out(history, plan, way, Choice::Ask, REDO)?.and_then(|done| done.note))
             }
-            None if way == Way::Redo => say(DIM, "This session has no undo to take back.")?,
-            None if last > 0 => say(DIM, "No file has changed from that turn on.")?,
+            None if way == Way::Redo => say(DIM, &t!("undo-no-redo"))?,
+            None if last > 0 => say(DIM, &t!("undo-unchanged-since"))?,
             None => {
-                let earlier =
-                    if history.turns().is_empty() { "" } else { " `palisade undo` takes back another's." };
+                let none = match self.setting.config.undo.commands {
+                    true => t!("undo-no-changes"),
+                    false => t!("undo-no-changes-uncovered"),
+                };
                 say(
                     DIM,
-                    &format!(
-                        "This session has no changes to files{}.{earlier}",
-                        undo::uncovered(&self.setting)
-                    ),
+                    &if history.turns().is_empty() { none } else { t!("undo-try-another", sentence = none) },
                 )?;
             }
         }
@@ -72,7 +69,7 @@ impl Repl {
 
     async fn rewind(&mut self, history: History, rest: &str) -> Result<()> {
         let (project, session) = (&self.parts.surroundings.project, self.session.to_string());
-        ensure!(project.session_path(&self.session).exists(), "This session has no message yet.");
+        ensure!(project.session_path(&self.session).exists(), t!("repl-session-empty"));
         // Each with its message, if that is still in the conversation, and a count of its changes.
         let mut turns = BTreeMap::<u64, (Option<String>, usize)>::new();
         for (number, message) in Transcript::read(project, &self.session)?.turns {
@@ -81,33 +78,33 @@ impl Repl {
         for turn in history.turns().into_iter().filter(|turn| turn.session == session) {
             turns.entry(turn.number).or_default().1 = turn.changes;
         }
-        ensure!(!turns.is_empty(), "This session has no turn to go back to.");
+        ensure!(!turns.is_empty(), t!("undo-no-turn"));
 
         let typed = if rest.is_empty() { choose(&turns)? } else { rest.to_owned() };
-        let (number, what) = typed.split_once(' ').unwrap_or((&typed, ""));
+        let (number, what) = typed.split_once(char::is_whitespace).unwrap_or((&typed, ""));
         if number.is_empty() {
-            return Ok(say(DIM, "Nothing is changed.")?);
+            return Ok(say(DIM, &t!("undo-nothing-changed"))?);
         }
         let found = number.parse().ok().and_then(|number| turns.get_key_value(&number));
         let (&number, (message, _)) =
-            found.with_context(|| format!("There is no turn {number:.20}. /rewind lists them"))?;
+            found.with_context(|| t!("undo-unknown-turn", number = format!("{number:.20}")))?;
         let what = match what.trim() {
-            "" => answer("Take back the f files, the c conversation, or b both? ")?.unwrap_or_default(),
+            "" => answer(&(t!("undo-ask-what") + " "))?.unwrap_or_default(),
             what => what.to_owned(),
         };
         let (files, conversation) = match what.as_str() {
             "f" | "files" => (true, false),
             "c" | "conversation" => (false, true),
             "b" | "both" => (true, true),
-            "" => return Ok(say(DIM, "Nothing is changed.")?),
-            _ => bail!("Say files, conversation or both, as in: /rewind {number} both"),
+            "" => return Ok(say(DIM, &t!("undo-nothing-changed"))?),
+            _ => bail!(t!("undo-say-what", number)),
         };
 
         let mut note = None;
         match history.plan(&session, number..)? {
             Some(plan) if files => match undo::carry_out(history, plan, Way::Undo, Choice::Ask, REDO)? {
                 Some(done) if done.is_whole && conversation => {
-                    say(DIM, "A redo brings back the files alone, and not the conversation.")?;
+                    say(DIM, &t!("undo-redo-files-alone"))?;
                     note = done.left;
                 }
                 Some(done) if done.is_whole => note = done.note,
@@ -125,14 +122,11 @@ impl Repl {
                     "The user took the conversation back, but kept later changes to files, such as: {names}"
                 ));
             }
-            None if files => say(DIM, "No file has changed from that turn on.")?,
+            None if files => say(DIM, &t!("undo-unchanged-since"))?,
             _ => {}
         }
         if is_inherited(&project.session_path(&self.session), number) {
-            say(
-                WARNING,
-                "This session is a fork, and what was changed before the fork stays. Rewind the original for that.",
-            )?;
+            say(WARNING, &t!("undo-fork"))?;
             let kept = "The user went back to an earlier turn, but files changed before this session was forked stay changed.";
             note = Some(note.map_or(kept.to_owned(), |note| format!("{note}\n{kept}")));
         }
@@ -152,20 +146,18 @@ impl Repl {
 fn choose(turns: &BTreeMap<u64, (Option<String>, usize)>) -> Result<String> {
     let earlier = turns.len().saturating_sub(LISTED_TURNS);
     if earlier > 0 {
-        say(DIM, &format!("      {earlier} earlier turns can be chosen too."))?;
+        say(DIM, &format!("      {}", t!("undo-earlier-turns", count = earlier)))?;
     }
     for (number, (message, changes)) in turns.iter().skip(earlier) {
-        let message = message
-            .as_deref()
-            .map_or("(no longer in the conversation)", |text| text.lines().next().unwrap_or_default());
+        let gone = t!("undo-turn-gone");
+        let message = message.as_deref().map_or(&*gone, |text| text.lines().next().unwrap_or_default());
         let changes = match changes {
             0 => String::new(),
-            1 => "  [1 change]".to_owned(),
-            _ => format!("  [{changes} changes]"),
+            count => format!("  [{}]", t!("undo-turn-changes", count)),
         };
-        say(Style::new(), &format!("{number:>4}  {message:.56}{changes}"))?;
+        say(Style::new(), &format!("{number:>4}  {}{changes}", clipped(message, MESSAGE_COLUMNS)))?;
     }
-    Ok(answer("Go back to before which turn? ")?.unwrap_or_default())
+    Ok(answer(&(t!("undo-ask-turn") + " "))?.unwrap_or_default())
 }
 
 /// Whether a turn was copied from another session. Its records are then older than their log.

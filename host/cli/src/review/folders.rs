@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
+use palisade_platform::path::Canonical;
 use palisade_policy::protected;
 use palisade_runtime::{Site, Surroundings, Workspace};
 use palisade_store::Project;
@@ -21,7 +22,7 @@ pub(crate) fn add(
     path: &Path,
 ) -> Result<PathBuf> {
     let failed = || format!("cannot add the folder {}", path.display());
-    let root = path.canonicalize().with_context(failed).map_err(usage)?;
+    let root = path.canonical().with_context(failed).map_err(usage)?;
     if folders.contains(&root) {
         return Ok(root);
     }
@@ -76,7 +77,7 @@ pub(crate) fn regain(setting: &Setting, surroundings: &Surroundings, earlier: &[
     for path in earlier {
         let mut again = || {
             ensure!(
-                !path.canonicalize().is_ok_and(|root| root != *path),
+                !path.canonical().is_ok_and(|root| root != *path),
                 "{} now leads elsewhere",
                 path.display()
             );

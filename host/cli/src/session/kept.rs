@@ -144,8 +144,8 @@ impl Kept<'_> {
     /// While the file is open, nobody can resume it. `None` if somebody has.
     pub(super) fn hold(&self, id: &SessionId) -> Result<Option<File>> {
         // NFS locks only what is open for writing.
-        let file = File::options().append(true).open(self.0.session_path(id))?;
-        match file.try_lock() {
+        let file = File::options().read(true).append(true).open(self.0.session_path(id))?;
+        match palisade_platform::fs::try_lock(&file) {
             Ok(()) => Ok(Some(file)),
             Err(TryLockError::WouldBlock) => Ok(None),
             Err(TryLockError::Error(error)) => Err(error.into()),

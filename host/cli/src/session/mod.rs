@@ -11,8 +11,10 @@ use std::io::{self, Write};
 use anyhow::{Context, Result};
 use palisade_agent::Session;
 use palisade_store::{Project, SessionId};
+use palisade_words::t;
 use serde_json::json;
 
+use crate::draw::padded;
 use crate::plugin::{agree, print};
 use crate::status::{Status, usage};
 use crate::wiring::Setting;
@@ -71,21 +73,24 @@ pub(crate) fn run(setting: &Setting, action: Action) -> Result<Status> {
         Action::Rename { session, name } => {
             let id = kept.find(&session)?;
             kept.rename(&id, &name)?;
-            print(&format!("{id} is now called {name}."))?;
+            print(&t!("listing-session-renamed", id, name))?;
         }
         Action::Fork { session, name } => {
             let id = kept.fork(&kept.find(&session)?, name.as_deref())?;
-            print(&format!("The copy is {id}. `palisade --resume {id}` opens it."))?;
+            print(&t!("listing-session-copied", id))?;
         }
         Action::Delete { sessions, yes } => {
             let ids = sessions.iter().map(|session| kept.find(session)).collect::<Result<Vec<_>>>()?;
             let names = Vec::from_iter(ids.iter().map(ToString::to_string)).join(", ");
             let waits = ids.iter().any(|id| crate::review::waits(&project, id));
-            let more = if waits { ", with the changes that wait for review" } else { "" };
-            agree(&format!("Delete {names} for good{more}?"), yes)?;
+            let question = match waits {
+                true => t!("listing-session-ask-delete-waiting", names),
+                false => t!("listing-session-ask-delete", names),
+            };
+            agree(&question, yes)?;
             ids.iter().try_for_each(|id| kept.delete(id))?;
             kept.sweep()?;
-            print(&format!("Deleted {names}."))?;
+            print(&t!("listing-deleted", names))?;
         }
         Action::Export { session, json } => {
             let id = match session {
@@ -154,12 +159,15 @@ pub(crate) fn names(project: &Project) -> Result<Vec<String>> {
 }
 
 pub(crate) fn table(project: &Project) -> Result<String> {
+    let columns =
+        [1_usize, 2].map(|count| crate::draw::width(&t!("listing-session-turns", count))).into_iter().max();
     let line = |kept::Summary { id, name, used, turns, about, usage }| {
         let name = if name == id.to_string() { String::new() } else { format!("[{name}] ") };
-        let unit = if turns == 1 { "turn " } else { "turns" };
-        let cost = usage.cost_usd.map(|cost| format!(" ${cost:.2}")).unwrap_or_default();
+        let unit = padded(&t!("listing-session-turns", count = turns), columns.unwrap_or(0));
+        let cost =
+            usage.cost_usd.map(|cost| format!(" ${}", palisade_words::decimal(cost, 2))).unwrap_or_default();
         format!("{id}  {} UTC {turns:4} {unit}{cost}  {name}{about}", used.strftime("%F %R"))
     };
     let lines = Vec::from_iter(Kept(project).list()?.into_iter().map(line));
-    Ok(if lines.is_empty() { "This folder has no session.".to_owned() } else { lines.join("\n") })
+    Ok(if lines.is_empty() { t!("listing-session-none") } else { lines.join("\n") })
 }

@@ -196,12 +196,6 @@ impl Library {
         })
     }
 
-    /// A line for each of those.
-    pub(crate) fn commands(&self) -> String {
-        let line = |(name, hint, summary)| format!("{:32} {summary:.80}", format!("{name} {hint}"));
-        self.verbs().map(line).collect::<BTreeSet<_>>().into_iter().collect::<Vec<_>>().join("\n")
-    }
-
     /// The message that a line stands for, if it is a skill's `/command`.
     pub(crate) fn expand(&self, rulebook: &Rulebook, line: &str) -> Option<Result<String>> {
         let (word, arguments) = line.split_once(char::is_whitespace).unwrap_or((line, ""));

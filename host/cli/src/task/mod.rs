@@ -13,6 +13,7 @@ use std::time::Duration;
 use anyhow::{Result, anyhow};
 use palisade_drive::Reply;
 use palisade_queue::{Actor, ErrorKind, NewTask, Priority, Queue, State, Task};
+use palisade_words::t;
 
 use crate::plugin::{agree, print};
 use crate::status::{Status, usage};
@@ -179,10 +180,9 @@ pub(crate) async fn obey(queue: &Queue, action: Action, by: &Actor) -> Result<St
                 let task = queue.add_beside(earlier.as_ref(), new, by).await.map_err(failure)?;
                 if json { print_json(&task) } else { print(&task.id) }?;
                 let Task { id, base, uncommitted, .. } = &task;
-                let partial =
-                    format!("It starts from the commit {base:.12}, without your uncommitted changes.");
+                let partial = t!("listing-task-uncommitted", commit = format!("{base:.12}"));
                 show::aside((*uncommitted && earlier.is_none()).then_some(partial));
-                let next = format!("Queued. `palisade task follow {id}` shows it at work.");
+                let next = t!("listing-task-added", id);
                 show::aside((!each_line && io::stdout().is_terminal()).then_some(next));
                 earlier = Some(task);
             }
@@ -217,17 +217,20 @@ pub(crate) async fn obey(queue: &Queue, action: Action, by: &Actor) -> Result<St
         Action::Follow { task, after, json } => return follow::follow(queue, &task, after, json).await,
         Action::Cancel { task } => {
             let Task { id, state, .. } = queue.cancel(&task, by).await.map_err(failure)?;
-            print(&format!("{id} is {}.", if state == State::Cancelled { "cancelled" } else { "stopping" }))?;
+            print(&match state {
+                State::Cancelled => t!("listing-task-is-cancelled", id),
+                _ => t!("listing-task-is-stopping", id),
+            })?;
         }
         Action::Continue { task, prompt } => {
             let Task { id, round, .. } = queue.resume(&task, &prompt.join(" "), by).await.map_err(failure)?;
-            print(&format!("{id} is queued for round {round}."))?;
+            print(&t!("listing-task-continued", id, round))?;
         }
         Action::Apply { tasks, again } => {
             for task in tasks {
                 let Task { id, files, .. } = queue.apply(&task, again, by).await.map_err(failure)?;
                 let paths = Vec::from_iter(files.iter().map(|file| draw::spelled(&file.path)));
-                print(&format!("Applied {id}: {}", paths.join(", ")))?;
+                print(&t!("listing-task-was-applied", id, paths = paths.join(", ")))?;
             }
         }
         Action::Approve { task, question } => answer(queue, &task, question, Reply::Once, by).await?,
@@ -238,10 +241,10 @@ pub(crate) async fn obey(queue: &Queue, action: Action, by: &Actor) -> Result<St
             for task in tasks {
                 let Task { id, state, diff_bytes, .. } = queue.get(&task).await.map_err(failure)?;
                 if diff_bytes > 0 && matches!(state, State::Done | State::Failed) {
-                    agree(&format!("Delete {id} for good, with a diff that has not been applied?"), yes)?;
+                    agree(&t!("listing-task-ask-delete", id), yes)?;
                 }
                 queue.delete(&id, by).await.map_err(failure)?;
-                print(&format!("Deleted {id}."))?;
+                print(&t!("listing-deleted", names = id))?;
             }
         }
         Action::Prune { days } => {
@@ -256,8 +259,14 @@ pub(crate) async fn obey(queue: &Queue, action: Action, by: &Actor) -> Result<St
 
 async fn answer(queue: &Queue, id: &str, number: Option<u64>, reply: Reply, by: &Actor) -> Result<()> {
     let Task { id, state, question, .. } = queue.get(id).await.map_err(failure)?;
-    let question = question.ok_or_else(|| anyhow!("the task {id} is {state}, and asks nothing"))?;
-    let verb = if reply == Reply::Once { "Allowed" } else { "Refused" };
+    let question =
+        question.ok_or_else(|| anyhow!(t!("listing-task-asks-nothing", id, state = show::state(state))))?;
+    let what = draw::spelled(&question.text);
+    let said = if reply == Reply::Once {
+        t!("listing-task-allowed", what)
+    } else {
+        t!("listing-task-refused", what)
+    };
     queue.answer(&id, number.unwrap_or(question.number), reply, by).await.map_err(failure)?;
-    print(&format!("{verb} {}", draw::spelled(&question.text)))
+    print(&said)
 }

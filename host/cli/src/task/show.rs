@@ -6,8 +6,11 @@ use anyhow::Result;
 use palisade_drive::Kind;
 use palisade_queue::{FileChange, State, Task};
 use palisade_runtime::Outcome;
+use palisade_words::{Language, retold, t};
 
 use crate::draw::{self, Hunks};
+
+const STATE_COLUMNS: usize = 9;
 
 /// Says something beside a command's result. With stderr gone, there is nobody to say it to.
 pub(super) fn aside(lines: impl IntoIterator<Item = String>) {
@@ -17,76 +20,91 @@ pub(super) fn aside(lines: impl IntoIterator<Item = String>) {
 fn counted(files: &[FileChange]) -> String {
     let sum =
         |lines: fn(&FileChange) -> Option<u64>| files.iter().filter_map(lines).fold(0, u64::saturating_add);
-    let unit = match files.len() {
-        1 => "file",
-        Task::MAX_FILES.. => return format!("{} files or more", files.len()),
-        _ => "files",
-    };
-    format!("{} {unit} +{} -{}", files.len(), sum(|file| file.added), sum(|file| file.removed))
+    match files.len() {
+        count @ Task::MAX_FILES.. => t!("listing-task-many-files", count),
+        count => t!(
+            "listing-task-files",
+            count,
+            added = sum(|file| file.added),
+            removed = sum(|file| file.removed)
+        ),
+    }
+}
+
+pub(super) fn state(state: State) -> String {
+    match state {
+        State::Queued => t!("listing-task-queued"),
+        State::Running => t!("listing-task-running"),
+        State::Waiting => t!("listing-task-waiting"),
+        State::Done => t!("listing-task-done"),
+        State::Failed => t!("listing-task-failed"),
+        State::Cancelled => t!("listing-task-cancelled"),
+        State::Applied => t!("listing-task-applied"),
+    }
 }
 
 pub(super) fn table(tasks: &[Task]) -> String {
-    let line = |Task { id, state, priority, added, files, name, .. }: &Task| {
+    let columns = tasks.iter().map(|task| draw::width(&state(task.state))).fold(STATE_COLUMNS, usize::max);
+    let line = |Task { id, state: now, priority, added, files, name, .. }: &Task| {
         let changes = if files.is_empty() { String::new() } else { format!("  ({})", counted(files)) };
         format!(
-            "{id}  {state:9} {priority:10} {} UTC  {}{changes}",
+            "{id}  {} {priority:10} {} UTC  {}{changes}",
+            draw::padded(&state(*now), columns),
             added.strftime("%F %R"),
             name.replace('\n', " ")
         )
     };
     let lines = Vec::from_iter(tasks.iter().map(line));
-    if lines.is_empty() {
-        "There is no task. `palisade task add PROMPT` queues one.".to_owned()
-    } else {
-        lines.join("\n")
-    }
+    if lines.is_empty() { t!("listing-task-none") } else { lines.join("\n") }
 }
 
 /// What it asks, whole, and how to answer.
 pub(super) fn question(Task { id, question, .. }: &Task) -> Option<String> {
     let question = question.as_ref()?;
-    let files = question.files.iter().map(|file| {
-        format!(
-            "\n{}\n{}",
-            file.path,
-            file.diff.as_deref().unwrap_or("(binary, or too large for a diff)").trim_end()
-        )
-    });
-    let asked = draw::spelled(&format!("{}?{}", question.text, String::from_iter(files)));
-    let which = format!("{id} --question {}", question.number);
+    let no_diff = t!("listing-task-no-diff");
+    let files = question
+        .files
+        .iter()
+        .map(|file| format!("\n{}\n{}", file.path, file.diff.as_deref().unwrap_or(&no_diff).trim_end()));
+    let asked =
+        draw::spelled(&(t!("listing-task-question", what = question.text) + &String::from_iter(files)));
     Some(format!(
-        "Allow {asked}\nAnswer with `palisade task approve {which}`, or `palisade task deny {which}`."
+        "{asked}\n{}",
+        t!("listing-task-how-to-answer", task = format!("{id} --question {}", question.number))
     ))
 }
 
-/// What has come of it, and what to do next.
+/// What has come of it, and what to do next. The inbox stores this, so it is English.
 pub(super) fn outcome(task: &Task) -> String {
+    Language::ENGLISH.speak(|| ending(task, false))
+}
+
+fn ending(task: &Task, has_diff_below: bool) -> String {
     let Task { id, state, files, .. } = task;
     if !state.has_ended() {
         return question(task).unwrap_or_default();
     }
     let next = match state {
         State::Applied => None,
-        _ if task.diff_bytes == 0 => Some("It has changed no file.".to_owned()),
-        _ => Some(format!(
-            "{}. `palisade task show {id}` has the diff, and `palisade task apply {id}` takes it.",
-            counted(files)
-        )),
+        _ if task.diff_bytes == 0 => Some(t!("listing-task-no-change")),
+        _ if has_diff_below => Some(t!("listing-task-apply", files = counted(files), id)),
+        _ => Some(t!("listing-task-show-apply", files = counted(files), id)),
     };
-    let cause = task.cause.as_ref().map(|cause| format!("Cause: {cause}"));
+    let cause = task.cause.as_ref().map(|cause| t!("listing-task-cause", cause = retold(cause)));
     Vec::from_iter([task.answer.clone(), cause, next].into_iter().flatten()).join("\n")
 }
 
 pub(super) fn summary(task: &Task) -> String {
-    let Task { id, state, priority, base, round, choice, .. } = task;
-    let mut facts = vec![format!("{priority} priority"), format!("from {base:.12}")];
-    facts.extend(choice.profile.map(|profile| format!("{profile} profile")));
-    facts.extend(task.offline.then(|| "offline".to_owned()));
-    facts.extend((*round > 1).then(|| format!("round {round}")));
-    facts.extend(task.user.as_ref().map(|user| format!("for {user}")));
-    facts.extend(task.worker.as_ref().map(|worker| format!("on {worker}")));
+    let Task { id, priority, base, round, choice, .. } = task;
+    let mut facts =
+        vec![t!("listing-task-priority", priority), t!("listing-task-base", commit = format!("{base:.12}"))];
+    facts.extend(choice.profile.map(|profile| t!("listing-task-profile", profile)));
+    facts.extend(task.offline.then(|| t!("listing-task-offline")));
+    facts.extend((*round > 1).then(|| t!("listing-task-round", round)));
+    facts.extend(task.user.as_ref().map(|user| t!("listing-task-user", user)));
+    facts.extend(task.worker.as_ref().map(|worker| t!("listing-task-worker", worker)));
     facts.extend(task.cost_usd.map(draw::dollars));
-    let mut lines = vec![format!("{id} is {state} ({})", facts.join(", "))];
+    let mut lines = vec![t!("listing-task-summary", id, state = state(task.state), facts = facts.join(", "))];
     lines.extend(
         [&task.prompt]
             .into_iter()
@@ -94,9 +112,8 @@ pub(super) fn summary(task: &Task) -> String {
             .flat_map(|text| text.lines())
             .map(|line| format!("> {line}")),
     );
-    let outcome = outcome(task).replace(&format!("`palisade task show {id}` has the diff, and "), "");
-    lines.extend(Some(outcome).filter(|outcome| !outcome.is_empty()));
-    lines.extend(task.webhook_failure.as_ref().map(|failure| format!("A webhook has failed: {failure}")));
+    lines.extend(Some(ending(task, true)).filter(|ending| !ending.is_empty()));
+    lines.extend(task.webhook_failure.as_ref().map(|cause| t!("listing-task-webhook", cause)));
     lines.join("\n")
 }
 

@@ -4,7 +4,8 @@ use std::io::{self, Write};
 
 use anstyle::Style;
 use anyhow::{Result, bail};
-use palisade_undo::{History, Item, Plan, Report};
+use palisade_undo::{Doubt, History, Item, Plan, Report};
+use palisade_words::{Language, retold, t};
 
 use crate::draw::{self, BOLD, DIM, WARNING};
 use crate::repl;
@@ -40,9 +41,43 @@ fn say(style: Style, text: &str) -> io::Result<()> {
 
 fn turns(plan: &Plan) -> String {
     match plan.turns[..] {
-        [first, .., last] => format!("turns {first} to {last}"),
-        _ => format!("turn {}", plan.turns.first().unwrap_or(&0)),
+        [first, .., last] => t!("undo-turns", first, last, session = plan.session),
+        _ => t!("undo-turn", number = plan.turns.first().unwrap_or(&0), session = plan.session),
     }
+}
+
+/// Why something is in doubt, as a sentence about `name`.
+fn doubt(name: &str, doubt: Doubt) -> String {
+    match doubt {
+        Doubt::Changed => t!("undo-doubt-changed", name),
+        Doubt::Shared => t!("undo-doubt-shared", name),
+        Doubt::Interrupted => t!("undo-doubt-interrupted", name),
+        Doubt::Background => t!("undo-doubt-background", name),
+        Doubt::Large => t!("undo-doubt-large", name),
+        Doubt::Last => t!("undo-doubt-last", name),
+    }
+}
+
+/// What has happened to it.
+fn change(item: &Item) -> String {
+    let english = item.change();
+    match english.strip_prefix("was ").and_then(|both| both.split_once(", now ")) {
+        Some((old, new)) => t!("undo-was-now", old = retold(old), new = retold(new)),
+        None => retold(&english),
+    }
+}
+
+/// A note, which the model gets in English. Its list of names can end in a count of the rest.
+fn note(english: &str) -> String {
+    let counted = english.strip_suffix(" more").and_then(|text| text.rsplit_once(" and "));
+    match counted.and_then(|(note, count)| Some((note, count.parse::<usize>().ok()?))) {
+        Some((note, count)) => t!("undo-note-more", note = retold(note), count),
+        None => retold(english),
+    }
+}
+
+fn is_restored(item: &Item) -> bool {
+    item.verb() == "restore"
 }
 
 /// The first of some lines, and a count of the rest.
@@ -50,54 +85,51 @@ fn capped(lines: impl Iterator<Item = String>) -> Vec<String> {
     let mut lines = Vec::from_iter(lines);
     if lines.len() > MAX_NAMES {
         let more = lines.split_off(MAX_NAMES).len();
-        lines.push(format!("  and {more} more"));
+        lines.push(format!("  {}", t!("undo-more", count = more)));
     }
     lines
 }
 
 /// How the files differ from what they were before the plan's turns.
 pub(crate) fn show(history: &History, plan: &Plan) -> Result<()> {
-    let state =
-        if plan.items.is_empty() { "Nothing that undo covers differs from before" } else { "Changed by" };
-    say(DIM, &format!("{state} {} of session {}.", turns(plan), plan.session))?;
+    let turns = turns(plan);
+    say(
+        DIM,
+        &if plan.items.is_empty() { t!("undo-diff-same", turns) } else { t!("undo-diff-heading", turns) },
+    )?;
     for item in plan.items.iter().take(MAX_DIFFS) {
-        let doubt = item.doubt.map(|doubt| format!("; it {doubt}")).unwrap_or_default();
-        say(BOLD, &format!("{} ({}{doubt})", item.name, item.change()))?;
+        let doubt = item.doubt.map(|why| format!("; {}", doubt(&t!("undo-it"), why))).unwrap_or_default();
+        say(BOLD, &format!("{} ({}{doubt})", item.name, change(item)))?;
         match history.diff(item) {
             Ok(hunks) => write!(anstream::stdout(), "{}", draw::diff(&item.name, Some(&hunks)))?,
-            Err(why) => say(DIM, &format!("  Not shown: {why}"))?,
+            Err(why) => say(DIM, &format!("  {}", t!("undo-not-shown", cause = retold(why))))?,
         }
     }
     if let more @ 1.. = plan.items.len().saturating_sub(MAX_DIFFS) {
-        say(DIM, &format!("and {more} more"))?;
+        say(DIM, &t!("undo-more", count = more))?;
     }
-    Ok(plan.notes.iter().try_for_each(|note| say(WARNING, note))?)
+    Ok(plan.notes.iter().try_for_each(|english| say(WARNING, &note(english)))?)
 }
 
 /// What could be lost by carrying the plan out, if anything.
 pub(super) fn risks(plan: &Plan) -> Option<String> {
     let doubts =
-        capped(plan.items.iter().filter_map(|item| Some(format!("  {} {}", item.name, item.doubt?))));
+        capped(plan.items.iter().filter_map(|item| Some(format!("  {}", doubt(&item.name, item.doubt?)))));
     let overlaps = plan.overlaps.iter().map(|other| match *other == plan.session {
-        true => "  The session is running a command now".to_owned(),
-        false => format!("  Session {other} was at work here at the same time"),
+        true => format!("  {}", t!("undo-busy")),
+        false => format!("  {}", t!("undo-overlap", session = other)),
     });
     let reasons = overlaps.chain(doubts).reduce(|all, reason| format!("{all}\n{reason}"))?;
-    Some(format!("Taking back {} of session {} could lose other work:\n{reasons}", turns(plan), plan.session))
+    Some(format!("{}\n{reasons}", t!("undo-risks", turns = turns(plan))))
 }
 
 /// Settles the plan's doubts. False if the user would rather leave everything.
 fn settle(history: &History, plan: &mut Plan) -> Result<bool> {
     let Some(heading) = risks(plan) else { return Ok(true) };
     let is_sure = plan.items.iter().all(|item| item.doubt.is_none());
-    let choices = match is_sure {
-        true => "Go on? y/N: ",
-        false => "a put back all, k keep these and put back the rest, e choose for each, N stop: ",
-    };
-    let Some(answer) = repl::answer(&format!("{heading}\n{choices}"))? else {
-        bail!(
-            "{heading}\nNothing is changed. --keep leaves what is in doubt and puts back the rest; --force puts back all."
-        );
+    let choices = if is_sure { t!("undo-ask-go-on") } else { t!("undo-ask-doubts") };
+    let Some(answer) = repl::answer(&format!("{heading}\n{choices} "))? else {
+        bail!("{heading}\n{}", t!("undo-nobody-to-ask"));
     };
     let doubtful = plan.items.iter_mut().filter(|item| item.doubt.is_some());
     match (answer.as_str(), is_sure) {
@@ -110,8 +142,8 @@ fn settle(history: &History, plan: &mut Plan) -> Result<bool> {
                     "{}",
                     draw::diff(&item.name, Some(&history.diff(item).unwrap_or_default()))
                 )?;
-                let question =
-                    format!("{} ({})\ny {} it, k keep it, N stop: ", item.name, item.change(), item.verb());
+                let choices = if is_restored(item) { t!("undo-ask-restore") } else { t!("undo-ask-remove") };
+                let question = format!("{} ({})\n{choices} ", item.name, change(item));
                 item.wanted = match repl::answer(&question)?.as_deref() {
                     Some("y" | "yes") => true,
                     Some("k" | "keep") => false,
@@ -135,7 +167,7 @@ pub(crate) fn carry_out(
     match choice {
         Choice::Force => plan.items.iter_mut().for_each(|item| item.wanted = true),
         Choice::Ask if !settle(&history, &mut plan)? => {
-            say(DIM, "Nothing is changed.")?;
+            say(DIM, &t!("undo-nothing-changed"))?;
             return Ok(None);
         }
         Choice::Ask | Choice::Keep => {}
@@ -152,39 +184,39 @@ pub(super) fn apply(
     redo: &str,
     mut say: impl FnMut(Style, &str) -> io::Result<()>,
 ) -> Result<Done> {
-    let (turns, session) = (turns(&plan), plan.session.clone());
+    let turns = turns(&plan);
     let Report { done, notes, failures } = history.apply(plan, choice == Choice::Keep)?;
 
-    let verb = match (way, failures.is_empty()) {
-        (Way::Undo, true) => "Undid",
-        (Way::Undo, false) => "Partly undid",
-        (Way::Redo, true) => "Redid",
-        (Way::Redo, false) => "Partly redid",
+    let deed = match (way, failures.is_empty()) {
+        (Way::Undo, true) => t!("undo-undid", turns),
+        (Way::Undo, false) => t!("undo-partly-undid", turns),
+        (Way::Redo, true) => t!("undo-redid", turns),
+        (Way::Redo, false) => t!("undo-partly-redid", turns),
     };
-    let line = |item: &Item| match item.ref_value() {
-        Some(value) => format!("  {}d {} (it was {value})", item.verb(), item.name),
-        None => format!("  {}d {}", item.verb(), item.name),
+    let line = |item: &Item| {
+        let name = match item.ref_value() {
+            Some(value) => t!("undo-ref", name = item.name, value = retold(&value)),
+            None => item.name.clone(),
+        };
+        format!("  {}", if is_restored(item) { t!("undo-restored", name) } else { t!("undo-removed", name) })
     };
-    let lines = capped(done.iter().map(line));
+    let listing = || capped(done.iter().map(line));
     say(
         Style::new(),
-        &format!(
-            "{verb} {turns} of session {session}{}",
-            if done.is_empty() { ", with nothing to put back." } else { ":" }
-        ),
+        &if done.is_empty() { t!("undo-deed-empty", deed) } else { t!("undo-deed-list", deed) },
     )?;
-    lines.iter().try_for_each(|line| say(Style::new(), line))?;
-    notes.iter().chain(&capped(failures.iter().cloned())).try_for_each(|note| say(WARNING, note))?;
+    listing().iter().try_for_each(|line| say(Style::new(), line))?;
+    let mut shortfalls = notes
+        .iter()
+        .map(|english| note(english))
+        .chain(capped(failures.iter().map(|failure| retold(failure))));
+    shortfalls.try_for_each(|line| say(WARNING, &line))?;
     if !failures.is_empty() && choice != Choice::Keep {
-        say(WARNING, "Put that right and try again, or go past it with `palisade undo --keep`.")?;
+        say(WARNING, &t!("undo-try-again"))?;
     } else if way == Way::Undo {
-        say(
-            DIM,
-            &format!(
-                "What commands did to ignored files, or outside the workspace, is not covered. `{redo}` brings these files back."
-            ),
-        )?;
+        say(DIM, &t!("undo-not-covered", command = redo))?;
     }
+    let lines = Language::ENGLISH.speak(listing);
     let what = if way == Way::Undo { "undid changes of yours" } else { "took back an undo of your changes" };
     let note = (!done.is_empty())
         .then(|| format!("The user {what}. Read these again before you rely on them:\n{}", lines.join("\n")));

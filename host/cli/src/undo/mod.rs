@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result, anyhow, bail};
 use palisade_agent::Session;
+use palisade_platform::path::Canonical;
 use palisade_runtime::{Chronicle, Site, Surroundings, Workspace};
 use palisade_store::Project;
 pub(crate) use palisade_undo::Settings;
@@ -15,6 +16,7 @@ use crate::status::Status;
 use crate::wiring::{self, Setting};
 use dialogue::Done;
 pub(crate) use dialogue::{Choice, Way, carry_out, show};
+use palisade_words::t;
 
 #[derive(clap::Args)]
 pub(crate) struct Arguments {
@@ -42,14 +44,14 @@ pub(crate) async fn run(setting: &Setting, arguments: Arguments) -> Result<Statu
 fn take_back(setting: &Setting, surroundings: &Surroundings, arguments: &Arguments) -> Result<Status> {
     let history = history(setting, surroundings)?;
     let (way, plan) = match history.turns().last() {
-        _ if arguments.redo => (
-            Way::Redo,
-            history.plan_redo(None)?.ok_or(anyhow!("there is no undo to take back in this folder"))?,
-        ),
+        _ if arguments.redo => {
+            (Way::Redo, history.plan_redo(None)?.ok_or(anyhow!(t!("undo-folder-no-redo")))?)
+        }
         Some(turn) if let Some(plan) = history.plan(&turn.session, turn.number..=turn.number)? => {
             (Way::Undo, plan)
         }
-        _ => bail!("there is nothing to undo in this folder{}", uncovered(setting)),
+        _ if setting.config.undo.commands => bail!(t!("undo-folder-nothing")),
+        _ => bail!(t!("undo-folder-nothing-uncovered")),
     };
     if arguments.diff {
         return show(&history, &plan).map(|()| Status::Done);
@@ -111,13 +113,13 @@ pub(crate) fn unasked(
 }
 
 /// What to add where there seems to be nothing to undo.
-pub(crate) fn uncovered(setting: &Setting) -> &'static str {
+fn uncovered(setting: &Setting) -> &'static str {
     if setting.config.undo.commands { "" } else { "; commands are not covered, as undo.commands is off" }
 }
 
 fn folder(setting: &Setting, workspace: &Workspace, project: &Project) -> Folder {
     let (root, reserved) = (workspace.root().to_owned(), workspace.reserved().to_vec());
-    let reserved = [reserved, Vec::from_iter(setting.home.cache.canonicalize())].concat();
+    let reserved = [reserved, Vec::from_iter(setting.home.cache.canonical())].concat();
     Folder { root, reserved, project: project.clone(), settings: setting.config.undo }
 }
 

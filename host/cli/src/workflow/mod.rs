@@ -1,5 +1,6 @@
 //! Makes each agent's aides from the options and the config.
 
+pub(crate) mod bundled;
 pub(crate) mod course;
 pub(crate) mod project;
 mod roles;

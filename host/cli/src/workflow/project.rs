@@ -7,6 +7,7 @@ use std::sync::Arc;
 use anyhow::{Result, bail};
 use palisade_agent::{Aide, Parts, Transcript};
 use palisade_store::SessionId;
+use palisade_words::{retold, t};
 use palisade_workflow::format::{Formatter, Formatting};
 use palisade_workflow::hooks::{EndHooks, Hook, ToolHooks};
 use palisade_workflow::rules::{self, Rules};
@@ -68,17 +69,15 @@ pub(crate) fn rules(setting: &Setting, parts: &Parts, session: &SessionId) -> St
     let folders = setting.chosen.get().folders.clone();
     sites.extend(further.into_iter().filter(|site| folders.iter().any(|root| root == site.workspace.root())));
     let items: Vec<_> = items.into_iter().map(|(_, item)| item).collect();
-    draw::clean(&Rules::new(own, rules).account(&sites, &items, parts.model.window()))
+    let account = Rules::new(own, rules).account(&sites, &items, parts.model.window());
+    draw::clean(&Vec::from_iter(account.lines().map(retold)).join("\n"))
 }
 
 /// The message that `/init` stands for.
 pub(crate) fn init(root: &Path, wishes: &str) -> Result<String> {
     let mut names = root.read_dir()?.flatten().map(|entry| entry.file_name());
     if let Some(name) = names.find(|name| name.eq_ignore_ascii_case(DRAFT)) {
-        bail!(
-            "{} is there already, and /init leaves it alone. Ask for changes to it in a message.",
-            name.display()
-        );
+        bail!(t!("repl-init-exists", name = name.display()));
     }
     Ok(match wishes.trim() {
         "" => INIT.to_owned(),

@@ -5,7 +5,9 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, ensure};
 use palisade_packages::skill::{Entry, Front};
+use palisade_platform::path::Canonical;
 use palisade_policy::{Effect, Pattern};
+use palisade_words::{retold, t};
 use palisade_workflow::Role;
 use serde_json::Value;
 
@@ -56,8 +58,12 @@ impl Roles {
     /// For `/agents`.
     pub(crate) fn listing(&self) -> String {
         let (roles, problems) = self.read();
-        let lines = roles.iter().map(|role| format!("{}: {}", role.name, role.summary()));
-        let more = format!("Add your own as Markdown files in {} or {IN_PROJECT}.", self.user.display());
+        let line = |mut role: Role| {
+            role.description = super::bundled::translated(&role.description).unwrap_or(role.description);
+            format!("{}: {}", role.name, role.summary())
+        };
+        let (lines, problems) = (roles.into_iter().map(line), problems.iter().map(|problem| retold(problem)));
+        let more = t!("listing-roles-more", user = self.user.display(), project = IN_PROJECT);
         Vec::from_iter(lines.chain(problems).chain([more])).join("\n")
     }
 }
@@ -73,7 +79,7 @@ fn markdown_in(folder: &Path) -> Vec<PathBuf> {
 
 fn load(file: &Path, is_own: bool) -> Result<Role> {
     // A project's link could lead to a file that no tool may read.
-    ensure!(is_own || file.canonicalize()? == file, "it is reached through a link; copy it there");
+    ensure!(is_own || file.canonical()? == file, "it is reached through a link; copy it there");
     parse(&Entry(file.to_owned()).text()?, &file.file_stem().unwrap_or_default().to_string_lossy())
 }
 
