@@ -195,17 +195,9 @@ impl Switches {
     /// The switch that is off for this need, if one is.
     fn against(&self, need: &Need) -> Option<&'static str> {
         let (on, key) = match need {
-            Need::Host(_)
-            | Need::NewHost(_)
-            | Need::ExposedHost(_)
-            | Need::Change { .. }
-            | Need::Command(_)
-            | Need::Destruction { .. }
-            | Need::Unreviewed(_)
-            | Need::Review(_)
-            | Need::Note(_)
-            | Need::Onward(_)
-            | Need::Own { .. } => return None,
+            Need::Host(_) | Need::NewHost(_) | Need::ExposedHost(_) | Need::Change { .. } => return None,
+            Need::Command(_) | Need::Destruction { .. } | Need::Unreviewed(_) => return None,
+            Need::Review(_) | Need::Note(_) | Need::Onward(_) | Need::Own { .. } => return None,
             Need::Announced { .. } => (self.connector_writes, "allow.connector_writes"),
             Need::Disclosure { .. } => (self.reveal_secrets, "allow.reveal_secrets"),
             Need::PrivateHost(_) => (self.private_hosts, "allow.private_hosts"),
