@@ -8,6 +8,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, ensure};
 use palisade_model::{Dollars, Price, Provider, Role, Settings};
+use palisade_platform::path::Canonical;
 use palisade_policy::{Level, Permissions, Profile};
 use serde::de::{DeserializeOwned, Error};
 use serde::{Deserialize, Deserializer};
@@ -311,7 +312,7 @@ pub(crate) fn document(path: &Path) -> Result<toml_edit::DocumentMut> {
 }
 
 pub(crate) fn save(path: &Path, text: &str) -> Result<()> {
-    let path = path.canonicalize().unwrap_or_else(|_| path.to_owned());
+    let path = path.canonical().unwrap_or_else(|_| path.to_owned());
     // The editor of TOML drops a byte-order mark and carriage returns.
     let old = self::text(&path).unwrap_or_default();
     let mark = if old.starts_with('\u{feff}') && !text.starts_with('\u{feff}') { "\u{feff}" } else { "" };

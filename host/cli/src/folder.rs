@@ -6,6 +6,7 @@ use std::io::{self, Write};
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
+use palisade_platform::path::Canonical;
 use palisade_policy::{Level, Permissions, Policy};
 use palisade_store::{Digest, Project};
 use palisade_words::{retold, t};
@@ -109,8 +110,8 @@ impl Folder {
             let Some(named) = places.find(|named| !named.symlink_metadata().is_err_and(absent)) else {
                 continue;
             };
-            let path = named.canonicalize().unwrap_or_default();
-            if own.canonicalize().is_ok_and(|own| own == path) {
+            let path = named.canonical().unwrap_or_default();
+            if own.canonical().is_ok_and(|own| own == path) {
                 continue;
             }
             let mut read = || {

@@ -9,7 +9,7 @@ pub(crate) fn padded(text: &str, columns: usize) -> String {
 }
 
 /// With spaces before it, up to so many columns.
-pub(crate) fn flush_right(text: &str, columns: usize) -> String {
+pub(super) fn flush_right(text: &str, columns: usize) -> String {
     gap(text, columns) + text
 }
 

@@ -24,7 +24,7 @@ mod typing;
 use anstyle::{AnsiColor, Style};
 
 pub(crate) use calls::trailer;
-pub(crate) use columns::{flush_right, padded, wrapped};
+pub(crate) use columns::{padded, wrapped};
 pub(crate) use console::{readable, size};
 pub(crate) use diff::{Hunks, diff};
 pub(crate) use json::print_events;
@@ -46,7 +46,7 @@ const CODE: Style = AnsiColor::Cyan.on_default();
 
 /// Whether the terminal understands more than plain text.
 pub(crate) fn is_capable_terminal() -> bool {
-    std::env::var_os("TERM").is_some_and(|name| name != "dumb")
+    palisade_platform::terminal::is_capable()
 }
 
 /// `text` in a style. The stream that it is written to drops styles where they are not wanted.

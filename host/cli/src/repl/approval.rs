@@ -1,10 +1,10 @@
 //! Asks the user whether a call may go past the fence.
 
 use anyhow::Result;
+use palisade_platform::terminal::discard_input;
 use palisade_policy::Need;
 use palisade_runtime::Answer;
 use palisade_words::t;
-use rustix::termios::{self, QueueSelector};
 
 use super::terminal::{self, Typed, say};
 use crate::draw::{self, WARNING};
@@ -64,7 +64,7 @@ pub(super) fn choose(choices: &[impl AsRef<str>]) -> Result<Option<(char, String
     let choices = Vec::from_iter(choices.iter().map(AsRef::as_ref));
     let (prompt, mut editor) = (prompt(&offered(&choices, terminal::columns())), terminal::editor()?);
     loop {
-        termios::tcflush(std::io::stdin(), QueueSelector::IFlush)?;
+        discard_input()?;
         let Typed::Line(line) = terminal::read(&mut editor, &prompt, "")? else { return Ok(None) };
         let (word, reason) = line.trim().split_once([' ', '\u{3000}']).unwrap_or((line.trim(), ""));
         if word.is_empty() {
@@ -122,7 +122,7 @@ pub(crate) fn answer(question: &str) -> Result<Option<String>> {
     }
     let (before, question) = question.rsplit_once('\n').unwrap_or(("", question));
     say(WARNING, before)?;
-    termios::tcflush(std::io::stdin(), QueueSelector::IFlush)?;
+    discard_input()?;
     Ok(Some(match terminal::read(&mut terminal::editor()?, question, "")? {
         Typed::Line(line) => narrowed(&line).trim().to_lowercase(),
         Typed::Interrupt | Typed::End => String::new(),
