@@ -58,7 +58,7 @@ mod tests {
                 );
                 text.extend(old.iter().flat_map(|old| [&[0], &old[..], &[0]].concat()));
                 text.extend(name.iter().chain(&[0]));
-                let path = |bytes: Vec<u8>| PathBuf::from(OsStr::from_bytes(&bytes));
+                let path = |bytes: Vec<u8>| PathBuf::from(&*palisade_platform::path::from_bytes(&bytes));
                 files.push(Counted { path: path(name), from: old.map(path), lines });
             }
             text.extend(b"\0diff\0");
