@@ -41,6 +41,8 @@ pub(crate) enum Subcommand {
     Lsp(crate::lsp::Arguments),
     #[command(hide = true)]
     Drive,
+    #[command(hide = true)]
+    Desktop,
     /// List, name, copy, export or delete this folder's sessions
     #[command(subcommand)]
     Session(crate::session::Verb),
@@ -54,6 +56,8 @@ pub(crate) enum Subcommand {
     Map(crate::survey::map::Arguments),
     /// Report on a branch's changes with no model: risk, test gaps, architecture, plan and checks
     Report(crate::survey::report::Arguments),
+    /// Print what a recording says, with a Whisper model on this machine
+    Transcribe(crate::voice::Arguments),
     /// Show or change settings
     #[command(subcommand)]
     Config(crate::configure::Action),
@@ -410,6 +414,9 @@ pub(crate) struct Options {
     /// Load a plugin, and grant it what it asks for. The REPL reloads it when it changes
     #[arg(long = "plugin", global = true, value_name = "FILE")]
     pub(crate) plugins: Vec<PathBuf>,
+    /// The folder of a Whisper model, for /voice, `transcribe` and the console's microphone
+    #[arg(long, global = true, value_name = "DIR")]
+    pub(crate) speech_model: Option<PathBuf>,
     /// Log in detail, and to stderr as well as the log file
     #[arg(long, short, global = true)]
     pub(crate) verbose: bool,

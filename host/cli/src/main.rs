@@ -9,6 +9,7 @@ mod code;
 mod codebuddy;
 mod config;
 mod configure;
+mod confined;
 mod connect;
 mod context;
 mod credentials;
@@ -20,6 +21,7 @@ mod explain;
 mod folder;
 mod git;
 mod home;
+mod hub;
 mod input;
 mod inspect;
 mod language;
@@ -63,6 +65,11 @@ use wiring::Setting;
 fn main() -> ExitCode {
     palisade_sandbox::run_if_launcher();
     code::run_if_worker();
+    voice::run_if_worker();
+    if palisade_platform::WINDOWS {
+        // Asking is what makes a console there obey colours.
+        palisade_platform::terminal::is_capable();
+    }
     let status = dispatch(Arguments::parse()).unwrap_or_else(|error| {
         if error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe) {
             return Status::Interrupted;
@@ -73,13 +80,30 @@ fn main() -> ExitCode {
             _ => tracing::error!("{error:#}"),
         }
         // With stderr gone, only the status is left to say it.
-        let _ = writeln!(io::stderr(), "palisade: {}", draw::clean(&format!("{error:#}")));
+        let _ = writeln!(
+            io::stderr(),
+            "palisade: {}",
+            draw::clean(&palisade_words::retold(&format!("{error:#}")))
+        );
         Status::of(&error)
     });
     ExitCode::from(status as u8)
 }
 
 fn dispatch(Arguments { subcommand, options }: Arguments) -> Result<Status> {
+    // Programs read what the others print.
+    if !matches!(
+        subcommand,
+        None | Some(
+            Subcommand::Run(_)
+                | Subcommand::Session(_)
+                | Subcommand::Undo(_)
+                | Subcommand::Trust { .. }
+                | Subcommand::Transcribe(_)
+        )
+    ) {
+        language::keep_english();
+    }
     match subcommand {
         None => block_on(repl::run(Setting::load_asking(options, repl::ask_trust)?)),
         Some(Subcommand::Run(task)) => block_on(run::run(&Setting::load(options)?, task)),
@@ -100,6 +124,7 @@ fn dispatch(Arguments { subcommand, options }: Arguments) -> Result<Status> {
         Some(Subcommand::Acp) => block_on(acp::run(options)),
         Some(Subcommand::Lsp(arguments)) => lsp::run(options, arguments),
         Some(Subcommand::Drive) => block_on(drive::run(drive::load(options))),
+        Some(Subcommand::Desktop) => block_on(desktop::run(&Setting::load(options)?)),
         Some(Subcommand::Undo(arguments)) => block_on(undo::run(&Setting::load(options)?, arguments)),
         Some(Subcommand::Models(arguments)) => block_on(models::run(&Setting::load(options)?, arguments)),
         Some(Subcommand::Context(arguments)) => block_on(context::run(&Setting::load(options)?, arguments)),
@@ -107,6 +132,7 @@ fn dispatch(Arguments { subcommand, options }: Arguments) -> Result<Status> {
         Some(Subcommand::Report(arguments)) => {
             block_on(survey::report::run(&Setting::load(options)?, arguments))
         }
+        Some(Subcommand::Transcribe(arguments)) => block_on(voice::run(&Setting::load(options)?, arguments)),
         Some(Subcommand::Config(action)) => configure::run(options, action),
         Some(Subcommand::Memory(action)) => block_on(memory::run(&Setting::load(options)?, action)),
         Some(Subcommand::Clear(clearing)) => session::clear(clearing),

@@ -26,6 +26,10 @@ use crate::{User, Users, api};
 /// Its name in the audit log.
 pub(crate) const DOOR: &str = "serve";
 const MAX_COMMANDS: usize = 8;
+/// Each has a model in memory.
+const MAX_TRANSCRIPTIONS: usize = 2;
+/// With those that wait for their turn.
+pub(crate) const MAX_RECORDINGS: usize = 8;
 const PUBLISH_EVERY: Duration = Duration::from_millis(300);
 const LOOK_EVERY: Duration = Duration::from_secs(1);
 
@@ -75,6 +79,8 @@ pub struct Server {
     pub(crate) failures: Rate,
     pub(crate) streams: api::Streams,
     pub(crate) commands: Semaphore,
+    pub(crate) recordings: Semaphore,
+    pub(crate) transcriptions: Semaphore,
     /// Held by a command that changes a file of settings, so that none undoes another's change.
     pub(crate) editing: tokio::sync::Mutex<()>,
     /// Cancelled once the sessions have ended.
@@ -97,6 +103,8 @@ impl Server {
             failures: Rate::failed_logins(),
             streams: Default::default(),
             commands: Semaphore::new(MAX_COMMANDS),
+            recordings: Semaphore::new(MAX_RECORDINGS),
+            transcriptions: Semaphore::new(MAX_TRANSCRIPTIONS),
             editing: Default::default(),
             stopped: CancellationToken::new(),
             audit: Audit::new(&setup.data),

@@ -16,6 +16,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
 use palisade_index::protocol::{Query, Refusal, Reply, Request, Settings, Updated};
+use palisade_platform::path::Canonical;
 use palisade_runtime::{Answering, Error, ErrorKind, Inquiry, Librarian, Note, Observer, Surroundings};
 use serde_json::Value;
 
@@ -62,7 +63,7 @@ fn failed(message: impl Into<String>) -> Error {
 fn lasting(folder: &Path) -> Option<PathBuf> {
     palisade_store::create_folder(folder).ok()?;
     // Where the cache is in the workspace, a command can have put a link to anywhere in its place.
-    folder.canonicalize().ok().filter(|_| !folder.ancestors().take(2).any(Path::is_symlink))
+    folder.canonical().ok().filter(|_| !folder.ancestors().take(2).any(Path::is_symlink))
 }
 
 fn locked<T>(mutex: &Mutex<T>) -> std::sync::MutexGuard<'_, T> {

@@ -22,7 +22,7 @@ use crate::status::{Status, usage};
 use crate::wiring::{self, Setting};
 use crate::{draw, input};
 use account::{account, summary};
-pub(crate) use fetch::{download, lasting};
+pub(crate) use fetch::{lasting, stream};
 use held::Held;
 pub(crate) use install::agree;
 pub(crate) use watched::Watched;

@@ -14,7 +14,6 @@ use palisade_policy::Policy;
 pub(crate) use palisade_serve::Settings;
 use palisade_serve::{Server, Setup};
 use palisade_store::Project;
-use rustix::process::{Pid, Resource, Rlimit, Signal, getrlimit, kill_process, setrlimit};
 use serde_json::{Value, json};
 use tokio::task::spawn_blocking;
 use tokio::time::{sleep, timeout};
@@ -90,8 +89,8 @@ fn objection(policy: &Policy, is_remote: bool) -> Option<&'static str> {
 /// As with `nohup`, which sends the output to a file in the current folder.
 fn refuse_readable_output() -> Result<()> {
     let folder = wiring::root()?;
-    match std::fs::canonicalize("/dev/stdout") {
-        Ok(file) if file.is_file() && file.starts_with(&folder) => Err(usage(anyhow!(
+    match palisade_platform::places::output_file() {
+        Some(file) if file.starts_with(&folder) => Err(usage(anyhow!(
             "the token would be written to {}, which every session can read; send the output to a file outside {}",
             file.display(),
             folder.display()
@@ -144,9 +143,7 @@ async fn serve(setting: &Setting, listening: &Flags, opens: bool) -> Result<()> 
 
 /// The usual limit on open files, 1024 or less, is too low for a hundred sessions.
 fn make_room() {
-    let Rlimit { current, maximum } = getrlimit(Resource::Nofile);
-    let current = current.map(|current| current.max(DESCRIPTORS.min(maximum.unwrap_or(u64::MAX))));
-    setrlimit(Resource::Nofile, Rlimit { current, maximum })
+    palisade_platform::child::allow_open_files(DESCRIPTORS)
         .unwrap_or_else(|error| tracing::warn!("the limit on open files stays: {error}"));
 }
 
@@ -189,9 +186,9 @@ async fn run_due(driver: &Driver, project: &Project, stop: &CancellationToken) -
         .kill_on_drop(true)
         .spawn()?;
     if stop.run_until_cancelled(child.wait()).await.transpose()?.is_none()
-        && let Some(id) = child.id().and_then(|id| Pid::from_raw(id.cast_signed()))
+        && let Some(id) = child.id()
     {
-        kill_process(id, Signal::TERM)?;
+        palisade_platform::child::ask_to_stop(id)?;
         timeout(PARTING, child.wait()).await??;
     }
     Ok(())

@@ -1,8 +1,9 @@
-//! GET requests for packages, indexes and embedding models. Each redirect is judged anew.
+//! GET requests for packages, indexes and models. Each redirect is judged anew.
 
+use std::io::Write;
 use std::time::Duration;
 
-use anyhow::{Result, anyhow, bail, ensure};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use palisade_policy::{Host, Reach};
 use reqwest::header::{AUTHORIZATION, HeaderMap};
 use reqwest::{Response, StatusCode, Url};
@@ -13,6 +14,8 @@ use crate::wiring::Setting;
 
 const MAX_REDIRECTS: usize = 10;
 pub(super) const PATIENCE: Duration = Duration::from_secs(600);
+/// A model's weights can take hours, for as long as they keep coming.
+const LONG_PATIENCE: Duration = Duration::from_secs(24 * 3600);
 
 pub(super) fn is_local(host: &Host) -> bool {
     host.evident_reach() == Some(Reach::Loopback)
@@ -30,7 +33,16 @@ pub(super) fn permit(setting: &Setting, url: &Url) -> Result<Host> {
 }
 
 /// Any status is a response. A login goes only to the origin that it is for.
-pub(super) async fn get(setting: &Setting, first: &Url, mut headers: HeaderMap) -> Result<Response> {
+pub(super) async fn get(setting: &Setting, first: &Url, headers: HeaderMap) -> Result<Response> {
+    get_within(setting, first, headers, PATIENCE).await
+}
+
+async fn get_within(
+    setting: &Setting,
+    first: &Url,
+    mut headers: HeaderMap,
+    time: Duration,
+) -> Result<Response> {
     let (mut url, started_here) = (first.clone(), is_local(&permit(setting, first)?));
     for _ in 0..=MAX_REDIRECTS {
         let local = is_local(&permit(setting, &url)?);
@@ -43,7 +55,7 @@ pub(super) async fn get(setting: &Setting, first: &Url, mut headers: HeaderMap) 
                 url.scheme() == "https",
                 |builder| if local { builder.no_proxy() } else { builder },
             )?;
-        let response = client.get(url.clone()).headers(headers.clone()).timeout(PATIENCE).send().await?;
+        let response = client.get(url.clone()).headers(headers.clone()).timeout(time).send().await?;
         match response.headers().get("location").filter(|_| response.status().is_redirection()) {
             Some(next) => url = url.join(next.to_str()?)?,
             None => return Ok(response),
@@ -52,20 +64,49 @@ pub(super) async fn get(setting: &Setting, first: &Url, mut headers: HeaderMap) 
     bail!("it redirects more than {MAX_REDIRECTS} times")
 }
 
-/// `None` if there is no such file. Storage services say so with 403.
-pub(super) async fn body(mut response: Response, max_bytes: usize) -> Result<Option<Vec<u8>>> {
+async fn promptly<T>(step: impl Future<Output = T>) -> Result<T> {
+    tokio::time::timeout(PATIENCE, step).await.context("the server has stopped sending")
+}
+
+/// Returns whether there is such a file. Storage services say that there is not with 403.
+async fn copy(
+    mut response: Response,
+    max_bytes: u64,
+    to: &mut impl Write,
+    progress: impl Fn(u64, Option<u64>),
+) -> Result<bool> {
     if matches!(response.status(), StatusCode::NOT_FOUND | StatusCode::FORBIDDEN) {
-        return Ok(None);
+        return Ok(false);
     }
     ensure!(response.status().is_success(), "the server answered {}", response.status());
-    let mut bytes = Vec::new();
-    while let Some(chunk) = response.chunk().await? {
-        bytes.extend_from_slice(&chunk);
-        ensure!(bytes.len() <= max_bytes, "it is larger than {} MiB", max_bytes >> 20);
+    let (total, mut done) = (response.content_length(), 0);
+    while let Some(chunk) = promptly(response.chunk()).await?? {
+        done += chunk.len() as u64;
+        ensure!(done.max(total.unwrap_or(0)) <= max_bytes, "it is larger than {} MiB", max_bytes >> 20);
+        to.write_all(&chunk)?;
+        progress(done, total);
     }
-    Ok(Some(bytes))
+    Ok(true)
+}
+
+/// `None` if there is no such file.
+pub(super) async fn body(response: Response, max_bytes: usize) -> Result<Option<Vec<u8>>> {
+    let mut bytes = Vec::new();
+    Ok(copy(response, max_bytes as u64, &mut bytes, |_, _| ()).await?.then_some(bytes))
 }
 
 pub(crate) async fn download(setting: &Setting, url: &Url, max_bytes: usize) -> Result<Option<Vec<u8>>> {
     body(get(setting, url, HeaderMap::new()).await?, max_bytes).await
+}
+
+/// For a file too large to hold. Returns whether there is one. `progress` is told the bytes so far, and in all.
+pub(crate) async fn stream(
+    setting: &Setting,
+    url: &Url,
+    max_bytes: u64,
+    to: &mut impl Write,
+    progress: impl Fn(u64, Option<u64>),
+) -> Result<bool> {
+    let response = promptly(get_within(setting, url, HeaderMap::new(), LONG_PATIENCE)).await??;
+    copy(response, max_bytes, to, progress).await
 }

@@ -8,13 +8,14 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use palisade_packages::Source;
+use palisade_platform::path::Canonical;
 use palisade_runtime::MAX_COMPONENT_BYTES;
 use tempfile::TempDir;
 
 use crate::status::usage;
 use crate::wiring::Setting;
 use crate::{config, input};
-pub(crate) use download::download;
+pub(crate) use download::{download, stream};
 
 const MAX_SIGNATURE_BYTES: usize = 1 << 20;
 
@@ -66,14 +67,14 @@ pub(super) async fn fetch(setting: &Setting, source: &Source) -> Result<Fetched>
 pub(crate) fn lasting(path: &Path) -> Result<String> {
     let path = std::path::absolute(path)?;
     let real = match path.parent().zip(path.file_name()) {
-        Some((folder, name)) => folder.canonicalize().map(|folder| folder.join(name)),
-        None => path.canonicalize(),
+        Some((folder, name)) => folder.canonical().map(|folder| folder.join(name)),
+        None => path.canonical(),
     };
     Ok(real.unwrap_or(path).display().to_string())
 }
 
 pub(crate) fn local(path: &Path) -> Result<Fetched> {
-    let real = path.canonicalize().with_context(|| format!("cannot use {}", path.display()))?;
+    let real = path.canonical().with_context(|| format!("cannot use {}", path.display()))?;
     let source = lasting(path)?;
     let content = if real.is_dir() || is_markdown(&real) {
         let bounds = real.parent().filter(|_| !real.is_dir()).unwrap_or(&real).to_owned();

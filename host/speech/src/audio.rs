@@ -1,0 +1,223 @@
+//! From the bytes of a recording, in any of the formats, to one channel at Whisper's rate.
+
+use std::io::{Cursor, ErrorKind};
+
+use symphonia::core::codecs::audio::well_known::CODEC_ID_OPUS;
+use symphonia::core::codecs::audio::{AudioDecoder, AudioDecoderOptions};
+use symphonia::core::errors::Error as Flaw;
+use symphonia::core::formats::probe::Hint;
+use symphonia::core::formats::{FormatOptions, FormatReader, TrackType};
+use symphonia::core::io::{MediaSource, MediaSourceStream, ReadOnlySource};
+use symphonia::core::meta::MetadataOptions;
+use symphonia::core::packet::Packet;
+
+use crate::opus::Opus;
+use crate::resample::Resampled;
+use crate::{Error, MAX_HOURS, RATE, brief};
+
+const MAX_SECONDS: usize = MAX_HOURS * 3600;
+/// Within so many, the sound begins.
+const WAV_HEADER_BYTES: usize = 256;
+
+/// Sound that is ready to be transcribed.
+#[derive(Debug)]
+pub struct Recording {
+    /// From -1 to 1.
+    pub(crate) samples: Vec<f32>,
+    pub(crate) damaged: bool,
+}
+
+enum Codec {
+    Opus(Box<Opus>),
+    Other(Box<dyn AudioDecoder>),
+}
+
+/// The track that is listened to.
+struct Track {
+    id: u32,
+    codec: Codec,
+    /// By its header, unless that has the huge number that a program writes to a pipe.
+    seconds: Option<f64>,
+}
+
+fn undecodable(flaw: Flaw) -> Error {
+    Error::Undecodable(match flaw {
+        Flaw::IoError(_) => "it ends too soon".to_owned(),
+        Flaw::Unsupported(what) if what.contains("probe") => "its format is unknown".to_owned(),
+        Flaw::Unsupported(what) if what.contains("(codec)") => "its codec is unknown".to_owned(),
+        flaw => brief(flaw),
+    })
+}
+
+fn open<'a>(source: Box<dyn MediaSource + 'a>) -> Result<Box<dyn FormatReader + 'a>, Flaw> {
+    let (probe, stream) =
+        (symphonia::default::get_probe(), MediaSourceStream::new(source, Default::default()));
+    probe.probe(&Hint::new(), stream, FormatOptions::default(), MetadataOptions::default())
+}
+
+/// A recorder that is killed leaves its lengths at 0. With all bits set, they mean "to the end".
+fn mend_wav(bytes: &mut [u8]) {
+    let empty = bytes.windows(8).take(WAV_HEADER_BYTES).position(|chunk| chunk == b"data\0\0\0\0");
+    if let Some(at) = empty.filter(|_| bytes.starts_with(b"RIFF")) {
+        bytes[4..8].fill(0xff);
+        bytes[at + 4..at + 8].fill(0xff);
+    }
+}
+
+impl Track {
+    fn of(reader: &dyn FormatReader) -> Result<Self, Error> {
+        let none = || Error::Undecodable("it has no sound track".to_owned());
+        let track = reader.default_track(TrackType::Audio).or(reader.first_track(TrackType::Audio));
+        let track = track.ok_or_else(none)?;
+        let parameters = track.codec_params.as_ref().and_then(|all| all.audio()).ok_or_else(none)?;
+        let codec = if parameters.codec == CODEC_ID_OPUS {
+            let opus = Opus::new(parameters.extra_data.as_deref().unwrap_or_default());
+            Codec::Opus(
+                opus.map(Box::new)
+                    .ok_or_else(|| Error::Undecodable("its Opus header is not valid".to_owned()))?,
+            )
+        } else {
+            // Or else, of MP3 files that are joined end to end, all but the first would be trimmed as padding.
+            let options = AudioDecoderOptions::default().gapless(false);
+            let codecs = symphonia::default::get_codecs();
+            Codec::Other(codecs.make_audio_decoder(parameters, &options).map_err(undecodable)?)
+        };
+        let seconds = track.num_frames.zip(parameters.sample_rate);
+        let seconds = seconds.map(|(frames, rate)| frames as f64 / f64::from(rate));
+        Ok(Self { id: track.id, codec, seconds: seconds.filter(|&seconds| seconds <= MAX_SECONDS as f64) })
+    }
+
+    /// Fills `samples`, channel by channel in turn. Returns the rate, and how many channels there are.
+    fn decode(&mut self, packet: &Packet, samples: &mut Vec<f32>) -> Result<(u32, usize), Flaw> {
+        match &mut self.codec {
+            Codec::Opus(opus) => match opus.decode(&packet.data, samples) {
+                Some(channels) => Ok((RATE as u32, channels)),
+                None => Err(Flaw::DecodeError("opus: invalid packet")),
+            },
+            Codec::Other(decoder) => {
+                let sound = decoder.decode(packet)?;
+                sound.copy_to_vec_interleaved(samples);
+                Ok((sound.spec().rate(), sound.num_planes().max(1)))
+            }
+        }
+    }
+}
+
+impl Recording {
+    /// Its format is told from its content. One that is damaged or cut short gives what can be read of it.
+    pub fn decode(bytes: Vec<u8>) -> Result<Self, Error> {
+        if bytes.is_empty() {
+            return Err(Error::Empty);
+        }
+        // Symphonia panics at a few impossible headers.
+        std::panic::catch_unwind(|| Self::read(bytes))
+            .unwrap_or(Err(Error::Undecodable("it is damaged".to_owned())))
+    }
+
+    fn read(mut bytes: Vec<u8>) -> Result<Self, Error> {
+        mend_wav(&mut bytes);
+        // A WebM file that is shorter than it claims is taken only as a stream.
+        let mut reader = open(Box::new(Cursor::new(&bytes[..])))
+            .or_else(|flaw| open(Box::new(ReadOnlySource::new(&bytes[..]))).map_err(|_| undecodable(flaw)))?;
+        let mut track = Track::of(&*reader)?;
+        let (mut sound, mut frames, mut flaw) = (Resampled::default(), Vec::new(), None);
+        loop {
+            let packet = match reader.next_packet() {
+                Ok(Some(packet)) if packet.track_id == track.id => packet,
+                Ok(Some(_)) => continue,
+                Ok(None) => break,
+                // What a browser records has no length, and just ends.
+                Err(Flaw::IoError(error)) if error.kind() == ErrorKind::UnexpectedEof => break,
+                // Ogg files can be joined end to end.
+                Err(Flaw::ResetRequired) => {
+                    track = Track::of(&*reader)?;
+                    continue;
+                }
+                Err(error) => {
+                    flaw = Some(error);
+                    break;
+                }
+            };
+            match track.decode(&packet, &mut frames) {
+                Ok((rate, channels)) => sound.push(rate, frames.chunks_exact(channels).map(mixed))?,
+                Err(error) => flaw = Some(error),
+            }
+            if sound.count() > MAX_SECONDS * RATE {
+                return Err(Error::TooLong);
+            }
+        }
+        let mut recording = Self { samples: sound.finish()?, damaged: flaw.is_some() };
+        if recording.samples.is_empty() {
+            return Err(flaw.map_or(Error::Empty, undecodable));
+        }
+        recording.damaged |= track.seconds.is_some_and(|promised| recording.seconds() < 0.9 * promised - 0.5);
+        Ok(recording)
+    }
+
+    pub(crate) fn seconds(&self) -> f64 {
+        self.samples.len() as f64 / RATE as f64
+    }
+}
+
+/// A file of floats can hold any number, or none.
+fn mixed(frame: &[f32]) -> f32 {
+    let mean = frame.iter().sum::<f32>() / frame.len() as f32;
+    if mean.is_finite() { mean.clamp(-1.0, 1.0) } else { 0.0 }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::f32::consts::TAU;
+
+    use super::*;
+
+    fn tone(at: usize, rate: usize) -> f32 {
+        0.5 * (TAU * (at * 220 % rate) as f32 / rate as f32).sin()
+    }
+
+    /// Two seconds of the tone.
+    fn wav(rate: u32, channels: u16) -> Vec<u8> {
+        let size = 4 * rate * u32::from(channels);
+        let mut bytes = [&b"RIFF"[..], &(size + 36).to_le_bytes(), b"WAVEfmt \x10\0\0\0\x01\0"].concat();
+        bytes.extend(channels.to_le_bytes());
+        bytes.extend([rate, size / 2].map(u32::to_le_bytes).concat());
+        bytes.extend([2 * channels, 16].map(u16::to_le_bytes).concat());
+        bytes.extend([*b"data", size.to_le_bytes()].concat());
+        for at in 0..2 * rate as usize {
+            bytes.extend(((tone(at, rate as usize) * 32767.0) as i16).to_le_bytes().repeat(channels.into()));
+        }
+        bytes
+    }
+
+    #[test]
+    fn any_rate_and_number_of_channels_gives_the_same_sound() {
+        for (rate, channels) in [(1000, 1), (8000, 1), (11_025, 2), (16_000, 6), (22_051, 1), (192_000, 1)] {
+            let Recording { samples, damaged } = Recording::decode(wav(rate, channels)).unwrap();
+            assert_eq!((samples.len(), damaged), (2 * RATE, false), "{rate}");
+            let middle = RATE / 2..3 * RATE / 2;
+            let worst = middle.map(|at| (samples[at] - tone(at, RATE)).abs()).fold(0.0, f32::max);
+            assert!(worst < 0.05, "{rate}: {worst}");
+        }
+        assert!(matches!(Recording::decode(wav(999, 1)), Err(Error::Rate(999))));
+    }
+
+    #[test]
+    fn a_recording_that_is_cut_short_gives_its_start_and_says_so() {
+        let recording = Recording::decode(wav(16_000, 1)[..RATE].to_vec()).unwrap();
+        assert!(recording.damaged && (0.4..0.5).contains(&recording.seconds()), "{}", recording.seconds());
+    }
+
+    #[test]
+    fn no_damage_to_a_header_gives_samples_out_of_range() {
+        let (whole, mut random) = (wav(16_000, 1), fastrand::Rng::with_seed(10));
+        for _ in 0..200 {
+            let mut bytes = whole[..random.usize(44..2000)].to_vec();
+            // The rate stays, as an odd one takes long to plan for.
+            let at = random.choice(Vec::from_iter((0..24).chain(28..44))).unwrap();
+            bytes[at] = random.u8(..);
+            if let Ok(recording) = Recording::decode(bytes) {
+                assert!(recording.samples.iter().all(|sample| sample.abs() <= 1.0));
+            }
+        }
+    }
+}
