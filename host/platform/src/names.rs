@@ -211,7 +211,8 @@ mod tests {
                 let rest = path.trim_start_matches(VERBATIM).trim_start_matches("C:");
                 let kept =
                     |name: &str| name == ".." || name == name.trim_end_matches(['.', ' ']) && name != "nul";
-                assert!(!rest.contains(':') && !rest.starts_with(r"\\") && parts(rest).all(kept), "{path}");
+                let is_local = !path.replace('/', r"\").starts_with(r"\\") || path.starts_with(r"\\?\C:");
+                assert!(is_local && !rest.contains(':') && parts(rest).all(kept), "{path}");
                 passed += 1;
             }
         }

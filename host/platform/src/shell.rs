@@ -8,9 +8,6 @@ use std::process::Command;
 use crate::WINDOWS;
 use crate::process::find_on;
 
-/// As people and models know it.
-pub const NAME: &str = if WINDOWS { "PowerShell" } else { "bash" };
-
 const POWERSHELL: [&str; 2] = ["powershell", "-Command"];
 
 /// A variable on Windows holds at most 32,767 characters.

@@ -25,11 +25,7 @@ const USUAL: [(&str, &str); 7] = [
     ("PYTHONUNBUFFERED", "1"),
 ];
 
-/// A program on the host's `PATH`, and never one in the current folder.
-pub fn find_program(name: &str) -> Option<PathBuf> {
-    find_on(&std::env::var_os("PATH")?, name)
-}
-
+/// Never one in the current folder.
 pub(crate) fn find_on(path: &OsStr, name: &str) -> Option<PathBuf> {
     std::env::split_paths(path)
         .filter(|folder| folder.is_absolute())

@@ -15,8 +15,8 @@ pub use group::{Tree, lead_session};
 pub use job::Tree;
 #[cfg(windows)]
 pub(crate) use lookup::ENDINGS;
+pub use lookup::command;
 pub(crate) use lookup::find_on;
-pub use lookup::{command, find_program};
 #[cfg(unix)]
 pub use pipes::{Ends, Pipes, drain};
 pub use run::{Event, Lifeline, Running, run};

@@ -62,7 +62,7 @@ pub fn run(
     let ((stdout, their_stdout), (stderr, their_stderr)) = (io::pipe()?, io::pipe()?);
     command.stdin(if streams.open_input { Stdio::piped() } else { Stdio::null() });
     command.stderr(if streams.merge_output { their_stdout.try_clone()? } else { their_stderr });
-    command.stdout(if streams.direct { Stdio::piped() } else { their_stdout.into() });
+    command.stdout(their_stdout);
     let (tree, mut child) = Tree::spawn(&mut command)?;
     // It holds the program's ends of the pipes.
     drop(command);
@@ -72,15 +72,18 @@ pub fn run(
     #[cfg(unix)]
     let (sender, receiver) = (
         |end: std::process::ChildStdin| Sender::from_owned_fd(end.into()),
-        |end: std::process::ChildStdout| Receiver::from_owned_fd(end.into()),
+        |end: PipeReader| Receiver::from_owned_fd(end.into()),
     );
     #[cfg(windows)]
-    let (sender, receiver) = (Sender::from_std, Receiver::from_std);
+    let (sender, receiver) = (Sender::from_std, |end: PipeReader| {
+        Receiver::from_std(std::os::windows::io::OwnedHandle::from(end).into())
+    });
     let input = child.stdin.take().map(sender).transpose()?;
-    let direct = child.stdout.take().map(receiver).transpose()?;
+    let (stdout, direct) =
+        if streams.direct { (None, Some(receiver(stdout)?)) } else { (Some(stdout), None) };
 
     let (reading, finished) = mpsc::channel::<()>();
-    for (channel, pipe) in [stdout, stderr].into_iter().enumerate() {
+    for (channel, pipe) in stdout.map(|pipe| (0, pipe)).into_iter().chain([(1, stderr)]) {
         let (hear, reading) = (Arc::clone(&hear), reading.clone());
         Builder::new().spawn(move || {
             relay(pipe, |bytes| hear(Event::Wrote(channel, bytes)));
@@ -109,7 +112,8 @@ fn relay(mut pipe: PipeReader, take: impl Fn(&[u8])) {
     }
 }
 
-#[cfg(all(test, unix))]
+#[cfg(unix)]
+#[cfg(test)]
 mod tests {
     use tokio::io::{AsyncReadExt, AsyncWriteExt};
 
@@ -150,8 +154,8 @@ mod tests {
 
     #[tokio::test]
     async fn a_program_is_spoken_to_directly_and_ends_with_its_children_when_it_is_dropped() {
-        let streams = Streams { open_input: true, direct: true, ..Streams::default() };
-        let (Running { lifeline, input, direct }, end) = start("sleep 600 & cat", streams);
+        let streams = Streams { open_input: true, direct: true, merge_output: true, terminal: false };
+        let (Running { lifeline, input, direct }, end) = start("sleep 600 & cat >&2", streams);
         let (mut input, mut output, mut echo) = (input.unwrap(), direct.unwrap(), [0; 2]);
         input.write_all(b"hi").await.unwrap();
         output.read_exact(&mut echo).await.unwrap();
