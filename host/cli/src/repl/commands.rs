@@ -113,10 +113,16 @@ pub(super) fn help(columns: usize) -> String {
 /// `/skills`: a line for each that is a command.
 pub(super) fn skills(setting: &Setting) -> String {
     let line = |(name, hint, summary): (String, String, String)| {
-        // Palisade's own words are short, and a translation must not lose its end.
-        let summary =
-            bundled::translated(&summary).unwrap_or_else(|| clipped(&summary, SUMMARY_COLUMNS).to_owned());
-        format!("{} {summary}", padded(&format!("{name} {hint}"), SKILL_COLUMNS))
+        let usage = padded(&format!("{name} {hint}"), SKILL_COLUMNS);
+        // A translation is folded, as it can be longer, and have its verb at the end.
+        let Some(translated) = bundled::translated(&summary) else {
+            return format!("{usage} {}", clipped(&summary, SUMMARY_COLUMNS));
+        };
+        let room = draw::size().0.saturating_sub(draw::width(&usage) + 2).max(2);
+        format!(
+            "{usage} {}",
+            draw::wrapped(&translated, room).join(&format!("\n{}", padded("", SKILL_COLUMNS + 1)))
+        )
     };
     Vec::from_iter(setting.skills.verbs().map(line).collect::<BTreeSet<_>>()).join("\n")
 }

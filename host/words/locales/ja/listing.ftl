@@ -7,7 +7,10 @@ listing-roles-more = 独自のロールは { $user } または { $project } に 
 ## Sessions
 
 listing-session-none = このフォルダーにはセッションがありません。
-listing-session-turns = ターン
+listing-session-turns =
+    { $count ->
+       *[other] ターン
+    }
 listing-session-renamed = { $id } の名前を { $name } にしました。
 listing-session-copied = コピーは { $id } です。`palisade --resume { $id }` で開けます。
 listing-session-ask-delete = { $names } を完全に削除しますか？

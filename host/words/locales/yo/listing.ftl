@@ -7,7 +7,10 @@ listing-roles-more = Fi tìrẹ kún un bíi fáìlì Markdown nínú { $user } 
 ## Sessions
 
 listing-session-none = Fódà yìí kò ní ìjókòó kankan.
-listing-session-turns = ìyípo
+listing-session-turns =
+    { $count ->
+       *[other] ìyípo
+    }
 listing-session-renamed = Orúkọ { $id } ti di { $name }.
 listing-session-copied = Ẹ̀dà náà ni { $id }. `palisade --resume { $id }` yóò ṣí i.
 listing-session-ask-delete = Ṣé kí a pa { $names } rẹ́ pátápátá?

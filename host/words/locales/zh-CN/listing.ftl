@@ -7,7 +7,10 @@ listing-roles-more = 可在 { $user } 或 { $project } 中用 Markdown 文件添
 ## Sessions
 
 listing-session-none = 此文件夹没有会话。
-listing-session-turns = 轮
+listing-session-turns =
+    { $count ->
+       *[other] 轮
+    }
 listing-session-renamed = { $id } 已命名为 { $name }。
 listing-session-copied = 副本是 { $id }。`palisade --resume { $id }` 可打开它。
 listing-session-ask-delete = 永久删除 { $names }？
