@@ -80,8 +80,10 @@ fn put(table: &mut Table, section: Option<&String>, key: &str, value: &Value) {
 
 /// These reach other projects' sessions, are sent the user's password or prompts, or let others in.
 fn is_the_users(key: &str) -> bool {
-    ["retention_days", "memory.postgres"].contains(&key)
-        || ["desktop.", "queue.", "serve.", "telemetry.", "voice."].iter().any(|table| key.starts_with(table))
+    // An array can stand for a whole table, so a table's bare name counts too.
+    let table = key.split_once('.').map_or(key, |(table, _)| table);
+    ["retention_days", "memory", "memory.postgres"].contains(&key)
+        || ["desktop", "queue", "serve", "telemetry", "voice"].contains(&table)
 }
 
 pub(crate) fn forbids_trust(policy: &Policy) -> Option<&'static str> {
