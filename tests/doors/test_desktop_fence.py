@@ -53,6 +53,13 @@ def test_only_the_users_own_config_turns_it_on(palisade, model, desk):
     assert "needs `desktop.display`" in palisade.run("tool", "list").stderr
 
 
+def test_a_project_cannot_turn_it_on_with_an_array_in_place_of_the_table(palisade, model, desk):
+    palisade.write(".palisade/config.toml", f'desktop = [true, "{desk.name}", "control"]\n')
+    palisade.done("trust")
+    assert "cannot set desktop" in palisade.run("run", "Hello.").stderr
+    assert listed(palisade) == []
+
+
 def test_the_repl_shows_each_input_whole_and_sends_it_to_the_window_that_it_named(palisade, model, desk):
     """The user answers in another window, which takes the focus and covers the first."""
     desk.start("openbox")
@@ -107,6 +114,19 @@ def test_the_terminal_that_palisade_runs_in_gets_no_input(palisade, desk):
     page.shows("y")
 
 
+def test_input_to_that_terminal_is_refused_unasked_and_audited_however_its_display_is_spelled(palisade, desk):
+    turn_on(palisade, desk)
+    own = desk.terminal("own")
+    desk.terminal(place="+350+300")
+    desk.point(200, 150)
+    palisade.environment.update(DISPLAY=f"{desk.name}.0", WINDOWID=own.id)
+    assert "Palisade runs in" in refusal(palisade, "desktop.press", keys="Y Return")
+    assert "Palisade runs in" in refusal(palisade, "desktop.drag", x=400, y=350, to_x=200, to_y=150)
+    inputs = ['pressing • enter in the window "Own"', 'dragging from (400, 350) to (200, 150) in the window "Page"']
+    records = sorted((action["input"], allowed, "Palisade runs in" in reason) for action, allowed, reason in audited(palisade))
+    assert records == sorted((one, False, True) for one in inputs)
+
+
 def test_with_nobody_to_ask_only_the_config_allows_and_looking_is_not_controlling(palisade, desk):
     turn_on(palisade, desk)
     for flags in ([], ["--profile", "trusted"]):
@@ -126,8 +146,11 @@ def test_with_nobody_to_ask_only_the_config_allows_and_looking_is_not_controllin
     assert desk.pointer() == (1, 1) and audited(palisade).count(({"input": "moving the mouse to (1, 1)"}, True, "desktop.unasked")) == 1
 
 
-def test_the_admin_can_forbid_it_and_input_goes_with_running_outside(palisade, desk):
+def test_the_admin_can_forbid_it_and_input_goes_with_running_outside(palisade, model, desk):
     turn_on(palisade, desk, "control")
+    set_policy(palisade, "restrict.review = true")
+    model.say(call("desktop.move", x=1, y=1), "Done.")
+    assert "needs approval" in palisade.run("run", "Move.").text and desk.pointer() == (320, 240)
     set_policy(palisade, "allow.run_outside = false")
     palisade.call("desktop.screenshot")
     assert "allow.run_outside" in refusal(palisade, "desktop.move", x=1, y=1)

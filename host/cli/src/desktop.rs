@@ -72,9 +72,11 @@ pub(crate) fn describe(setting: &Setting) -> Result<String> {
     let checked =
         checked.recv_timeout(driver::PATIENCE).map_err(|_| anyhow!("its X server does not answer"))?;
     let (name, (width, height)) = checked?;
+    let must_review = setting.rulebook.rules()?.enforced().any(|policy| policy.restrict.review);
     let asks = match unasked {
         Unasked::Nothing => "screenshots and input need approval",
         Unasked::Look => "input needs approval, and screenshots do not",
+        Unasked::Control if must_review => "input needs approval, as the admin policy has `restrict.review`",
         Unasked::Control => "nothing needs approval",
     };
     Ok(format!("on the X11 display {name}, of {width} by {height}; {asks}"))

@@ -7,6 +7,7 @@ use x11rb::connection::{Connection, RequestConnection};
 use x11rb::protocol::xkb::{self, ConnectionExt as _};
 use x11rb::protocol::xproto::{Atom, ConnectionExt as _, CreateWindowAux, Screen, Window, WindowClass};
 use x11rb::protocol::xtest::{self, ConnectionExt as _};
+use x11rb::reexports::x11rb_protocol::parse_display::parse_display;
 use x11rb::rust_connection::RustConnection;
 use x11rb::{CURRENT_TIME, NONE};
 
@@ -32,6 +33,11 @@ pub(crate) struct Turn<'a>(&'a Display, Window);
 
 pub(crate) fn variable(name: &str) -> Option<String> {
     std::env::var(name).ok().filter(|value| !value.is_empty())
+}
+
+/// The same for `:0`, `:0.0` and `unix/:0`.
+fn server(name: &str) -> Option<(String, u16)> {
+    parse_display(Some(name)).ok().map(|parsed| (parsed.host, parsed.display))
 }
 
 fn wayland() -> Error {
@@ -93,7 +99,8 @@ impl Display {
         let screen =
             screen.ok_or_else(|| Error::Unavailable(format!("The display {name} has no such screen.")))?;
         let size = (screen.width_in_pixels.into(), screen.height_in_pixels.into());
-        Ok(Self { x, is_home: home.as_ref() == Some(&name), name, screen, size })
+        let is_home = home.is_some_and(|home| server(&home) == server(&name));
+        Ok(Self { x, is_home, name, screen, size })
     }
 
     /// Those that input takes.

@@ -43,6 +43,8 @@ struct State {
 pub struct Aimed {
     /// What to ask the user about.
     pub input: Input,
+    /// Whether it would reach the window that Palisade runs in, so that `give` would refuse it.
+    pub is_own: bool,
     target: Option<Target>,
 }
 
@@ -52,6 +54,17 @@ fn start(gesture: &Gesture) -> Option<Pair> {
         Gesture::Click { at, .. } | Gesture::Scroll { at, .. } | Gesture::Drag { from: at, .. } => Some(*at),
         Gesture::Move(_) | Gesture::Type(_) | Gesture::Press(_) => None,
     }
+}
+
+/// A drag also reaches the window that it ends in.
+fn reaches_own(display: &Display, gesture: &Gesture, target: Option<Target>) -> Result<bool> {
+    let end = if let Gesture::Drag { to, .. } = gesture { display.under(*to)? } else { None };
+    for window in target.into_iter().chain(end) {
+        if display.is_own(window)? {
+            return Ok(true);
+        }
+    }
+    Ok(false)
 }
 
 impl Desktop {
@@ -109,13 +122,13 @@ impl Desktop {
         if target.is_none() && matches!(gesture, Gesture::Type(_)) {
             return Err(Error::Changed("No window has the focus. Click in one first.".to_owned()));
         }
-        display.refuse_own(target)?;
+        let is_own = reaches_own(&display, &gesture, target)?;
         let window = target.map(|target| display.program(target)).transpose()?;
-        Ok(Aimed { input: Input { gesture, window }, target })
+        Ok(Aimed { input: Input { gesture, window }, is_own, target })
     }
 
     /// Does it. Once `stop` is set, it ends after the key or the click that it is at.
-    pub fn give(&self, Aimed { input, target }: &Aimed, stop: &AtomicBool) -> Result<()> {
+    pub fn give(&self, Aimed { input, target, .. }: &Aimed, stop: &AtomicBool) -> Result<()> {
         let (display, gesture) = (self.open()?, &input.gesture);
         display.check_extensions()?;
         let _turn = display.take_turn(stop)?;
@@ -124,8 +137,8 @@ impl Desktop {
         }
         keyboard::await_release(&display, stop)?;
         let _focus = display.bring(*target, start(gesture), stop)?;
-        if let Gesture::Drag { to, .. } = gesture {
-            display.refuse_own(display.under(*to)?)?;
+        if reaches_own(&display, gesture, *target)? {
+            return Err(Error::Own);
         }
         self.state().last = *target;
         match gesture {

@@ -25,7 +25,7 @@ struct Held<'a>(&'a Display, u8);
 
 fn number(button: &str) -> Result<u8> {
     let found = (1..).zip(BUTTONS).find(|(_, name)| *name == button).map(|(number, _)| number);
-    found.ok_or_else(|| Error::Invalid(format!("{button:.40} is no button. Give left, middle or right.")))
+    found.ok_or_else(|| Error::Invalid(format!("`{button:.40}` is no button. Give left, middle or right.")))
 }
 
 pub(crate) fn check(display: &Display, gesture: &Gesture) -> Result<()> {

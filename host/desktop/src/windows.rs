@@ -109,13 +109,6 @@ impl Display {
         Ok(owner.is_some_and(|owner| ancestors().any(|pid| pid == owner)))
     }
 
-    pub(crate) fn refuse_own(&self, target: Option<Target>) -> Result<()> {
-        match target {
-            Some(target) if self.is_own(target)? => Err(Error::Own),
-            _ => Ok(()),
-        }
-    }
-
     /// Makes it the window at a point, or with none the one that keys go to.
     pub(crate) fn bring(
         &self,

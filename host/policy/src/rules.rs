@@ -153,6 +153,7 @@ impl Rules {
         let has = |approved: &BTreeSet<Need>| approved.iter().any(|approved| approved.includes(&need));
         let trusted = authority.profile == Profile::Trusted;
         let unasked = Decision::Allow(Some("desktop.unasked"));
+        let must_review = self.enforced().any(|policy| policy.restrict.review);
         match action {
             _ if has(&approvals.fresh) => Decision::Allow(Some("the user's approval")),
             _ if authority.grant.connection.as_ref().is_some_and(|own| own.settles(action)) => {
@@ -187,7 +188,7 @@ impl Rules {
                 Decision::Allow(Some("the plugin's grant"))
             }
             Action::Look if self.desktop >= Some(Unasked::Look) => unasked,
-            Action::Input(_) if self.desktop == Some(Unasked::Control) => unasked,
+            Action::Input(_) if self.desktop == Some(Unasked::Control) && !must_review => unasked,
             // `--writes ask` and review mode are wishes to be asked, and a note outlasts the session that is trusted.
             Action::Announce { .. } | Action::Look | Action::Input(_) => Decision::Ask(need),
             _ if trusted
@@ -466,6 +467,7 @@ mod tests {
             (Some(Unasked::Nothing), "", "deny ask ask", "deny ask ask"),
             (Some(Unasked::Look), "", "deny allow allow", "deny ask ask"),
             (Some(Unasked::Control), "", "deny allow allow", "deny allow allow"),
+            (Some(Unasked::Control), "restrict.review = true", "deny allow allow", "deny ask ask"),
             (Some(Unasked::Control), "allow.desktop = false", "deny deny deny", "deny deny deny"),
             (Some(Unasked::Control), "allow.run_outside = false", "deny allow allow", "deny deny deny"),
             (Some(Unasked::Control), "restrict.offline = true", "deny allow allow", "deny deny deny"),

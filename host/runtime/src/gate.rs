@@ -150,25 +150,8 @@ impl Gate {
 
         // What a tool then does is recorded, which says more than that it ran.
         if !(allowed && verdict.reported.is_none() && matches!(action, Action::Call(_) | Action::Measure)) {
-            let (session, would_deny) = (&scope.session, verdict.reported.map(|denial| denial.to_string()));
-            let (turn, call, tool) = (self.turn, &self.call, &self.tool.name);
-            let event = AuditEvent {
-                session,
-                turn,
-                call,
-                tool,
-                action,
-                allowed,
-                reason: reason.as_deref(),
-                would_deny,
-            };
-            let recorded = scope.surroundings.record(&rules, &event);
-            recorded.map_err(|error| {
-                Error::new(
-                    ErrorKind::Failed,
-                    format!("Nothing runs without the audit log: {}", causes(&error)),
-                )
-            })?;
+            let would_deny = verdict.reported.map(|denial| denial.to_string());
+            self.record(&scope, &rules, action, allowed, reason.as_deref(), would_deny)?;
         }
         if let (true, Action::Connect(host)) = (allowed, action) {
             scope.lead().state().exposure.hosts.insert(host.clone());
@@ -177,6 +160,22 @@ impl Gate {
             }
         }
         if allowed { Ok(()) } else { Err(denied(reason.unwrap_or_default())) }
+    }
+
+    pub(crate) fn record(
+        &self,
+        scope: &Scope,
+        rules: &Rules,
+        action: Action<'_>,
+        allowed: bool,
+        reason: Option<&str>,
+        would_deny: Option<String>,
+    ) -> Result<(), Error> {
+        let (session, turn, call, tool) = (&scope.session, self.turn, &self.call, &self.tool.name);
+        let event = AuditEvent { session, turn, call, tool, action, allowed, reason, would_deny };
+        scope.surroundings.record(rules, &event).map_err(|error| {
+            Error::new(ErrorKind::Failed, format!("Nothing runs without the audit log: {}", causes(&error)))
+        })
     }
 
     /// The error is why it is not allowed.

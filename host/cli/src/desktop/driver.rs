@@ -80,13 +80,16 @@ impl palisade_runtime::Desktop for Driver {
         Box::pin(self.run(PATIENCE, move |desktop, _| desktop.capture(corner, area, shown)))
     }
 
-    fn aim(&self, gesture: Gesture) -> Pending<'_, (Input, Pending<'_, ()>)> {
+    fn aim(&self, gesture: Gesture) -> Pending<'_, (Input, Result<Pending<'_, ()>, Error>)> {
         Box::pin(async move {
             let aimed = self.run(PATIENCE, |desktop, _| desktop.aim(gesture)).await?;
             let input = aimed.input.clone();
+            if aimed.is_own {
+                return Ok((input, Err(error(Fault::Own))));
+            }
             let act: Pending<'_, ()> =
                 Box::pin(self.run(INPUT, move |desktop, stop| desktop.give(&aimed, stop)));
-            Ok((input, act))
+            Ok((input, Ok(act)))
         })
     }
 }

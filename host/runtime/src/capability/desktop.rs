@@ -11,8 +11,8 @@ type Pair = (u32, u32);
 pub trait Desktop: Send + Sync {
     fn size(&self) -> Pending<'_, Pair>;
     fn capture(&self, corner: Pair, area: Pair, shown: Pair) -> Pending<'_, Vec<u8>>;
-    /// Checks a gesture and finds its window. Nothing happens until the second future is awaited.
-    fn aim(&self, gesture: Gesture) -> Pending<'_, (Input, Pending<'_, ()>)>;
+    /// Checks a gesture and finds its window, which can be refused. Nothing happens until the second future is awaited.
+    fn aim(&self, gesture: Gesture) -> Pending<'_, (Input, Result<Pending<'_, ()>, Error>)>;
 }
 
 /// An approval is spent by the action, or a plugin could repeat that for the rest of its call.
@@ -25,6 +25,11 @@ async fn open<'a>(gate: &Gate, scope: &'a Scope, action: Action<'_>) -> Result<&
 
 async fn give(gate: &Gate, scope: &Scope, gesture: Gesture) -> Result<(), Error> {
     let (input, act) = open(gate, scope, Action::Measure).await?.aim(gesture).await?;
+    if let Err(refusal) = &act {
+        let rules = scope.surroundings.rules()?;
+        gate.record(scope, &rules, Action::Input(&input), false, Some(&refusal.message), None)?;
+    }
+    let act = act?;
     open(gate, scope, Action::Input(&input)).await?;
     // No question is open meanwhile, so no input can answer one.
     let _alone = scope.lead().asking.lock().await;
