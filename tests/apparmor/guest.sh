@@ -9,7 +9,7 @@ if [[ $# == 0 ]]; then
     busybox cp -a /bin /etc /init /lib /lib64 /package /sbin /usr /real
     exec busybox switch_root /real /init again
 fi
-busybox --install -s /usr/bin
+/usr/bin/busybox --install -s /usr/bin
 trap 'dmesg | grep DENIED | tail -n 20; poweroff -f' EXIT
 mkdir -p /proc /sys /dev /tmp /home/user/work /var/cache/apparmor
 mount -t proc none /proc
