@@ -248,10 +248,11 @@ def test_keys_that_belong_to_an_input_method_send_and_stop_nothing(model, browse
 def test_each_kind_of_approval_and_a_cause_within_a_cause_are_worded_with_all_their_fields(browser, server):
     gestures = [{"move": [1, 2]}, {"click": {"at": [1, 2], "button": "left", "count": 1}}, {"scroll": {"at": [1, 2], "right": 3, "down": 4}}]
     gestures += [{"drag": {"from": [1, 2], "to": [3, 4]}}, {"type": "①\n"}, {"press": "①"}]
+    risks = "forced: it overwrites 7; ③ is protected; it adds the secret file 8"
     needs = [
         "look",
         *({kind: "①"} for kind in ["host", "private_host", "new_host", "exposed_host", "socket", "secret", "read", "command", "unreviewed", "outside", "onward"]),
-        *({"transfer": {"address": "①", "refs": refs, "risk": risk}} for refs, risk in [([], None), (["②"], None), (["②"], "③ is protected")]),
+        *({"transfer": {"address": "①", "refs": refs, "risk": risk}} for refs, risk in [([], None), (["②"], None), (["②"], risks)]),
         *({"input": {"gesture": gesture, "window": "②"}} for gesture in gestures),
         {"port": 8080},
         {"destruction": {"command": "①", "loss": "undo has no copy of ②"}},

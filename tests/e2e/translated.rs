@@ -140,6 +140,19 @@ fn an_undo_is_asked_in_german_and_told_to_the_model_in_english() {
 }
 
 #[test]
+fn an_undo_takes_the_languages_word_for_yes_however_its_marks_are_typed() {
+    let project = speaking("yo");
+    let server = Server::new([call("write", json!({"path": "f", "content": "new\n"})), say("Done.")]);
+    let mut terminal = Terminal::start(project.agent(&server, &[]));
+    terminal.enter("go").see("Done.").at("\n>");
+    project.write("f", "mine\n");
+    terminal.enter("/undo").see("f ti yí padà láti").at("dúró:").press("e\r");
+    terminal.see("y yọ ọ́ kúrò").at("dúró:").press("b\u{e9}\u{323}e\u{323}\u{300}ni\r");
+    terminal.see("a yọ f kúrò");
+    assert!(!project.has("f"));
+}
+
+#[test]
 fn review_and_the_guard_ask_in_chinese_and_take_the_same_letters() {
     let project = speaking("zh-CN");
     let write = |path| call("write", json!({"path": path, "content": "一\n"}));

@@ -6,6 +6,7 @@ use anyhow::Result;
 use palisade_words::{Language, t};
 use serde::de::Error;
 use serde::{Deserialize, Deserializer};
+use unicode_normalization::UnicodeNormalization;
 
 use crate::config::Config;
 
@@ -73,9 +74,14 @@ pub(crate) fn narrowed(typed: &str) -> String {
 
 /// Takes a word in lower case. Only whole words of the language count, as its initials mean other things in English.
 pub(crate) fn means_yes(word: &str) -> bool {
-    matches!(word, "y" | "yes") || t!("ask-yes-words").split(' ').any(|own| own == word)
+    matches!(word, "y" | "yes") || is_among(word, &t!("ask-yes-words"))
 }
 
 pub(crate) fn means_no(word: &str) -> bool {
-    matches!(word, "n" | "no") || t!("ask-no-words").split(' ').any(|own| own == word)
+    matches!(word, "n" | "no") || is_among(word, &t!("ask-no-words"))
+}
+
+/// Keyboards for Yoruba send its marks apart from their letters, and in either order.
+fn is_among(word: &str, words: &str) -> bool {
+    words.split(' ').any(|own| own.chars().eq(word.nfc()))
 }

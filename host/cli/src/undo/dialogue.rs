@@ -8,6 +8,7 @@ use palisade_undo::{Doubt, History, Item, Plan, Report};
 use palisade_words::{Language, retold, t};
 
 use crate::draw::{self, BOLD, DIM, WARNING};
+use crate::language::means_yes;
 use crate::repl;
 
 const MAX_NAMES: usize = 30;
@@ -133,7 +134,8 @@ fn settle(history: &History, plan: &mut Plan) -> Result<bool> {
     };
     let doubtful = plan.items.iter_mut().filter(|item| item.doubt.is_some());
     match (answer.as_str(), is_sure) {
-        ("y" | "yes", true) | ("k" | "keep", false) => {}
+        (word, true) if means_yes(word) => {}
+        ("k" | "keep", false) => {}
         ("a" | "all", false) => doubtful.for_each(|item| item.wanted = true),
         ("e" | "each", false) => {
             for item in doubtful {
@@ -145,7 +147,7 @@ fn settle(history: &History, plan: &mut Plan) -> Result<bool> {
                 let choices = if is_restored(item) { t!("undo-ask-restore") } else { t!("undo-ask-remove") };
                 let question = format!("{} ({})\n{choices} ", item.name, change(item));
                 item.wanted = match repl::answer(&question)?.as_deref() {
-                    Some("y" | "yes") => true,
+                    Some(word) if means_yes(word) => true,
                     Some("k" | "keep") => false,
                     _ => return Ok(false),
                 };

@@ -5,7 +5,7 @@ import { language, retold, t } from "../words.js";
 /** @param {{ address: string, refs: string[], risk?: string | null }} transfer */
 function transferring({ address, refs, risk }) {
   if (refs.length === 0) return t("need-fetch", { address });
-  if (risk) return t("need-risky-push", { refs: refs.join(", "), address, risk: retold(risk) });
+  if (risk) return t("need-risky-push", { refs: refs.join(", "), address, risk: risk.split("; ").map((one) => retold(one)).join("; ") });
   return t("need-push", { refs: refs.join(", "), address });
 }
 
