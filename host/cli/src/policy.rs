@@ -172,9 +172,11 @@ pub(crate) fn check_user(rulebook: &Rulebook) -> Result<()> {
         return Ok(());
     }
     let Account { name: user, groups } = admin::account()?;
+    // Windows ignores the case of these names, and its `whoami` prints them in lower case.
+    let matches = if palisade_platform::WINDOWS { Pattern::matches_name } else { Pattern::matches };
     let covers = |entry: &Pattern| match entry.0.strip_prefix('%') {
-        Some(group) => groups.iter().any(|name| Pattern(group.to_owned()).matches(name)),
-        None => entry.matches(&user),
+        Some(group) => groups.iter().any(|name| matches(&Pattern(group.to_owned()), name)),
+        None => matches(entry, &user),
     };
     let left_out =
         |policy: &Policy| policy.restrict.users.as_ref().is_some_and(|users| !users.iter().any(covers));
