@@ -108,6 +108,27 @@ def test_recordings_that_are_joined_or_unfinished_are_read_to_their_end(palisade
         assert round(transcribe(palisade, "sound")["seconds"]) == seconds
 
 
+def test_a_recording_is_called_damaged_if_and_only_if_sound_is_missing(palisade):
+    def made(name, *flags):
+        ffmpeg("-f", "lavfi", "-i", "anoisesrc=a=0.0001:seed=1:r=16000", "-t", 12, *flags, palisade.base / name)
+        return (palisade.base / name).read_bytes()
+
+    def holed(sound):
+        return sound[: len(sound) // 2] + bytes(len(sound) // 20) + sound[len(sound) // 2 + len(sound) // 20 :]
+
+    webm = made("a.webm")
+    for name, sound, damaged in [
+        ("FLAC with a hole", holed(made("a.flac")), True),
+        ("MP3 with a hole", holed(made("a.mp3")), True),
+        ("WebM that is cut short", webm[: len(webm) * 3 // 4], True),
+        ("WebM", webm, False),
+        ("MP3 with no length, whose first frames are small", made("b.mp3", "-af", "volume=100,adelay=2000", "-q:a", 0, "-write_xing", 0), False),
+        ("Ogg from the middle of a stream", made("a.opus", "-output_ts_offset", 60), False),
+    ]:
+        (palisade.root / "sound").write_bytes(sound)
+        assert transcribe(palisade, "sound")["damaged"] == damaged, name
+
+
 def test_what_cannot_be_used_is_refused_with_the_way_out(palisade):
     palisade.write("notes.wav", "Not a recording.\n" * 100)
     palisade.write("empty.wav", "")

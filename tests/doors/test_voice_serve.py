@@ -92,7 +92,16 @@ def test_the_consoles_button_puts_what_is_said_in_the_message_box(palisade, mode
             console.expected.append("ERR_FAILED")
             page.route("**/api/recognize-bytes", lambda route: route.abort(), times=1)
             finish.press("Space")
-            console.button("Transcribe it again").press("Space")
+            retry = console.button("Transcribe it again")
+            expect(retry).to_be_visible()
+            # And a mistake in the config.
+            console.expected.append("status of 400")
+            config = palisade.home / "config.toml"
+            configure(palisade, 'language = "english"')
+            retry.press("Space")
+            expect(page.get_by_role("alert").last).to_contain_text('does not know the language "english"', timeout=60_000)
+            config.write_text(config.read_text().replace('"english"', '"en"'))
+            retry.press("Space")
             expect(console.box).to_be_focused(timeout=60_000)
             assert words(console.box.input_value()) == ["hello", *words(SENTENCE)]
             assert model.asked == []

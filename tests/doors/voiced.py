@@ -55,7 +55,9 @@ class Files(http.server.BaseHTTPRequestHandler):
     def do_GET(self):
         self.asked.append(self.path)
         name, _, file = self.path[1:].partition("/resolve/main/")
-        if name not in self.models or not (self.models[name] / file).is_file():
+        if name not in self.models:
+            return self.send_error(401)
+        if not (self.models[name] / file).is_file():
             return self.send_error(404)
         self.send_response(200)
         self.send_header("Content-Length", str((self.models[name] / file).stat().st_size))

@@ -6,6 +6,7 @@ use symphonia::core::codecs::audio::well_known::CODEC_ID_OPUS;
 use symphonia::core::codecs::audio::{AudioDecoder, AudioDecoderOptions};
 use symphonia::core::errors::Error as Flaw;
 use symphonia::core::formats::probe::Hint;
+use symphonia::core::formats::well_known::{FORMAT_ID_ADTS, FORMAT_ID_MKV, FORMAT_ID_MP3};
 use symphonia::core::formats::{FormatOptions, FormatReader, TrackType};
 use symphonia::core::io::{MediaSource, MediaSourceStream, ReadOnlySource};
 use symphonia::core::meta::MetadataOptions;
@@ -16,6 +17,8 @@ use crate::resample::Resampled;
 use crate::{Error, MAX_HOURS, RATE, brief};
 
 const MAX_SECONDS: usize = MAX_HOURS * 3600;
+/// A header's length can count a codec's delay and padding. If more than this is missing, sound has been lost.
+const SLACK_SECONDS: f64 = 0.25;
 /// Within so many, the sound begins.
 const WAV_HEADER_BYTES: usize = 256;
 
@@ -82,8 +85,18 @@ impl Track {
             let codecs = symphonia::default::get_codecs();
             Codec::Other(codecs.make_audio_decoder(parameters, &options).map_err(undecodable)?)
         };
-        let seconds = track.num_frames.zip(parameters.sample_rate);
-        let seconds = seconds.map(|(frames, rate)| frames as f64 / f64::from(rate));
+        let seconds = if reader.format_info().format == FORMAT_ID_MKV {
+            // It has only the length of the whole, and a film can outlast its sound.
+            let length = reader.media_info().duration.zip(reader.media_info().time_base);
+            length
+                .filter(|_| reader.tracks().len() == 1)
+                .map(|(ticks, tick)| ticks.get() as f64 * f64::from(tick))
+        } else {
+            // Ogg counts from the start of the stream that the recording is a part of.
+            let before = track.start_ts.get().max(0) as f64;
+            let length = track.num_frames.zip(parameters.sample_rate);
+            length.map(|(frames, rate)| (frames as f64 - before) / f64::from(rate))
+        };
         Ok(Self { id: track.id, codec, seconds: seconds.filter(|&seconds| seconds <= MAX_SECONDS as f64) })
     }
 
@@ -119,6 +132,10 @@ impl Recording {
         // A WebM file that is shorter than it claims is taken only as a stream.
         let mut reader = open(Box::new(Cursor::new(&bytes[..])))
             .or_else(|flaw| open(Box::new(ReadOnlySource::new(&bytes[..]))).map_err(|_| undecodable(flaw)))?;
+        // For a file of these with no length, Symphonia guesses one from its size. For a stream, it does not.
+        if [FORMAT_ID_MP3, FORMAT_ID_ADTS].contains(&reader.format_info().format) {
+            reader = open(Box::new(ReadOnlySource::new(&bytes[..]))).map_err(undecodable)?;
+        }
         let mut track = Track::of(&*reader)?;
         let (mut sound, mut frames, mut flaw) = (Resampled::default(), Vec::new(), None);
         loop {
@@ -150,7 +167,8 @@ impl Recording {
         if recording.samples.is_empty() {
             return Err(flaw.map_or(Error::Empty, undecodable));
         }
-        recording.damaged |= track.seconds.is_some_and(|promised| recording.seconds() < 0.9 * promised - 0.5);
+        recording.damaged |=
+            track.seconds.is_some_and(|promised| recording.seconds() < promised - SLACK_SECONDS);
         Ok(recording)
     }
 

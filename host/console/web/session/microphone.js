@@ -81,8 +81,8 @@ class Dictation {
       await this.#transcribe(this.#kept, signal);
     } catch (error) {
       if (signal.aborted) return;
-      // A recording that the server has refused would be refused again.
-      if (error instanceof Refusal && [400, 403, 413].includes(error.status)) this.#kept = undefined;
+      // These would be refused again. A 400 can come of `voice.language`, which can be put right meanwhile.
+      if (error instanceof Refusal && [403, 413].includes(error.status)) this.#kept = undefined;
       this.#enter(this.#kept ? "failed" : "idle");
       throw error;
     }

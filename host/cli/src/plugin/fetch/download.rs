@@ -108,5 +108,9 @@ pub(crate) async fn stream(
     progress: impl Fn(u64, Option<u64>),
 ) -> Result<bool> {
     let response = promptly(get_within(setting, url, HeaderMap::new(), LONG_PATIENCE)).await??;
+    // The Hugging Face hub does not tell a stranger whether a model is private or is not there.
+    if response.status() == StatusCode::UNAUTHORIZED {
+        return Ok(false);
+    }
     copy(response, max_bytes, to, progress).await
 }
