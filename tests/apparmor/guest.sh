@@ -47,6 +47,7 @@ expect '"level":"basic"' 'palisade doctor --json'
 expect '"level":"full"' 'palisade doctor --json'
 expect 'lets the launcher use user namespaces, and refuses them to commands' 'palisade doctor'
 expect 'palisade-command//&palisade-launcher (enforce)' "$(shell 'cat /proc/self/attr/current')"
+expect 'restricted (enforce)' "$(shell 'cat /proc/self/attr/current' | sed s/full/basic/)"
 expect 'Permission denied' "$(shell 'unshare --user true')"
 # A command gains nothing by starting the launcher itself.
 expect '"level":"basic"' "$(shell 'PALISADE_HOME=/home/user/work/inner palisade doctor --json')"

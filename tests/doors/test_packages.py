@@ -13,6 +13,8 @@ ROOT = Path(__file__).parents[2]
 APPARMOR = Path(os.environ["PALISADE_TOOLS"]) / "apparmor/bin"
 SYSTEM = "/usr/sbin:/usr/bin:/sbin:/bin"
 PROFILE = "usr/share/palisade/apparmor/palisade"
+LINKED = "touch /etc/apparmor.d/palisade"
+DISABLED = f"{LINKED}; mkdir /etc/apparmor.d/disable; ln -s ../palisade /etc/apparmor.d/disable"
 IN_BOTH = {
     "usr/bin/palisade",
     "usr/share/bash-completion/completions/palisade",
@@ -144,23 +146,25 @@ def with_launcher(installed):
     return f"mount --bind {shlex.quote(str(installed))}/usr/libexec /usr/libexec"
 
 
-def test_the_launcher_runs_under_its_own_name_only_if_that_is_the_same_file(installed, palisade):
+def test_the_launcher_runs_under_its_own_name_only_for_the_full_level_and_if_that_is_the_same_file(installed, palisade):
     # The command waits until the launcher has been looked at.
     arguments = json.dumps({"command": "touch started; until [ -e seen ]; do sleep 0.05; done"})
-    look = '"$0" tool call shell "$1" >&2 & until [ -e started ]; do sleep 0.05; done; for child in $(pgrep --parent $!); do readlink /proc/$child/exe; done; touch seen; wait $!; rm started seen'
-    for binary, launcher in [(installed / "usr/bin/palisade", "/usr/libexec/palisade/launcher"), (os.environ["PALISADE"], os.path.realpath(os.environ["PALISADE"]))]:
-        ran = inside(palisade, [with_launcher(installed)], "sh", "-c", look, binary, arguments)
+    look = '"$0" tool call shell "$1" --sandbox $2 >&2 & until [ -e started ]; do sleep 0.05; done; for child in $(pgrep --parent $!); do readlink /proc/$child/exe; done; touch seen; wait $!; rm started seen'
+    packaged, copy = installed / "usr/bin/palisade", Path(os.environ["PALISADE"]).resolve()
+    for binary, level, launcher in [(packaged, "full", "/usr/libexec/palisade/launcher"), (packaged, "basic", packaged), (copy, "full", copy)]:
+        ran = inside(palisade, [with_launcher(installed)], "sh", "-c", look, binary, arguments, level)
         assert (ran.returncode, ran.stdout) == (0, f"{launcher}\n"), ran.stderr
 
 
 @pytest.mark.parametrize(
     ("restricted", "packaged", "copy", "profile", "advice"),
     [
-        (1, False, True, False, "Palisade's .deb has one"),
-        (1, True, True, True, "this is another copy"),
-        (1, True, False, False, "dpkg-reconfigure palisade"),
-        (1, True, False, True, "apparmor_parser --replace /etc/apparmor.d/palisade"),
-        (0, True, False, True, None),
+        (1, False, True, ":", "Palisade's .deb has one"),
+        (1, True, True, LINKED, "this is another copy"),
+        (1, True, False, ":", "dpkg-reconfigure palisade"),
+        (1, True, False, DISABLED, "aa-enforce /etc/apparmor.d/palisade"),
+        (1, True, False, LINKED, "apparmor_parser --replace /etc/apparmor.d/palisade"),
+        (0, True, False, LINKED, None),
     ],
 )
 def test_doctor_says_what_would_give_the_full_level(installed, palisade, restricted, packaged, copy, profile, advice):
@@ -168,7 +172,7 @@ def test_doctor_says_what_would_give_the_full_level(installed, palisade, restric
     steps = [
         with_launcher(installed) if packaged else "mount -t tmpfs none /usr/libexec",
         "mount -t tmpfs none /etc/apparmor.d",
-        "touch /etc/apparmor.d/palisade" if profile else ":",
+        profile,
         "echo 0 >/proc/sys/user/max_user_namespaces",
         "mount -t tmpfs none /proc/sys/kernel",
         f"echo {restricted} >/proc/sys/kernel/apparmor_restrict_unprivileged_userns",

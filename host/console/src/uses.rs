@@ -69,12 +69,8 @@ fn the_scripts_use_the_english_messages_and_no_others_with_their_values() {
     let defined = BTreeSet::from_iter(english.map(|(id, parts)| (id.to_owned(), variables(&parts))));
     // Those two say less than an approval has to.
     let unused = defined.difference(&used).filter(|(id, _)| id != "need-announced" && id != "need-input");
-    assert_eq!(
-        Vec::from_iter(used.difference(&defined)),
-        [&Use::default(); 0],
-        "used, and not so in English"
-    );
-    assert_eq!(Vec::from_iter(unused), [&Use::default(); 0], "in English, and not used");
+    assert_eq!(Vec::from_iter(used.difference(&defined)), Vec::<&Use>::new(), "used, and not so in English");
+    assert_eq!(Vec::from_iter(unused), Vec::<&Use>::new(), "in English, and not used");
 }
 
 #[test]

@@ -6,6 +6,7 @@ use palisade_policy::Level;
 use palisade_sandbox::PACKAGED_LAUNCHER;
 
 const PROFILE: &str = "/etc/apparmor.d/palisade";
+const DISABLED: &str = "/etc/apparmor.d/disable/palisade";
 const RESTRICTION: &str = "/proc/sys/kernel/apparmor_restrict_unprivileged_userns";
 const ENABLED: &str = "/sys/module/apparmor/parameters/enabled";
 
@@ -16,12 +17,16 @@ fn says(file: &str, value: &str) -> bool {
 /// `None` where AppArmor plays no part.
 pub(super) fn explain(level: Level) -> Option<String> {
     let (packaged, has_profile) = (palisade_sandbox::is_packaged(), Path::new(PROFILE).exists());
+    let disabled = Path::new(DISABLED).is_symlink();
     if level == Level::Full {
-        return (packaged && has_profile && says(ENABLED, "Y")).then(|| {
+        return (packaged && has_profile && !disabled && says(ENABLED, "Y")).then(|| {
             format!("{PROFILE} lets the launcher use user namespaces, and refuses them to commands.")
         });
     }
     let way_out = match (packaged, has_profile) {
+        (true, true) if disabled => {
+            format!("Palisade's is disabled. An administrator enables it with `aa-enforce {PROFILE}`.")
+        }
         (true, true) => format!(
             "Palisade's does not seem to be loaded. An administrator loads it with `apparmor_parser --replace {PROFILE}`."
         ),

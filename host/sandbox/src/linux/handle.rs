@@ -30,20 +30,21 @@ impl Launcher {
         let (socket, theirs) =
             net::socketpair(AddressFamily::UNIX, SocketType::SEQPACKET, SocketFlags::CLOEXEC, None)?;
         net::sockopt::set_socket_timeout(&socket, Timeout::Recv, Some(STARTUP))?;
+        // AppArmor's profile must not reach a run outside the sandbox, whose launcher is a basic one.
+        let packaged = level == Level::Full && crate::is_packaged();
         // The second path still works after an upgrade has replaced the binary on disk.
-        let child =
-            Command::new(if crate::is_packaged() { crate::PACKAGED_LAUNCHER } else { "/proc/self/exe" })
-                .arg0(launcher::NAME)
-                .arg(scratch)
-                .arg(level.to_string())
-                .env_clear()
-                .envs(std::env::var_os(landlock::ABI_LIMIT).map(|limit| (landlock::ABI_LIMIT, limit)))
-                .current_dir("/")
-                .stdin(theirs)
-                .stdout(Stdio::null())
-                // Out of the terminal's foreground group, so that Ctrl-C does not reach it.
-                .process_group(0)
-                .spawn()?;
+        let child = Command::new(if packaged { crate::PACKAGED_LAUNCHER } else { "/proc/self/exe" })
+            .arg0(launcher::NAME)
+            .arg(scratch)
+            .arg(level.to_string())
+            .env_clear()
+            .envs(std::env::var_os(landlock::ABI_LIMIT).map(|limit| (landlock::ABI_LIMIT, limit)))
+            .current_dir("/")
+            .stdin(theirs)
+            .stdout(Stdio::null())
+            // Out of the terminal's foreground group, so that Ctrl-C does not reach it.
+            .process_group(0)
+            .spawn()?;
         Ok(Self { child, socket })
     }
 
