@@ -58,6 +58,7 @@ said-long-results = Die letzten Ergebnisse sind zu lang für das Modell; nur der
 said-long-message = Die Nachricht ist zu lang für das Modell; nur der Anfang bleibt.
 said-without-images = Die Sitzung läuft ohne ihre Bilder weiter; Grund: { $cause }
 said-marked = Diese Sitzung hat Text von { $source } gelesen. Neue Hosts und Änderungen durch Plugins oder mit Geheimnissen brauchen daher jetzt eine Freigabe.
+said-marked-screen = Diese Sitzung hat Text vom Bildschirm gelesen. Neue Hosts und Änderungen durch Plugins oder mit Geheimnissen brauchen daher jetzt eine Freigabe.
 said-irreversible = Dieser Befehl lässt sich nicht rückgängig machen ({ $cause }).
 said-changing-service = { $service } wird geändert: { $change }
 said-rules = Regeln: { $list }

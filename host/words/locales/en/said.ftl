@@ -62,6 +62,8 @@ said-long-results = The last results are too long for the model, and only the st
 said-long-message = The message is too long for the model, and only the start is kept.
 said-without-images = The session goes on without its images, as { $cause }
 said-marked = This session has read text from { $source }, so new hosts, and changes made by plugins or with secrets, now need approval.
+# Assembled.
+said-marked-screen = This session has read text from the screen, so new hosts, and changes made by plugins or with secrets, now need approval.
 said-irreversible = This command cannot be undone ({ $cause }).
 said-changing-service = Changing { $service }: { $change }
 said-rules = Rules: { $list }

@@ -58,6 +58,7 @@ said-long-results = Los últimos resultados son demasiado largos para el modelo;
 said-long-message = El mensaje es demasiado largo para el modelo; solo se conserva el principio.
 said-without-images = La sesión sigue sin sus imágenes; motivo: { $cause }
 said-marked = Esta sesión ha leído texto de { $source }, así que los hosts nuevos y los cambios hechos por plugins o con secretos ahora requieren aprobación.
+said-marked-screen = Esta sesión ha leído texto de la pantalla, así que los hosts nuevos y los cambios hechos por plugins o con secretos ahora requieren aprobación.
 said-irreversible = Este comando no se puede deshacer ({ $cause }).
 said-changing-service = Modificando { $service }: { $change }
 said-rules = Reglas: { $list }

@@ -58,6 +58,7 @@ said-long-results = Les derniers résultats sont trop longs pour le modèle ; s
 said-long-message = Le message est trop long pour le modèle ; seul le début est conservé.
 said-without-images = La session continue sans ses images ; motif : { $cause }
 said-marked = Cette session a lu du texte venant de { $source } ; les nouveaux hôtes, et les modifications faites par des plugins ou avec des secrets, demandent désormais une approbation.
+said-marked-screen = Cette session a lu du texte venant de l’écran ; les nouveaux hôtes, et les modifications faites par des plugins ou avec des secrets, demandent désormais une approbation.
 said-irreversible = Cette commande ne peut pas être annulée ({ $cause }).
 said-changing-service = Modification de { $service } : { $change }
 said-rules = Règles : { $list }

@@ -58,6 +58,7 @@ said-long-results = 直前の結果がモデルには長すぎるため、先頭
 said-long-message = メッセージがモデルには長すぎるため、先頭だけを残します。
 said-without-images = 画像なしでセッションを続けます。理由：{ $cause }
 said-marked = このセッションは { $source } のテキストを読んだため、新しいホストと、プラグインやシークレットによる変更には承認が必要になります。
+said-marked-screen = このセッションは画面のテキストを読んだため、新しいホストと、プラグインやシークレットによる変更には承認が必要になります。
 said-irreversible = このコマンドは元に戻せません（{ $cause }）。
 said-changing-service = { $service } を変更します：{ $change }
 said-rules = ルール：{ $list }

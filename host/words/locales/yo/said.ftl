@@ -58,6 +58,7 @@ said-long-results = Àwọn àbájáde tó kẹ́yìn gùn jù fún àwòṣe, �
 said-long-message = Ìfiránṣẹ́ náà gùn jù fún àwòṣe, ìbẹ̀rẹ̀ nìkan la pa mọ́.
 said-without-images = Ìjókòó ń tẹ̀síwájú láìsí àwọn àwòrán rẹ̀; ìdí: { $cause }
 said-marked = Ìjókòó yìí ti ka ọ̀rọ̀ láti { $source }, nítorí náà àwọn agbàlejò tuntun, àti àyípadà láti ọwọ́ àfikún tàbí pẹ̀lú àṣírí, nílò ìfọwọ́sí báyìí.
+said-marked-screen = Ìjókòó yìí ti ka ọ̀rọ̀ láti ojú kọ̀ǹpútà, nítorí náà àwọn agbàlejò tuntun, àti àyípadà láti ọwọ́ àfikún tàbí pẹ̀lú àṣírí, nílò ìfọwọ́sí báyìí.
 said-irreversible = A kò lè dá àṣẹ yìí padà ({ $cause }).
 said-changing-service = À ń yí { $service } padà: { $change }
 said-rules = Òfin: { $list }

@@ -58,6 +58,7 @@ said-long-results = 最近的结果对模型来说过长，只保留开头。
 said-long-message = 消息对模型来说过长，只保留开头。
 said-without-images = 会话将在没有图片的情况下继续，原因：{ $cause }
 said-marked = 本会话读取了来自 { $source } 的文本，因此新的主机以及由插件或使用机密所做的更改现在都需要批准。
+said-marked-screen = 本会话读取了来自屏幕的文本，因此新的主机以及由插件或使用机密所做的更改现在都需要批准。
 said-irreversible = 此命令无法撤销（{ $cause }）。
 said-changing-service = 正在更改 { $service }：{ $change }
 said-rules = 规则：{ $list }

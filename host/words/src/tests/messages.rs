@@ -43,6 +43,8 @@ fn a_known_sentence_is_retold_with_its_causes_and_any_other_stays_as_it_is() {
         german("connecting to a.example:443 needs approval; the REPL can ask for it"),
         "Verbindung zu a.example:443 braucht eine Freigabe; die REPL kann danach fragen"
     );
+    let marked = "This session has read text from the screen, so new hosts, and changes made by plugins or with secrets, now need approval.";
+    assert_eq!(german(marked).split('.').next(), Some("Diese Sitzung hat Text vom Bildschirm gelesen"));
     for unknown in ["", "the MCP server db has gone", "connecting to x failed", "deleting it failed"] {
         assert_eq!(german(unknown), unknown);
     }
