@@ -28,7 +28,7 @@ pub(crate) fn write(path: &Path, bytes: impl AsRef<[u8]>) -> Result<()> {
 }
 
 /// Fills a prefix, such as `usr`, with all that every Unix system gets.
-pub(crate) fn lay_out(binary: &Path, prefix: &Path) -> Result<()> {
+pub(crate) fn lay_out(binary: &Path, prefix: &Path, metadata: &str, licences: &str) -> Result<()> {
     fs::create_dir_all(prefix.join("bin"))?;
     fs::copy(binary, prefix.join("bin/palisade"))
         .with_context(|| format!("cannot copy {}", binary.display()))?;
@@ -54,7 +54,6 @@ pub(crate) fn lay_out(binary: &Path, prefix: &Path) -> Result<()> {
         write(&doc.join(name), fs::read(name)?)?;
     }
     write(&doc.join("examples/policy.toml"), fs::read(Path::new(PACKAGE).join("policy.toml"))?)?;
-    let metadata = metadata()?;
-    write(&doc.join(SBOM), sbom(&metadata)?)?;
-    write(&doc.join(LICENCES), palisade_release::licences(&metadata)?)
+    write(&doc.join(SBOM), sbom(metadata)?)?;
+    write(&doc.join(LICENCES), licences)
 }

@@ -43,9 +43,10 @@ pub(crate) fn make(arguments: Arguments, target: &Path, dist: PathBuf) -> Result
     let built = arguments.binary.is_none();
     let binary = arguments.binary.map_or_else(|| binary::build(target, &out), Ok)?;
     let mut made = Vec::from_iter(built.then(|| binary.clone()));
-    let licences = out.join(format!("{NAME}-{LICENCES}"));
-    write(&licences, palisade_release::licences(&contents::metadata()?)?)?;
-    made.push(licences);
+    let metadata = contents::metadata()?;
+    let (licences, file) = (palisade_release::licences(&metadata)?, out.join(format!("{NAME}-{LICENCES}")));
+    write(&file, &licences)?;
+    made.push(file);
 
     let packer = Packer { work: out.join(".packing"), out, uncompressed: arguments.uncompressed };
     empty(&packer.work)?;
@@ -53,10 +54,14 @@ pub(crate) fn make(arguments: Arguments, target: &Path, dist: PathBuf) -> Result
         "windows" => {}
         "linux" => {
             let tree = packer.work.join("tree");
-            contents::lay_out(&binary, &tree.join("usr"))?;
+            contents::lay_out(&binary, &tree.join("usr"), &metadata, &licences)?;
             made.extend([packer.rpm(&tree)?, packer.deb(&tree)?]);
         }
-        _ => made.push(packer.archive(&binary)?),
+        _ => {
+            let tree = packer.work.join(NAME);
+            contents::lay_out(&binary, &tree, &metadata, &licences)?;
+            made.push(packer.archive(&tree)?);
+        }
     }
     fs::remove_dir_all(&packer.work)?;
     Ok(made)
@@ -78,11 +83,9 @@ fn packing(program: &str, tree: &Path) -> Result<Command> {
 }
 
 impl Packer {
-    fn archive(&self, binary: &Path) -> Result<PathBuf> {
-        let (tree, file) =
-            (self.work.join(NAME), self.out.join(format!("{NAME}-{}.tar.gz", binary::host()?)));
-        contents::lay_out(binary, &tree)?;
-        run(packing("tar", &tree)?.arg("-czf").arg(&file).arg("-C").arg(&self.work).arg(NAME))?;
+    fn archive(&self, tree: &Path) -> Result<PathBuf> {
+        let file = self.out.join(format!("{NAME}-{}.tar.gz", binary::host()?));
+        run(packing("tar", tree)?.arg("-czf").arg(&file).arg("-C").arg(&self.work).arg(NAME))?;
         Ok(file)
     }
 
