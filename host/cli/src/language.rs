@@ -2,7 +2,6 @@
 
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use anyhow::Result;
 use palisade_words::{Language, t};
 use serde::de::Error;
 use serde::{Deserialize, Deserializer};
@@ -25,10 +24,9 @@ pub(crate) fn begin(user: &Config) {
 }
 
 /// By the whole config.
-pub(crate) fn choose(config: &Config) -> Result<()> {
+pub(crate) fn choose(config: &Config) {
     config.language.into_iter().for_each(palisade_words::configure);
     begin(config);
-    Ok(())
 }
 
 /// The terminal follows at once, and the model from the next turn.

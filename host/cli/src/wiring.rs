@@ -84,7 +84,7 @@ impl Setting {
         }
         let (mut config, mut permissions) = folder.apply(table).map_err(usage)?;
         config.enter(options.environment.as_ref()).map_err(usage)?;
-        crate::language::choose(&config).map_err(usage)?;
+        crate::language::choose(&config);
         permissions.insert(0, ("config.toml".to_owned(), user.permissions));
         for socket in permissions.iter_mut().flat_map(|(_, own)| &mut own.sockets) {
             // They are judged by where they really are, and `/var/run` is a symlink.
