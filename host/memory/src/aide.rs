@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 
 use futures_util::future::BoxFuture;
 use palisade_agent::{Advice, Aide, Desk, Planned};
+use palisade_checks::command::has_passed;
 use palisade_model::Item;
 use palisade_notes::Notes;
 use palisade_policy::Profile;
@@ -188,7 +189,7 @@ impl Memory {
 
     /// Returns what has been put right.
     fn follow(&self, call: &Planned, result: &ToolResult) -> Option<Vec<Failure>> {
-        let (passed, command) = (fixes::has_passed(call, result)?, fixes::command(call)?);
+        let (passed, command) = (has_passed(call, result)?, fixes::command(call)?);
         let state = &mut *self.state();
         // The status of `cargo test 2>&1 | tail` is tail's.
         let is_masked = command.contains("2>&1 |") || command.contains("2>&1|") || command.contains("|&");

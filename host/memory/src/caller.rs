@@ -7,7 +7,7 @@ use palisade_notes::Notes;
 use palisade_policy::{Capability, Effect, Grant, HostPattern};
 use palisade_runtime::{
     Invocation, Loan, Manifest, Note, Observer, Outcome, Plugin, Resolved, Runtime, Scope, Service, Stored,
-    Surroundings, ToolManifest, ToolResult, Toolbox, causes,
+    Surroundings, ToolManifest, ToolResult, causes,
 };
 use serde_json::{Map, Value, json};
 use tokio_util::sync::CancellationToken;
@@ -79,7 +79,7 @@ impl Caller<'_> {
 
     /// In a toolbox of its own, where the model cannot call it.
     async fn run_apart(&self, plugin: Plugin, tool: &str, arguments: Value) -> Result<String, ToolResult> {
-        let toolbox = Toolbox::new(&palisade_workflow::Ranked);
+        let toolbox = palisade_catalogue::toolbox();
         toolbox.put(plugin).map_err(|error| failed(&error))?;
         self.run(toolbox.resolve(tool, arguments)).await
     }

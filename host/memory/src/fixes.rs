@@ -6,7 +6,7 @@ use std::time::{Duration, SystemTime};
 use palisade_agent::Planned;
 use palisade_notes::{Day, Kind, Note, Notes};
 use palisade_policy::protected;
-use palisade_runtime::{Outcome, Site, ToolResult};
+use palisade_runtime::Site;
 use palisade_store::Digest;
 use palisade_undo::{Altered, Folder};
 
@@ -19,9 +19,6 @@ const MAX_OFFERED: usize = 2;
 const MAX_FILES: usize = 6;
 const DIFF_BYTES: usize = 1500;
 const DIFF_TIME: Duration = Duration::from_millis(100);
-/// What running a program leaves behind, where no ignore file says so.
-const LITTER: [&str; 6] =
-    [".palisade", "__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache", "node_modules"];
 
 pub(crate) struct Failure {
     command: String,
@@ -31,28 +28,9 @@ pub(crate) struct Failure {
     edits: Vec<Altered>,
 }
 
-/// The command that a call runs.
+/// The command that a call runs, however it is spaced.
 pub(crate) fn command(call: &Planned) -> Option<String> {
-    let key = match call.tool.as_str() {
-        "shell" => "command",
-        "terminal.send" => "text",
-        _ => return None,
-    };
-    Some(Vec::from_iter(call.arguments[key].as_str()?.split_whitespace()).join(" "))
-}
-
-/// `None` unless it has run to its end.
-pub(crate) fn has_passed(call: &Planned, result: &ToolResult) -> Option<bool> {
-    match (call.tool.as_str(), result.outcome) {
-        ("shell", Outcome::Ok | Outcome::Failed) => Some(result.outcome == Outcome::Ok),
-        ("terminal.send", _) => Some(result.text.rsplit_once("[Exit status ")?.1.starts_with("0.")),
-        _ => None,
-    }
-}
-
-fn journals(site: &Site) -> Folder {
-    let (root, reserved) = (site.workspace.root().to_owned(), site.workspace.reserved().to_vec());
-    Folder { root, reserved, project: site.project.clone(), settings: Default::default() }
+    Some(Vec::from_iter(palisade_checks::command::line(call)?.split_whitespace()).join(" "))
 }
 
 /// The errors that have not been put right, the oldest first.
@@ -74,10 +52,7 @@ impl Failing {
     /// A command is about to run again.
     pub(crate) fn retry(&mut self, command: &str, site: &Site) -> palisade_store::Result<()> {
         for failure in self.0.iter_mut().filter(|failure| failure.command == command) {
-            failure.edits = journals(site).altered(failure.since, None)?;
-            failure
-                .edits
-                .retain(|file| !file.path.iter().any(|name| LITTER.iter().any(|litter| name == *litter)));
+            failure.edits = Folder::of(site).altered(failure.since, None)?;
         }
         Ok(())
     }
@@ -97,7 +72,7 @@ fn change(site: &Site, file: &Altered) -> String {
     let is_veiled =
         site.workspace.veil.is_some_and(|at| at(root).hides(&root.join(&file.path), false).is_some());
     let texts = (!is_veiled && !protected::may_be_secret(&name) && !site.is_secret(&file.path))
-        .then(|| journals(site).texts(file));
+        .then(|| Folder::of(site).texts(file));
     let hunks = match texts {
         _ if file.is_removed() => "(removed)\n".to_owned(),
         Some(Ok([old, new])) if !old.contains('\0') && !new.contains('\0') => {

@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use std::time::{Duration, SystemTime};
 
 use jiff::Timestamp;
+use palisade_runtime::Site;
 use palisade_store::{Digest, Result};
 
 use crate::Folder;
@@ -17,6 +18,9 @@ use crate::record::{self, Record};
 /// A file server's clock can be this far behind.
 const SKEW: Duration = Duration::from_secs(3600);
 const MAX_TEXT_BYTES: u64 = 2 << 20;
+/// What running a program leaves behind, where no ignore file says so. Notes are no work to check either.
+const LITTER: [&str; 6] =
+    [".palisade", "__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache", "node_modules"];
 
 /// A file that differs from what it was. Ignored files and those too large to save are not followed.
 #[derive(Debug)]
@@ -46,11 +50,18 @@ impl Altered {
     fn counts(&self) -> bool {
         let (before, after) = (self.before.as_ref(), self.after.as_ref());
         let is_file = |entry: Option<&Entry>| matches!(entry, Some(Entry::File { .. } | Entry::Link(_)));
-        (is_file(before) || is_file(after)) && !same(before, after)
+        let is_litter = self.path.iter().any(|name| LITTER.iter().any(|litter| name == *litter));
+        (is_file(before) || is_file(after)) && !same(before, after) && !is_litter
     }
 }
 
 impl Folder {
+    /// For reading a site's journals, which no setting bears on.
+    pub fn of(site: &Site) -> Self {
+        let (root, reserved) = (site.workspace.root().to_owned(), site.workspace.reserved().to_vec());
+        Self { root, reserved, project: site.project.clone(), settings: Default::default() }
+    }
+
     /// The sum of what any session has done from a time on, and of all that one has ever done.
     pub fn altered(&self, since: SystemTime, whole: Option<&str>) -> Result<Vec<Altered>> {
         let (mut records, first) = (Vec::new(), Timestamp::try_from(since).unwrap_or(Timestamp::MIN));

@@ -1,28 +1,22 @@
-//! What goes on around the agent's loop. Each part is an [`Aide`](palisade_agent::Aide), and acts only
-//! through calls that pass the gate.
+//! What keeps a turn on course: the guard, the starting pack, and what the user adds to it. Each part is an
+//! [`Aide`](palisade_agent::Aide), and acts only through calls that pass the gate.
 
-pub mod adapters;
 pub mod attach;
-mod catalogue;
-pub mod format;
-pub mod hooks;
-mod ignores;
-mod installed;
+pub mod guard;
 pub mod mention;
-mod program;
-pub mod rules;
-mod saved;
-pub mod servers;
 pub mod starter;
 pub mod steering;
-mod subagents;
 mod unread;
 
-pub use catalogue::Ranked;
-pub use ignores::Ignores;
-pub use rules::is_rules;
-pub use subagents::{Agency, Role, Subagents};
-pub mod command;
-pub mod guard;
-pub mod verify;
 pub use unread::Unread;
+
+// Until their callers name the crates.
+pub use palisade_catalogue::Ranked;
+pub use palisade_checks as verify;
+pub use palisade_checks::command;
+pub use palisade_hooks as format;
+pub use palisade_hooks as hooks;
+pub use palisade_rules as rules;
+pub use palisade_rules::{Ignores, is_rules};
+pub use palisade_subagents::{Agency, Role, Subagents};
+pub use palisade_toolchain::{adapters, servers};

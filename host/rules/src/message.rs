@@ -103,7 +103,7 @@ pub(super) fn write(new: &[&Entry], gone: &[&Told]) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::rules::Standing;
+    use crate::Standing;
 
     #[test]
     fn whatever_a_file_is_named_or_says_exactly_it_is_read_back() {

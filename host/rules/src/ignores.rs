@@ -19,11 +19,11 @@ static COMPILED: LazyLock<Mutex<Memo<Result<Globs, Unusable>>>> = LazyLock::new(
 
 /// Patterns in `.gitignore`'s syntax. An accent matches whether it is stored apart from its letter or not.
 #[derive(Clone, Debug)]
-pub(crate) struct Globs(Arc<Gitignore>);
+pub struct Globs(Arc<Gitignore>);
 
 impl Globs {
     /// An error has the number of the line.
-    pub(crate) fn of<'a>(lines: impl IntoIterator<Item = &'a str>) -> Result<Self, (usize, &'static str)> {
+    pub fn of<'a>(lines: impl IntoIterator<Item = &'a str>) -> Result<Self, (usize, &'static str)> {
         const BAD: &str = "is not a pattern that can be used";
         let mut builder = GitignoreBuilder::new(".");
         // As its usual file system does.
@@ -55,7 +55,7 @@ impl Globs {
     }
 
     /// Whether they name a file, or a folder that it is in.
-    pub(crate) fn cover(&self, relative: &Path) -> bool {
+    pub fn cover(&self, relative: &Path) -> bool {
         let mut parts = relative.ancestors().filter(|part| !part.as_os_str().is_empty());
         parts.find_map(|part| self.verdict(part, part != relative)).unwrap_or(false)
     }
@@ -123,7 +123,7 @@ impl Ignores {
     }
 
     /// Whether a `.gitignore` names a file.
-    pub(crate) fn by_git(root: &Path, path: &Path) -> bool {
+    pub fn by_git(root: &Path, path: &Path) -> bool {
         matches!(Self::named(root, &[".gitignore"]).cause(path, false), Some(Cause::Named(_)))
     }
 

@@ -6,9 +6,9 @@ use std::time::SystemTime;
 
 use futures_util::future::BoxFuture;
 use palisade_agent::{Aide, Desk, Planned};
-use palisade_runtime::{Outcome, ToolResult};
+use palisade_runtime::ToolResult;
 
-use super::{checked, tampering};
+use super::{checked, command, tampering};
 
 /// A command is taken for a check if it holds one of these.
 const CHECK_WORDS: [&str; 4] = ["test", "check", "spec", "jest"];
@@ -20,25 +20,11 @@ pub struct OwnChecks(Mutex<BTreeMap<String, SystemTime>>);
 /// Of each command in a line, the words up to the one that makes it a check. What follows only picks tests.
 fn runners(line: &str) -> Vec<String> {
     let checks = |word: &&str| CHECK_WORDS.iter().any(|sign| word.replace("checkout", "").contains(sign));
-    let runner = |command: &str| {
-        let words = Vec::from_iter(command.split_whitespace());
+    let runner = |simple: &str| {
+        let words = Vec::from_iter(simple.split_whitespace());
         Some(words[..=words.iter().position(checks)?].join(" "))
     };
     line.split([';', '&', '|', '\n']).filter_map(runner).collect()
-}
-
-/// The line that a call has run to its end, and whether it has passed.
-fn run<'a>(call: &'a Planned, result: &ToolResult) -> Option<(&'a str, bool)> {
-    match (call.tool.as_str(), result.outcome) {
-        ("shell", Outcome::Ok | Outcome::Failed) => {
-            Some((call.arguments["command"].as_str()?, result.outcome == Outcome::Ok))
-        }
-        ("terminal.send", _) => Some((
-            call.arguments["text"].as_str()?,
-            result.text.rsplit_once("[Exit status ")?.1.starts_with("0."),
-        )),
-        _ => None,
-    }
 }
 
 impl Aide for OwnChecks {
@@ -50,7 +36,7 @@ impl Aide for OwnChecks {
         result: &'a mut ToolResult,
     ) -> BoxFuture<'a, ()> {
         let failing = &mut *self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        match run(call, result) {
+        match command::line(call).zip(command::has_passed(call, result)) {
             Some((line, false)) => {
                 for runner in runners(line) {
                     failing.entry(runner).or_insert_with(SystemTime::now);

@@ -1,6 +1,7 @@
 //! Checks the model's work when it says that it is done, and sends it back if the check fails.
 
-pub(crate) mod changes;
+pub mod changes;
+pub mod command;
 mod detect;
 mod failure;
 mod own;
@@ -16,6 +17,7 @@ use palisade_agent::{Advice, Aide, Desk, Ending, Kind, Planned};
 use palisade_model::Item;
 use palisade_policy::Profile;
 use palisade_runtime::{Outcome, ToolResult};
+use palisade_undo::Folder;
 use serde::{Deserialize, Deserializer};
 
 use crate::command::Command;
@@ -146,7 +148,8 @@ fn checked(by: &'static str, command: &str, failure: Option<&Failure>, tests: Ta
 }
 
 fn tampering(desk: &Desk, command: &str, since: SystemTime, whole: Option<&str>) -> Tampering {
-    Tampering::of(&changes::folder(desk), &changes::since(desk, since, whole).unwrap_or_default(), command)
+    let files = changes::since(desk, since, whole).unwrap_or_default();
+    Tampering::of(&Folder::of(&desk.parts.surroundings), &files, command)
 }
 
 /// What the model is told of a failure.

@@ -1,19 +1,20 @@
-//! Runs a command that the user has configured, as the model's own would run: sandboxed, under the
-//! session's authority, audited, and within undo's reach.
+//! Runs a check as the model's own command would run: sandboxed, under the session's authority, audited, and
+//! within undo's reach. Also reads how any command has ended.
 
 use palisade_agent::{Desk, Kind, Planned};
-use palisade_runtime::ToolResult;
+use palisade_runtime::{Outcome, ToolResult};
 use serde_json::{Value, json};
 
 const TOOL: &str = "shell";
+const IN_TERMINAL: &str = "terminal.send";
 
 /// A command line for bash, in the workspace.
 #[derive(Clone, Copy, Debug)]
-pub struct Command<'a> {
+pub(crate) struct Command<'a> {
     /// Its text. Whatever is put into it must be quoted first.
-    pub line: &'a str,
+    pub(crate) line: &'a str,
     /// At most 3600.
-    pub timeout_s: u32,
+    pub(crate) timeout_s: u32,
 }
 
 impl Command<'_> {
@@ -26,16 +27,12 @@ impl Command<'_> {
         Planned { id: id.to_owned(), tool: TOOL.to_owned(), arguments: self.arguments(), resolved: None }
     }
 
-    /// Runs it as a part of the call with this id, under which its output and its questions show.
-    pub async fn run(self, desk: &Desk, id: &str) -> ToolResult {
-        desk.run(id, desk.parts.toolbox.whole().resolve(TOOL, self.arguments()), desk.observer(id)).await
-    }
-
     /// Runs it as a call of its own, which front ends draw like one of the model's.
-    pub async fn show(self, desk: &Desk, id: &str) -> ToolResult {
+    pub(crate) async fn show(self, desk: &Desk, id: &str) -> ToolResult {
         let (tool, arguments) = (TOOL.to_owned(), self.arguments());
         desk.events.emit(Kind::ToolStarted { id: id.to_owned(), tool: tool.clone(), arguments });
-        let result = self.run(desk, id).await;
+        let resolved = desk.parts.toolbox.whole().resolve(TOOL, self.arguments());
+        let result = desk.run(id, resolved, desk.observer(id)).await;
         let (outcome, text) = (result.outcome, result.text.clone());
         desk.events.emit(Kind::ToolFinished { id: id.to_owned(), tool, outcome, text });
         result
@@ -49,4 +46,22 @@ pub fn ending(result: &ToolResult) -> (&str, Option<i32>) {
         .rsplit_once("[Exit status ")
         .and_then(|(output, rest)| Some((output, Some(rest.split_once(']')?.0.parse().ok()?))));
     split.unwrap_or((&result.text, None))
+}
+
+/// The line that a call runs, in the shell or in a terminal.
+pub fn line(call: &Planned) -> Option<&str> {
+    match call.tool.as_str() {
+        TOOL => call.arguments["command"].as_str(),
+        IN_TERMINAL => call.arguments["text"].as_str(),
+        _ => None,
+    }
+}
+
+/// `None` unless the call has run a line to its end.
+pub fn has_passed(call: &Planned, result: &ToolResult) -> Option<bool> {
+    match (call.tool.as_str(), result.outcome) {
+        (TOOL, Outcome::Ok | Outcome::Failed) => Some(result.outcome == Outcome::Ok),
+        (IN_TERMINAL, _) => Some(result.text.rsplit_once("[Exit status ")?.1.starts_with("0.")),
+        _ => None,
+    }
 }

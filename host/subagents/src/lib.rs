@@ -57,7 +57,7 @@ fn error(kind: ErrorKind, message: impl Into<String>) -> Error {
 }
 
 /// Whether a call's tool can start subagents.
-pub(crate) fn delegates(call: &Planned) -> bool {
+pub fn delegates(call: &Planned) -> bool {
     call.resolved.as_deref().is_some_and(role::delegates)
 }
 

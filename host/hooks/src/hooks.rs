@@ -12,8 +12,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use tokio::sync::Mutex;
 
-pub use crate::program::Station;
-use crate::program::{Ended, Line, Program, Seconds, with_output};
+use crate::program::{Ended, Line, Program, Seconds, Station, with_output};
 
 /// Of what a hook is given.
 const VERSION: u32 = 1;

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use palisade_runtime::{CALL, Catalogue, FIND, Offer, Tool};
+use palisade_runtime::{CALL, Catalogue, FIND, Offer, Tool, Toolbox};
 use serde_json::{Map, Value, json};
 
 const MAX_BYTES: usize = 4000;
@@ -41,6 +41,11 @@ enum Detailed {
 
 fn is_installed(tool: &Tool) -> bool {
     tool.plugin().identity() != tool.plugin().manifest().name
+}
+
+/// One with no tools yet.
+pub fn toolbox() -> Toolbox {
+    Toolbox::new(&Ranked)
 }
 
 /// Lists as much as fits, and searches by words and by meaning.

@@ -8,16 +8,15 @@ use futures_util::future::BoxFuture;
 use palisade_agent::{Advice, Aide, Desk, Kind, Planned};
 use palisade_model::Item;
 use palisade_policy::Review;
+use palisade_rules::saved::{self, Unusable};
+use palisade_rules::{Globs, Ignores};
 use palisade_runtime::{Outcome, Shown, Site, ToolResult};
 use palisade_store::Digest;
 use serde::Deserialize;
 use serde_json::json;
 use tokio::sync::Mutex;
 
-use crate::Ignores;
-use crate::ignores::Globs;
 use crate::program::{Ended, Line, Program, Seconds, with_output};
-use crate::saved::{self, Unusable};
 
 /// The model is shown no longer diff.
 const MAX_DIFF_BYTES: usize = 4 << 10;
@@ -175,7 +174,7 @@ impl Formatting {
     async fn after(&self, desk: &Desk, call: &Planned, written: &[String], result: &mut ToolResult) {
         let mut state = self.state.lock().await;
         // Subagents have formatted their own, and this agent has not read them.
-        let written = if crate::subagents::delegates(call) { &[] } else { written };
+        let written = if palisade_subagents::delegates(call) { &[] } else { written };
         if desk.scope.reviewing() != Review::Off && result.outcome == Outcome::Ok && call.can_write() {
             state.proposed.extend(result.shown.clone());
         }

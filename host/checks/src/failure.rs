@@ -225,7 +225,7 @@ mod tests {
     /// Each is what the program in its name printed, and has its class first.
     #[test]
     fn the_outputs_of_rustc_python_and_node_get_their_classes() {
-        let folder = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("src/verify/outputs");
+        let folder = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("src/outputs");
         let files = Vec::from_iter(folder.read_dir().unwrap().map(|entry| entry.unwrap().path()));
         assert!(files.len() >= 18);
         for file in files {

@@ -7,16 +7,17 @@ use std::time::SystemTime;
 
 use futures_util::future::BoxFuture;
 use palisade_agent::{Advice, Aide, Desk, Planned};
+use palisade_checks::changes;
 use palisade_model::Item;
 use palisade_policy::Review;
+use palisade_rules::saved;
 use palisade_runtime::{Outcome, ToolResult};
+use palisade_undo::Folder;
 use serde::Deserialize;
 use serde_json::json;
 use tokio::sync::Mutex;
 
 use super::Servers;
-use crate::saved;
-use crate::verify::changes;
 
 const TOOL: &str = "lsp.after_edit";
 const MAX_FAILURES: u8 = 3;
@@ -113,7 +114,7 @@ impl AfterEdit {
                 earlier.unwrap_or_else(|| match altered.iter().find(|file| file.path == Path::new(&name)) {
                     Some(file) if file.is_new() => None,
                     Some(file) => {
-                        let texts = changes::folder(desk).texts(file);
+                        let texts = Folder::of(&desk.parts.surroundings).texts(file);
                         texts
                             .inspect_err(|error| tracing::warn!("{name} counts as new: {error}"))
                             .ok()

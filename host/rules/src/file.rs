@@ -86,11 +86,15 @@ impl Rule {
             Some(front) => (front.body, When::of(front)?),
             None => (text, When::Always),
         };
-        let (mut imports, mut fenced, mut says_more) = (Vec::new(), false, false);
+        let (mut imports, mut fence, mut says_more) = (Vec::new(), None::<&str>, false);
         for line in body.lines().map(str::trim).filter(|line| !line.is_empty()) {
-            fenced ^= line.starts_with("```") || line.starts_with("~~~");
+            let marks = &line[..line.len() - line.trim_start_matches(['`', '~']).len()];
+            fence = match fence {
+                Some(open) => (marks != line || !marks.starts_with(open)).then_some(open),
+                None => (marks.len() >= 3 && !line[marks.len()..].contains('`')).then_some(marks),
+            };
             let is_path = |path: &&str| !path.contains(' ') && IMPORTED.iter().any(|end| path.ends_with(end));
-            match line.strip_prefix('@').filter(|path| !fenced && is_path(path)) {
+            match line.strip_prefix('@').filter(|path| fence.is_none() && is_path(path)) {
                 Some(path) => imports.push(path.to_owned()),
                 None => says_more = true,
             }
@@ -158,7 +162,7 @@ mod tests {
 
     #[test]
     fn text_between_horizontal_rules_is_kept_and_code_imports_nothing() {
-        let text = "---\nNote: tabs\n---\n@docs/a.md\n@dataclass\n```\n@b.md\n```";
+        let text = "---\nNote: tabs\n---\n```a``` b\n@docs/a.md\n@dataclass\n````\n```\n@b.md\n```\n````";
         let rule = Rule::parse(text).unwrap();
         assert_eq!((rule.text.as_str(), rule.imports), (text, vec!["docs/a.md".to_owned()]));
     }

@@ -1,9 +1,12 @@
-//! Rules files, such as `AGENTS.md`. Before each request, the model is told whatever it does not know of them yet.
+//! Rules files, such as `AGENTS.md`, and ignore files. Before each request, the model is told whatever it does not
+//! know of the rules yet.
 
 mod budget;
 mod file;
 mod find;
+mod ignores;
 mod message;
+pub mod saved;
 
 use std::collections::BTreeSet;
 use std::num::NonZeroU16;
@@ -18,6 +21,7 @@ use palisade_runtime::{Shown, Site, ToolResult};
 use serde::Deserialize;
 
 use find::Finder;
+pub use ignores::{Globs, Ignores};
 use message::Told;
 pub use message::is_rules;
 

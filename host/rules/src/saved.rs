@@ -12,7 +12,8 @@ const MAX_BYTES: u64 = 1 << 20;
 
 /// Why a file is not used.
 #[derive(Clone, Debug, thiserror::Error)]
-pub(crate) enum Unusable {
+#[allow(missing_docs, reason = "the messages document the cases")]
+pub enum Unusable {
     #[error("it is larger than 1 MiB")]
     Large,
     #[error("it is not a plain file")]
@@ -35,7 +36,8 @@ impl From<io::Error> for Unusable {
     }
 }
 
-pub(crate) fn bytes(file: File) -> Result<Vec<u8>, Unusable> {
+/// All of a plain file of up to 1 MiB.
+pub fn bytes(file: File) -> Result<Vec<u8>, Unusable> {
     let kind = file.metadata()?.file_type();
     if !kind.is_file() {
         return Err(if kind.is_dir() { Unusable::Folder } else { Unusable::Special });
@@ -46,7 +48,7 @@ pub(crate) fn bytes(file: File) -> Result<Vec<u8>, Unusable> {
 }
 
 /// With line feeds alone. A byte-order mark selects UTF-16, and what is not valid becomes U+FFFD.
-pub(crate) fn text(file: File) -> Result<String, Unusable> {
+pub fn text(file: File) -> Result<String, Unusable> {
     let text = encoding_rs::UTF_8.decode(&bytes(file)?).0.replace("\r\n", "\n").replace('\r', "\n");
     if text.contains('\0') { Err(Unusable::Binary) } else { Ok(text) }
 }

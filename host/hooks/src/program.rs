@@ -1,16 +1,13 @@
 //! Runs the command of a hook or a formatter: as a call of its own, through the gate and in the sandbox.
 
 use std::num::NonZeroU16;
-use std::pin::Pin;
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use futures_util::future::BoxFuture;
 use palisade_agent::Desk;
 use palisade_policy::{Action, Capability, Effect, Grant};
-use palisade_runtime::{
-    Loan, Manifest, Outcome, Plugin, Resolved, Scope, Service, ToolManifest, ToolResult, Toolbox,
-};
+use palisade_runtime::{Loan, Manifest, Outcome, Plugin, Resolved, Scope, Service, ToolManifest, ToolResult};
 use palisade_sandbox::{Channel, Exit, Process, Streams};
 use serde::Deserialize;
 use serde_json::{Map, Value};
@@ -136,7 +133,7 @@ impl Program {
         let grant = Grant { capabilities: [Capability::Process].into(), ..Grant::default() };
         let run = Arc::new(Run { program: self, ended: OnceLock::new() });
         // The model cannot call what is not in its own toolbox.
-        let toolbox = Toolbox::new(&crate::Ranked);
+        let toolbox = palisade_catalogue::toolbox();
         if let Err(error) = toolbox.add_core(Plugin::served(manifest, run.clone()).granted(grant).bundled()) {
             return (Ended::Broken(format!("could not be set up: {error}")), String::new());
         }
@@ -155,12 +152,7 @@ impl Program {
 }
 
 impl Service for Run {
-    fn call<'a>(
-        &'a self,
-        loan: Loan<'a>,
-        _: &'a str,
-        _: Value,
-    ) -> Pin<Box<dyn Future<Output = ToolResult> + Send + 'a>> {
+    fn call<'a>(&'a self, loan: Loan<'a>, _: &'a str, _: Value) -> BoxFuture<'a, ToolResult> {
         Box::pin(async { self.serve(loan).await.unwrap_or_else(|refusal| refusal) })
     }
 }
