@@ -20,8 +20,12 @@ pub mod program;
 pub mod shell;
 pub mod signals;
 pub mod socket;
+#[cfg_attr(unix, path = "syslog/unix.rs")]
+#[cfg_attr(windows, path = "syslog/windows.rs")]
 pub mod syslog;
 pub mod terminal;
+#[cfg_attr(target_os = "linux", path = "watch/linux.rs")]
+#[cfg_attr(not(target_os = "linux"), path = "watch/none.rs")]
 pub mod watch;
 #[cfg(windows)]
 mod win32;

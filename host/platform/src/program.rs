@@ -13,6 +13,10 @@ pub const VIRTUALENV_PROGRAMS: &str = if cfg!(windows) { "Scripts" } else { "bin
 /// What stands between the folders in `PATH`.
 pub const PATH_SEPARATOR: &str = if cfg!(windows) { ";" } else { ":" };
 
+/// The endings of the files that Windows can start. The others that `PATHEXT` lists, such as `.JS`, only
+/// its own shells can.
+pub(crate) const ENDINGS: [&str; 4] = ["com", "exe", "bat", "cmd"];
+
 /// This program, to start it again. On Linux it stays this very build, even after an upgrade has replaced the file.
 pub fn own() -> io::Result<PathBuf> {
     if cfg!(target_os = "linux") { Ok("/proc/self/exe".into()) } else { std::env::current_exe() }
@@ -28,8 +32,7 @@ pub fn spellings(program: PathBuf) -> Vec<PathBuf> {
 
 /// npm puts a script for `sh` under the bare name, so that counts only if it has such an ending already.
 fn with_endings(program: PathBuf, endings: &str) -> Vec<PathBuf> {
-    // The others that PATHEXT lists, such as `.JS`, only Windows's own shells can start.
-    let can_start = |ending: &String| ["com", "exe", "bat", "cmd"].contains(&ending.as_str());
+    let can_start = |ending: &String| ENDINGS.contains(&ending.as_str());
     let plain = |ending: &str| ending.trim().trim_start_matches('.').to_ascii_lowercase();
     if program.extension().is_some_and(|own| can_start(&plain(&own.to_string_lossy()))) {
         return vec![program];
@@ -42,15 +45,20 @@ fn with_endings(program: PathBuf, endings: &str) -> Vec<PathBuf> {
         .collect()
 }
 
-/// The file that a program's path stands for, if there is one.
+/// The file that a program's path stands for, if there is one that can be run.
 pub fn at(program: PathBuf) -> Option<PathBuf> {
-    spellings(program).into_iter().find(|path| path.is_file())
+    spellings(program).into_iter().find(|path| crate::fs::is_executable(path))
+}
+
+/// The program with this name on a `PATH`. It is never one in the current folder.
+pub(crate) fn find_on(path: &OsStr, name: &str) -> Option<PathBuf> {
+    std::env::split_paths(path).filter(|folder| folder.is_absolute()).find_map(|folder| at(folder.join(name)))
 }
 
 /// What to start for a program's name, given this `PATH`. By itself, Windows would find only an `.exe`.
 pub fn resolve(program: &str, path: Option<&OsStr>) -> OsString {
     let find = || match Path::new(program).components().count() {
-        1 => std::env::split_paths(path?).filter(|it| it.is_absolute()).find_map(|it| at(it.join(program))),
+        1 => find_on(path?, program),
         _ => at(program.into()).filter(|found| found.is_absolute()),
     };
     cfg!(windows).then(find).flatten().map_or(program.into(), PathBuf::into_os_string)
@@ -102,7 +110,7 @@ fn for_powershell(script: &str, arguments: &[String]) -> String {
 /// Runs a line in the user's own shell: `$SHELL`, or PowerShell on Windows.
 pub fn in_users_shell(line: &str) -> io::Result<Command> {
     if cfg!(windows) {
-        return crate::shell::direct(line);
+        return crate::shell::powershell::direct(line);
     }
     let named = std::env::var("SHELL").unwrap_or_default();
     let mut command = Command::new(Some(named.trim()).filter(|name| !name.is_empty()).unwrap_or("/bin/sh"));

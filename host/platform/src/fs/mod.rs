@@ -3,6 +3,8 @@
 //! On Unix the traits are the standard library's own. Windows has traits of the same names, in which a
 //! mode is made up from the read-only mark, and a new file takes its folder's access list.
 
+#[cfg_attr(unix, path = "cap/unix.rs")]
+#[cfg_attr(windows, path = "cap/windows.rs")]
 pub mod cap;
 #[cfg(unix)]
 mod unix;

@@ -98,12 +98,7 @@ pub fn private_temp_folder(prefix: &str, parent: &Path) -> io::Result<tempfile::
     tempfile::Builder::new().prefix(prefix).permissions(Permissions::from_mode(0o700)).tempdir_in(parent)
 }
 
-/// Waits for a file's exclusive lock. Others can still read the file.
-pub fn lock(file: &File) -> io::Result<()> {
-    file.lock()
-}
-
-/// The same, without waiting.
+/// Takes a file's exclusive lock, without waiting. Others can still read the file.
 pub fn try_lock(file: &File) -> Result<(), TryLockError> {
     file.try_lock()
 }

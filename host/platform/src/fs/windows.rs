@@ -294,7 +294,7 @@ pub fn is_own(_status: &Status) -> bool {
 /// Whether a path leads to a file that can be run, as told by its ending.
 pub fn is_executable(path: &Path) -> bool {
     let runs =
-        |ending: &std::ffi::OsStr| crate::process::ENDINGS.iter().any(|it| ending.eq_ignore_ascii_case(it));
+        |ending: &std::ffi::OsStr| crate::program::ENDINGS.iter().any(|it| ending.eq_ignore_ascii_case(it));
     path.extension().is_some_and(runs) && path.is_file()
 }
 
@@ -318,12 +318,7 @@ fn lock_with(file: &File, flags: u32) -> io::Result<()> {
     succeeded(unsafe { system::LockFileEx(file.as_raw_handle(), flags, 0, 1, 0, &mut place) })
 }
 
-/// Waits for a file's exclusive lock. Others can still read the file.
-pub fn lock(file: &File) -> io::Result<()> {
-    lock_with(file, 0)
-}
-
-/// The same, without waiting.
+/// Takes a file's exclusive lock, without waiting. Others can still read the file.
 pub fn try_lock(file: &File) -> Result<(), TryLockError> {
     lock_with(file, system::LOCKFILE_FAIL_IMMEDIATELY).map_err(|error| {
         match error.raw_os_error() == Some(ERROR_LOCK_VIOLATION.cast_signed()) {

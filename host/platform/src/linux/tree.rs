@@ -69,14 +69,8 @@ pub fn parent(pid: i32) -> Option<i32> {
 /// The process that a thread belongs to.
 pub fn process_of(thread: u32) -> Option<Pid> {
     let status = std::fs::read(format!("/proc/{thread}/status")).ok()?;
-    Pid::from_raw(
-        String::from_utf8_lossy(&status)
-            .lines()
-            .find_map(|line| line.strip_prefix("Tgid:"))?
-            .trim()
-            .parse()
-            .ok()?,
-    )
+    let status = String::from_utf8_lossy(&status);
+    Pid::from_raw(status.lines().find_map(|line| line.strip_prefix("Tgid:"))?.trim().parse().ok()?)
 }
 
 fn signal_descendants(signal: Signal) {

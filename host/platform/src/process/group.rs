@@ -7,6 +7,8 @@ use std::time::Duration;
 
 use rustix::process::{self, Pid, Signal};
 
+use super::lead_session;
+
 /// How long programs get to clean up before they are killed.
 const GRACE: Duration = Duration::from_millis(300);
 
@@ -36,10 +38,4 @@ impl Tree {
             let _ = process::kill_process_group(self.0, Signal::KILL);
         }
     }
-}
-
-/// Between fork and exec: starts a session, which gets the input as its terminal if that is one.
-pub fn lead_session() -> io::Result<()> {
-    process::setsid()?;
-    process::ioctl_tiocsctty(rustix::stdio::stdin()).or(Ok(()))
 }

@@ -1,12 +1,18 @@
 //! Paths: their bytes, and the one spelling by which two can be compared.
 
+#[cfg(not(target_os = "linux"))]
+#[cfg_attr(target_os = "macos", path = "macos.rs")]
+#[cfg_attr(windows, path = "windows.rs")]
+mod system;
+
 use std::borrow::Cow;
 use std::ffi::OsStr;
-use std::fs::File;
 use std::io;
 use std::path::{Path, PathBuf};
 
 use crate::{WINDOWS, names};
+#[cfg(not(target_os = "linux"))]
+pub use system::real;
 
 /// On Unix, the bytes that the kernel has. On Windows, UTF-8 wherever the name is Unicode.
 pub fn bytes(name: &OsStr) -> &[u8] {
@@ -65,37 +71,6 @@ pub fn is_within(path: &Path, folder: &Path) -> bool {
 
 /// Where an open file is now, as the kernel has it.
 #[cfg(target_os = "linux")]
-pub fn real(file: &File) -> io::Result<PathBuf> {
+pub fn real(file: &std::fs::File) -> io::Result<PathBuf> {
     std::fs::read_link(format!("/proc/self/fd/{}", std::os::fd::AsRawFd::as_raw_fd(file)))
-}
-
-/// Where an open file is now, as the kernel has it.
-#[cfg(target_os = "macos")]
-pub fn real(file: &File) -> io::Result<PathBuf> {
-    Ok(from_bytes(rustix::fs::getpath(file)?.as_bytes()).into_owned().into())
-}
-
-/// Where an open file is now, as the kernel has it.
-#[cfg(windows)]
-#[allow(unsafe_code, reason = "the standard library has this call only for paths")]
-pub fn real(file: &File) -> io::Result<PathBuf> {
-    use std::os::windows::ffi::OsStringExt;
-    use std::os::windows::io::AsRawHandle;
-
-    use windows_sys::Win32::Storage::FileSystem::GetFinalPathNameByHandleW;
-
-    let mut name = vec![0; 512];
-    loop {
-        // SAFETY: the handle is open, and the buffer has the length that is given.
-        match unsafe {
-            GetFinalPathNameByHandleW(file.as_raw_handle(), name.as_mut_ptr(), name.len() as u32, 0)
-        } as usize
-        {
-            0 => return Err(io::Error::last_os_error()),
-            length if length < name.len() => {
-                return Ok(plain(std::ffi::OsString::from_wide(&name[..length]).into()));
-            }
-            needed => name.resize(needed + 1, 0),
-        }
-    }
 }

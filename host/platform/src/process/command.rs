@@ -1,14 +1,12 @@
-//! Finding a program by its name, and what it needs around it on Windows.
+//! A program with what it needs around it on Windows.
 
 use std::ffi::{OsStr, OsString};
 use std::io;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::Command;
 
-use crate::{WINDOWS, shell};
-
-/// The files that Windows can start, in the order in which it looks for them.
-pub(crate) const ENDINGS: [&str; 4] = ["com", "exe", "bat", "cmd"];
+use crate::program;
+use crate::shell::powershell;
 
 /// The host's variables without which programs on Windows cannot find the system or open a socket.
 const NEEDED: [&str; 7] = ["COMSPEC", "PATHEXT", "SYSTEMDRIVE", "SYSTEMROOT", "TEMP", "TMP", "WINDIR"];
@@ -25,30 +23,17 @@ const USUAL: [(&str, &str); 7] = [
     ("PYTHONUNBUFFERED", "1"),
 ];
 
-/// Never one in the current folder.
-pub(crate) fn find_on(path: &OsStr, name: &str) -> Option<PathBuf> {
-    std::env::split_paths(path)
-        .filter(|folder| folder.is_absolute())
-        .find_map(|folder| runnable(folder.join(name)))
-}
-
-/// On Windows, `npm` is `npm.cmd`.
-fn runnable(path: PathBuf) -> Option<PathBuf> {
-    let endings = ENDINGS.iter().filter(|_| WINDOWS).map(|ending| path.with_added_extension(ending));
-    [path.clone()].into_iter().chain(endings).find(|path| crate::fs::is_executable(path))
-}
-
 /// The command for these words, in a folder and with these variables. A name is looked for on their
 /// `PATH`. The words for a PowerShell script become whichever PowerShell is there.
 pub fn command(words: &[String], folder: &Path, variables: &[(String, OsString)]) -> io::Result<Command> {
     let (name, arguments) = words.split_first().ok_or(io::ErrorKind::InvalidInput)?;
     let path = variables.iter().rfind(|(name, _)| name.eq_ignore_ascii_case("PATH"));
     let path = path.map_or(OsStr::new(""), |(_, path)| path);
-    let script = shell::powershell_script(words);
+    let script = powershell::script_in(words);
     let program = match script {
-        Some(_) => Some(shell::find_powershell(path)?),
-        None if name.contains(std::path::is_separator) => runnable(folder.join(name)),
-        None => find_on(path, name),
+        Some(_) => Some(powershell::find_powershell(path)?),
+        None if name.contains(std::path::is_separator) => program::at(folder.join(name)),
+        None => program::find_on(path, name),
     };
     let missing =
         || io::Error::new(io::ErrorKind::NotFound, "there is no such program, or it is not on PATH");
@@ -56,7 +41,7 @@ pub fn command(words: &[String], folder: &Path, variables: &[(String, OsString)]
     let needed = NEEDED.into_iter().filter_map(|name| Some((name, std::env::var_os(name)?)));
     command.current_dir(folder).env_clear().envs(needed).envs(variables.iter().cloned()).envs(USUAL);
     if let Some(script) = script {
-        shell::give_powershell(&mut command, script);
+        powershell::give(&mut command, script);
     } else {
         command.args(arguments);
     }

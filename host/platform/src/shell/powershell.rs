@@ -1,14 +1,12 @@
-//! The shell that runs a command line: bash, or PowerShell on Windows.
+//! Finding PowerShell, and handing it a script.
 
 use std::ffi::OsStr;
 use std::io;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use crate::WINDOWS;
-use crate::process::find_on;
-
-const POWERSHELL: [&str; 2] = ["powershell", "-Command"];
+use super::POWERSHELL;
+use crate::program::find_on;
 
 /// A variable on Windows holds at most 32,767 characters.
 const PIECE_BYTES: usize = 16 << 10;
@@ -17,25 +15,14 @@ const PIECE_BYTES: usize = 16 << 10;
 /// applies to it.
 const STARTER: &str = include_str!("starter.ps1");
 
-/// The words that run a script in this system's shell, as the policy judges them and the user sees them.
-pub fn command(script: impl Into<String>) -> Vec<String> {
-    let [program, flag] = if WINDOWS { POWERSHELL } else { ["bash", "-c"] };
-    vec![program.to_owned(), flag.to_owned(), script.into()]
-}
-
-/// The same, for the host itself to start.
-pub fn direct(script: &str) -> io::Result<Command> {
-    if !WINDOWS {
-        let mut bash = Command::new("bash");
-        bash.args(["-c", script]);
-        return Ok(bash);
-    }
+/// A script for the host itself to start.
+pub(crate) fn direct(script: &str) -> io::Result<Command> {
     let mut command = Command::new(find_powershell(&std::env::var_os("PATH").unwrap_or_default())?);
-    give_powershell(&mut command, script);
+    give(&mut command, script);
     Ok(command)
 }
 
-pub(crate) fn powershell_script(words: &[String]) -> Option<&str> {
+pub(crate) fn script_in(words: &[String]) -> Option<&str> {
     words.split_last().filter(|(_, start)| **start == POWERSHELL).map(|(script, _)| script.as_str())
 }
 
@@ -54,7 +41,7 @@ pub fn find_powershell(path: &OsStr) -> io::Result<PathBuf> {
 
 /// The script travels in variables. A command line would be too short for it, a file would be subject to
 /// the execution policy, and `-EncodedCommand` makes errors come out as XML.
-pub(crate) fn give_powershell(command: &mut Command, mut script: &str) {
+pub(crate) fn give(command: &mut Command, mut script: &str) {
     let lines = STARTER.lines().map(str::trim).filter(|line| !line.is_empty() && !line.starts_with('#'));
     // By Windows's default, not even `npm` would run, as it is `npm.ps1`. Group Policy overrides this.
     command.args(["-NoLogo", "-NoProfile", "-NonInteractive", "-ExecutionPolicy", "RemoteSigned"]);

@@ -3,18 +3,13 @@
 use std::io;
 
 /// Facility `authpriv`, level `info`.
-#[cfg(unix)]
 const PRIORITY: u8 = 10 * 8 + 6;
-#[cfg(unix)]
 const MAX_BYTES: usize = 8000;
-#[cfg(unix)]
 const WAIT: std::time::Duration = std::time::Duration::from_secs(2);
 
 /// A connection to a syslog socket.
-#[cfg(unix)]
 pub struct Syslog(std::os::unix::net::UnixDatagram);
 
-#[cfg(unix)]
 impl Syslog {
     /// Fails unless something listens there.
     pub fn connect(path: &str) -> io::Result<Self> {
@@ -27,22 +22,5 @@ impl Syslog {
         let text = String::from_utf8_lossy(line.trim_ascii_end());
         let text = &text[..text.floor_char_boundary(MAX_BYTES)];
         self.0.send(format!("<{PRIORITY}>palisade[{}]: {text}", std::process::id()).as_bytes()).map(drop)
-    }
-}
-
-/// Windows has none.
-#[cfg(windows)]
-pub enum Syslog {}
-
-#[cfg(windows)]
-impl Syslog {
-    /// Always fails.
-    pub fn connect(_path: &str) -> io::Result<Self> {
-        Err(io::Error::new(io::ErrorKind::Unsupported, "Windows has no syslog socket"))
-    }
-
-    /// There is none to call this on.
-    pub fn send(&self, _line: &[u8]) -> io::Result<()> {
-        match *self {}
     }
 }
