@@ -16,7 +16,7 @@ const CONNECT: Duration = Duration::from_secs(15);
 pub enum Error {
     #[error("cannot read {}, which {EXTRA_CAS} names", .0.display())]
     Unreadable(PathBuf, #[source] std::io::Error),
-    #[error("{}, which {EXTRA_CAS} names, holds no PEM certificate", .0.display())]
+    #[error("{}, which {EXTRA_CAS} names, holds no PEM certificate in UTF-8", .0.display())]
     Empty(PathBuf),
     #[error(transparent)]
     Client(#[from] reqwest::Error),
@@ -31,6 +31,11 @@ pub struct Tls {
     pub identity: Option<String>,
 }
 
+/// A byte order mark would hide the first of them.
+fn certificates(pem: &[u8]) -> reqwest::Result<Vec<Certificate>> {
+    Certificate::from_pem_bundle(pem.strip_prefix("\u{feff}".as_bytes()).unwrap_or(pem))
+}
+
 /// A client for one host, which goes through that proxy, or with none to these addresses alone.
 pub fn routed(
     secure: bool,
@@ -39,7 +44,7 @@ pub fn routed(
     tls: &Tls,
 ) -> Result<Client, Error> {
     let via = via.map(reqwest::Proxy::all).transpose()?;
-    let more = Certificate::from_pem_bundle(tls.authority.as_deref().unwrap_or_default().as_bytes())?;
+    let more = certificates(tls.authority.as_deref().unwrap_or_default().as_bytes())?;
     let identity = tls.identity.as_ref().map(|pem| Identity::from_pem(pem.as_bytes())).transpose()?;
     client(secure, |builder| {
         let builder = identity.into_iter().fold(builder.tls_certs_merge(more), ClientBuilder::identity);
@@ -62,8 +67,17 @@ pub fn client(tls: bool, adjust: impl FnOnce(ClientBuilder) -> ClientBuilder) ->
     } else if let Some(path) = std::env::var_os(EXTRA_CAS).filter(|path| !path.is_empty()).map(PathBuf::from)
     {
         let text = std::fs::read(&path).map_err(|error| Error::Unreadable(path.clone(), error))?;
-        let extra = Certificate::from_pem_bundle(&text).ok().filter(|extra| !extra.is_empty());
+        let extra = certificates(&text).ok().filter(|extra| !extra.is_empty());
         builder = builder.tls_certs_merge(extra.ok_or(Error::Empty(path))?);
     }
     Ok(adjust(builder).build()?)
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_bundle_that_was_saved_on_windows_loses_no_certificate() {
+        let one = "-----BEGIN CERTIFICATE-----\r\nAAAA\r\n-----END CERTIFICATE-----\r\n";
+        assert_eq!(super::certificates(format!("\u{feff}{one}{one}").as_bytes()).unwrap().len(), 2);
+    }
 }

@@ -1,11 +1,11 @@
 //! The administrator's policy. Its doc comments are the descriptions in its JSON Schema.
 
 use std::collections::BTreeMap;
-use std::fmt;
 use std::str::FromStr;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use strum::Display;
 
 use crate::command::Parsed;
 use crate::{Action, Host, HostPattern, Need, Pattern, Profile};
@@ -248,19 +248,14 @@ pub struct Defaults {
 }
 
 /// How strong a sandbox is.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema, Display)]
 #[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
 pub enum Level {
     /// Landlock and seccomp.
     Basic,
     /// Those, and namespaces.
     Full,
-}
-
-impl fmt::Display for Level {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(if *self == Self::Full { "full" } else { "basic" })
-    }
 }
 
 impl FromStr for Level {

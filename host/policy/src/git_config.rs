@@ -102,14 +102,18 @@ pub fn harmless_part(old: &str, new: &str) -> String {
 /// The folder of hooks that a config names, relative to the working tree, and the files that it
 /// includes, relative to itself.
 pub fn references(text: &str) -> (Option<&str>, Vec<&str>) {
+    let entries = entries(text.trim_start_matches('\u{feff}'));
     let values = |prefix: &'static str, wanted: &'static str| {
-        let inside = entries(text)
-            .into_iter()
-            .filter(move |(header, _)| header.trim().to_ascii_lowercase().starts_with(prefix));
-        inside
-            .filter_map(|(_, line)| key_and_value(line))
-            .filter(move |(key, _)| key == wanted)
-            .map(|(_, value)| value.trim_matches('"'))
+        let is_inside = move |entry: &&Entry<'_>| entry.0.trim().to_ascii_lowercase().starts_with(prefix);
+        entries.iter().filter(is_inside).filter_map(move |&(header, line)| {
+            // A key can follow its header on one line, and a comment its value.
+            let line = if line == header { line.split_once(']')?.1 } else { line };
+            let (_, value) = key_and_value(line).filter(|(key, _)| key == wanted)?;
+            match value.strip_prefix('"') {
+                Some(quoted) => quoted.split('"').next(),
+                None => value.split(['#', ';']).next().map(str::trim_end),
+            }
+        })
     };
     (values("[core]", "hookspath").next_back(), values("[include", "path").collect())
 }
@@ -161,6 +165,17 @@ mod tests {
     fn logins_are_found_in_addresses_and_headers() {
         let text = "[url \"https://me:one@a.test/\"]\n\turl = ssh://somebody@a.test/b@c\n\textraHeader = \"Authorization: Bearer two\"\n";
         assert_eq!(Vec::from_iter(credentials(text)), ["one", "two"]);
+    }
+
+    #[test]
+    fn moved_hooks_are_found_however_the_config_was_saved() {
+        for text in [
+            "\u{feff}[core]\r\n\thooksPath = .husky\r\n",
+            "[core]\n\thooksPath = .husky # the team's",
+            "[Core] hookspath = \".husky\" ; the team's\n",
+        ] {
+            assert_eq!(references(text), (Some(".husky"), vec![]), "{text:?}");
+        }
     }
 
     #[test]

@@ -1,16 +1,18 @@
 //! The ceilings that a call's authority is cut from.
 
 use std::collections::BTreeSet;
-use std::fmt;
 use std::str::FromStr;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use strum::{Display, EnumString, IntoStaticStr};
 
 use crate::{HostPattern, Pattern, Sent};
 
 /// A kind of thing that a tool can do.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, Display)]
 #[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
 pub enum Effect {
     /// Reads files or services.
     Read,
@@ -25,19 +27,9 @@ pub enum Effect {
 /// The most that a tool can do, as it declares.
 pub type Effects = BTreeSet<Effect>;
 
-impl fmt::Display for Effect {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
-            Self::Read => "read",
-            Self::Write => "write",
-            Self::Execute => "execute",
-            Self::External => "external",
-        })
-    }
-}
-
 /// A WIT package that the host lends to plugins.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, EnumString, IntoStaticStr)]
+#[strum(serialize_all = "lowercase")]
 pub enum Capability {
     /// The project's files.
     Workspace,
@@ -68,28 +60,12 @@ pub enum Capability {
 impl Capability {
     /// Its package's name under `palisade:`.
     pub fn name(self) -> &'static str {
-        match self {
-            Self::Workspace => "workspace",
-            Self::Process => "process",
-            Self::Git => "git",
-            Self::Http => "http",
-            Self::Net => "net",
-            Self::Notes => "notes",
-            Self::Secrets => "secrets",
-            Self::State => "state",
-            Self::Agent => "agent",
-            Self::Code => "code",
-            Self::Service => "service",
-            Self::Desktop => "desktop",
-        }
+        self.into()
     }
 
     /// The capability with that name, if this version has it.
     pub fn named(name: &str) -> Option<Self> {
-        use Capability::*;
-        [Workspace, Process, Git, Http, Secrets, State, Agent, Code, Net, Notes, Service, Desktop]
-            .into_iter()
-            .find(|capability| capability.name() == name)
+        name.parse().ok()
     }
 }
 
@@ -148,9 +124,10 @@ impl Grant {
 
 /// The user's ceiling for a whole session.
 #[derive(
-    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, schemars::JsonSchema,
+    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema, Display,
 )]
 #[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
 pub enum Profile {
     /// Nothing in the workspace changes. Commands see it read-only, and have no network.
     Restricted,
@@ -170,16 +147,6 @@ impl Profile {
     }
 }
 
-impl fmt::Display for Profile {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
-            Self::Restricted => "restricted",
-            Self::Standard => "standard",
-            Self::Trusted => "trusted",
-        })
-    }
-}
-
 impl FromStr for Profile {
     type Err = &'static str;
 
@@ -192,17 +159,21 @@ impl FromStr for Profile {
 }
 
 #[cfg(test)]
-#[test]
-fn two_folders_leave_the_inner_one_or_no_files() {
-    for (own, other, left) in [
-        (None, Some("a"), Some("a")),
-        (Some("a"), None, Some("a")),
-        (Some("a"), Some("a/b"), Some("a/b")),
-        (Some("a/b"), Some("a"), Some("a/b")),
-        (Some("a"), Some("ab"), None),
-    ] {
-        let mut grant = Grant { folder: own.map(Into::into), ..Grant::default() };
-        grant.narrow_to(other.map(AsRef::as_ref));
-        assert_eq!(grant.folder.filter(|_| grant.withheld.is_empty()), left.map(Into::into));
+mod tests {
+    use super::*;
+
+    #[test]
+    fn two_folders_leave_the_inner_one_or_no_files() {
+        for (own, other, left) in [
+            (None, Some("a"), Some("a")),
+            (Some("a"), None, Some("a")),
+            (Some("a"), Some("a/b"), Some("a/b")),
+            (Some("a/b"), Some("a"), Some("a/b")),
+            (Some("a"), Some("ab"), None),
+        ] {
+            let mut grant = Grant { folder: own.map(Into::into), ..Grant::default() };
+            grant.narrow_to(other.map(AsRef::as_ref));
+            assert_eq!(grant.folder.filter(|_| grant.withheld.is_empty()), left.map(Into::into));
+        }
     }
 }

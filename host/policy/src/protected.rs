@@ -46,12 +46,20 @@ pub fn may_be_secret(name: &str) -> bool {
         && !name.split('.').any(|part| EXAMPLES.contains(&part))
 }
 
+/// What a secret file says. `>` in Windows PowerShell writes UTF-16, of which this keeps the ASCII.
+pub fn text_of(content: &[u8]) -> String {
+    match content {
+        [0xff, 0xfe, wide @ ..] | [0xfe, 0xff, wide @ ..] => String::from_utf8_lossy(wide).replace('\0', ""),
+        _ => String::from_utf8_lossy(content).trim_start_matches('\u{feff}').to_owned(),
+    }
+}
+
 /// Certificates and translations share their endings with keys, so those are told by content.
 pub fn holds_secret(name: &str, content: &[u8]) -> bool {
     let maybe = name
         .rsplit_once('.')
         .is_some_and(|(_, extension)| MAYBE_KEYS.contains(&extension.to_ascii_lowercase().as_str()));
-    let text = String::from_utf8_lossy(content);
+    let text = text_of(content);
     // Rails keeps its master key as one word.
     let is_key =
         text.contains("PRIVATE KEY") || text.trim().len() >= 32 && !text.trim().contains(char::is_whitespace);
@@ -79,8 +87,7 @@ pub fn values(content: &str) -> Vec<&str> {
         }
         None => Some(line).filter(|line| line.len() >= 20 && !line.contains(' ')),
     };
-    let lines =
-        content.trim_start_matches('\u{feff}').lines().map(str::trim).filter(|line| !line.starts_with('#'));
+    let lines = content.split(['\n', '\r']).map(str::trim).filter(|line| !line.starts_with('#'));
     let is_word = |value: &str| value.len() < 16 && value.bytes().all(|byte| byte.is_ascii_lowercase());
     lines.filter_map(value).filter(|value| value.len() >= 8 && !is_word(value)).collect()
 }
@@ -105,6 +112,11 @@ mod tests {
     fn only_values_that_look_secret_are_scrubbed() {
         let file = "\u{feff}export API_KEY=\"abc-123-xyz\" # mine\r\nMODE=development-2\nDB_PASS=postgres\n\
             URL=pg://me:s3cr3t-pw@db/x\n# TOKEN=commented-1\n-----BEGIN PRIVATE KEY-----\nMIIEvQIBADANBgkqhkiG9w0B==\n";
-        assert_eq!(values(file), ["abc-123-xyz", "s3cr3t-pw", "MIIEvQIBADANBgkqhkiG9w0B=="]);
+        let wide = |order: fn(u16) -> [u8; 2]| Vec::from_iter(file.encode_utf16().flat_map(order));
+        let old_mac = file.replace('\n', "\r").into_bytes();
+        for saved in [file.as_bytes().to_vec(), old_mac, wide(u16::to_le_bytes), wide(u16::to_be_bytes)] {
+            assert!(holds_secret("a.pem", &saved));
+            assert_eq!(values(&text_of(&saved)), ["abc-123-xyz", "s3cr3t-pw", "MIIEvQIBADANBgkqhkiG9w0B=="]);
+        }
     }
 }

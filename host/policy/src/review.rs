@@ -1,14 +1,14 @@
 //! Whether the user sees changes to files before they are made, and what they are shown.
 
-use std::fmt;
 use std::path::PathBuf;
 use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
 /// When a file tool's write reaches the disk.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, strum::Display)]
 #[serde(try_from = "String")]
+#[strum(serialize_all = "lowercase")]
 pub enum Review {
     /// At once.
     #[default]
@@ -33,12 +33,6 @@ pub struct Proposal {
     /// Whether it would be gone instead.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub removes: bool,
-}
-
-impl fmt::Display for Review {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&format!("{self:?}").to_lowercase())
-    }
 }
 
 impl FromStr for Review {
