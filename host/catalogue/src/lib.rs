@@ -2,9 +2,13 @@
 
 use std::sync::Arc;
 
-use palisade_runtime::{CALL, Catalogue, FIND, Offer, Tool, Toolbox};
+use palisade_runtime::{Catalogue, Offer, Outcome, Resolved, Tool, ToolResult, Toolbox};
 use serde_json::{Map, Value, json};
 
+/// The tool that searches the catalogue.
+const FIND: &str = "find_tools";
+/// The one that calls what is in it.
+const CALL: &str = "call_tool";
 const MAX_BYTES: usize = 4000;
 const MAX_FOUND: usize = 5;
 /// The user has chosen their own tools for such needs, so the best of those come before any bundled one.
@@ -111,6 +115,33 @@ impl Catalogue for Ranked {
         Some(format!("{text}\n- and more, which {FIND} finds"))
     }
 
+    fn resolve(&self, toolbox: &Toolbox, name: &str, arguments: Value) -> Resolved {
+        let failed = |text| Resolved::Answered(ToolResult::new(Outcome::Failed, text));
+        let Some(mut arguments) = object(arguments) else {
+            return failed(format!("The arguments of {name} must be a JSON object."));
+        };
+        let inner = arguments.get("name").and_then(Value::as_str).map(str::to_owned);
+        match (name, inner) {
+            (FIND, _) => {
+                let query = arguments.get("query").and_then(Value::as_str).unwrap_or_default();
+                Resolved::Answered(ToolResult::new(Outcome::Ok, self.find(&toolbox.others(), query)))
+            }
+            (CALL, Some(inner)) => {
+                self.resolve(toolbox, &inner, arguments.remove("arguments").unwrap_or_default())
+            }
+            (CALL, None) => failed(format!("{name} needs the `name` of a tool.")),
+            _ => match toolbox.named(name) {
+                Some(tool) => {
+                    self.mend(&tool, &mut arguments);
+                    Resolved::Run(tool, arguments.into())
+                }
+                None => failed(self.unknown(&toolbox.offers(), toolbox.others(), name)),
+            },
+        }
+    }
+}
+
+impl Ranked {
     /// The best tools for a query, one JSON object a line.
     fn find(&self, tools: &[Arc<Tool>], query: &str) -> String {
         let text = |tool: &Arc<Tool>| {
@@ -144,6 +175,7 @@ impl Catalogue for Ranked {
         lines.join("\n")
     }
 
+    /// The result of calling a name that is neither offered nor among these tools.
     fn unknown(&self, offers: &[Offer], mut tools: Vec<Arc<Tool>>, name: &str) -> String {
         let names = Vec::from_iter(offers.iter().map(|offer| offer.name.as_str()));
         let text = format!("There is no tool named {name:?}. The tools are: {}.", names.join(", "));
@@ -167,5 +199,15 @@ impl Catalogue for Ranked {
                 _ => {}
             }
         }
+    }
+}
+
+/// Models also send no arguments as `null`, and an object as its JSON text.
+fn object(arguments: Value) -> Option<Map<String, Value>> {
+    match arguments {
+        Value::Object(object) => Some(object),
+        Value::Null => Some(Map::new()),
+        Value::String(text) => serde_json::from_str(&text).ok(),
+        _ => None,
     }
 }

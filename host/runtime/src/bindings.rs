@@ -8,7 +8,7 @@ wasmtime::component::bindgen!({
     with: {
         "palisade:code/graph": crate::capability::code::wit::palisade::code::graph,
         "palisade:workspace/files.file": crate::workspace::OpenFile,
-        "palisade:workspace/tree.selection": crate::workspace::Selection,
+        "palisade:workspace/tree.selection": palisade_walk::Selection,
         "palisade:process/processes.command": crate::capability::process::Command,
         "palisade:process/processes.child": crate::capability::process::Child,
         "palisade:net/tcp.options": crate::capability::net::Options,
@@ -31,4 +31,22 @@ impl Error {
     pub fn failed(error: &dyn std::error::Error) -> Self {
         Self::new(ErrorKind::Failed, crate::causes(error))
     }
+}
+
+impl From<palisade_waiting::Error> for Error {
+    fn from(error: palisade_waiting::Error) -> Self {
+        let kind = match error {
+            palisade_waiting::Error::Nested(_) => ErrorKind::Invalid,
+            palisade_waiting::Error::Full => ErrorKind::Limit,
+            _ => ErrorKind::Failed,
+        };
+        Self::new(kind, crate::causes(&error))
+    }
+}
+
+/// Runs what can block on a thread of its own.
+pub(crate) async fn blocking<T: Send + 'static>(
+    work: impl FnOnce() -> T + Send + 'static,
+) -> Result<T, Error> {
+    tokio::task::spawn_blocking(work).await.map_err(|error| Error::failed(&error))
 }

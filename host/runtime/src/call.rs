@@ -12,7 +12,7 @@ use crate::capability::wasi::Wasi;
 use crate::gate::Gate;
 use crate::limits::{Exceeded, Memory};
 use crate::scrub::Scrubber;
-use crate::{Answer, Outcome, Reviewed, Scope, Shown, Site, Tool, ToolResult};
+use crate::{Answer, Error, Outcome, Reviewed, Scope, Shown, Site, Tool, ToolResult, bindings};
 
 const MAX_HANDLES: usize = 64;
 
@@ -120,7 +120,7 @@ impl Call {
         let authority =
             Authority { profile: scope.profile(), grant, effects: tool.manifest().effects.clone() };
         let gate = Arc::new(Gate::new(&scope, authority, &invocation));
-        scope.state().observer = Arc::downgrade(observer);
+        scope.state().observer = Some(Arc::downgrade(observer));
         let (mut sites, scrubber) = (scope.sites(), scope.scrubber());
         // Any other plugin has been granted the workspace, and no more.
         if !tool.plugin.is_core() {
@@ -153,6 +153,14 @@ impl Call {
     /// Gives the plugin a handle on something.
     pub(crate) fn lend<T: Send + 'static>(&mut self, value: T) -> wasmtime::Result<Resource<T>> {
         self.table.push(value).map_err(|_| Exceeded::Count(MAX_HANDLES, "open handles").into())
+    }
+
+    /// The same for what it has asked for, unless that has failed.
+    pub(crate) fn lend_made<T: Send + 'static>(
+        &mut self,
+        made: Result<T, Error>,
+    ) -> bindings::Answer<Resource<T>> {
+        made.map_or_else(|error| Ok(Err(error)), |value| self.lend(value).map(Ok))
     }
 
     /// Tells both the user and the model.

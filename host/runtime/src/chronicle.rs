@@ -1,15 +1,14 @@
 //! How the runtime tells whatever keeps undo's snapshots that commands are about to change files.
 
 use std::path::Path;
-use std::sync::Arc;
-use std::time::Duration;
+use std::pin::Pin;
 
 use palisade_policy::{Capability, Effect};
 use palisade_store::SessionId;
 use tokio_util::sync::CancellationToken;
 
 use crate::plugin::Body;
-use crate::{Outcome, Tool, ToolResult};
+use crate::{Tool, ToolResult};
 
 /// The call that is running.
 #[derive(Clone, Copy, Debug)]
@@ -27,12 +26,14 @@ pub trait Chronicle: Send + Sync {
     /// Starts the first snapshot in the background.
     fn warm(&self);
 
-    /// Starts the first snapshot if need be, and waits so long for it. True once it has ended.
-    fn is_ready(&self, patience: Duration) -> bool;
-
-    /// Returns once all that the call could overwrite is saved, with what to tell the user.
-    /// After an error, the call does not run.
-    fn before(&self, moment: Moment<'_>) -> Result<Vec<String>, String>;
+    /// Ends once all that the call could overwrite is saved. The user is told of a long wait, and can
+    /// stop it. After an error, the call does not run.
+    fn begin<'a>(
+        &'a self,
+        moment: Moment<'a>,
+        cancel: &'a CancellationToken,
+        tell: &'a (dyn Fn(Vec<String>) + Sync),
+    ) -> Pin<Box<dyn Future<Output = Result<(), ToolResult>> + Send + 'a>>;
 
     /// Records what the call has changed, and returns what to tell the user.
     fn after(&self, moment: Moment<'_>) -> Vec<String>;
@@ -62,32 +63,5 @@ impl Tool {
         let is_ours = self.plugin.is_core() || self.manifest().attributes.contains_key("incidental");
         let looks_on = is_ours && !has(Effect::Write);
         !self.only_reads() && !delegates && (served || has(Effect::Execute) && !looks_on)
-    }
-}
-
-impl dyn Chronicle {
-    /// [`Chronicle::before`], with a wait for the first snapshot that the user sees and can stop.
-    pub async fn begin(
-        self: &Arc<Self>,
-        moment: Moment<'_>,
-        cancel: &CancellationToken,
-        tell: impl Fn(Vec<String>),
-    ) -> Result<(), ToolResult> {
-        let mut waits = 0;
-        while !self.is_ready(Duration::ZERO) {
-            let chronicle = Arc::clone(self);
-            let wait = tokio::task::spawn_blocking(move || chronicle.is_ready(Duration::from_secs(2)));
-            if cancel.run_until_cancelled(wait).await.is_none() {
-                return Err(ToolResult::new(
-                    Outcome::Interrupted,
-                    "The user stopped this call before it ran.",
-                ));
-            }
-            waits += 1;
-            if waits == 1 && !self.is_ready(Duration::ZERO) {
-                tell(vec!["Saving this folder's files, so that commands can be undone…".to_owned()]);
-            }
-        }
-        self.before(moment).map(tell).map_err(|cause| ToolResult::new(Outcome::Failed, cause))
     }
 }

@@ -11,7 +11,7 @@ use palisade_policy::{Action, Host, Sent};
 use palisade_sandbox::{Judge, MAX_BODY_BYTES, Refusal, Route};
 use reqwest::{Client, Url};
 
-use crate::bindings::{Error, ErrorKind};
+use crate::bindings::{Error, ErrorKind, blocking};
 use crate::gate::Gate;
 use crate::scrub::Scrubber;
 use crate::{Terms, causes};
@@ -131,9 +131,8 @@ impl Gate {
     pub(crate) async fn client(&self, url: &Url, host: Host, judge: &impl Judge) -> Result<Client, Error> {
         let (surroundings, secure) = (Arc::clone(&self.scope()?.surroundings), url.scheme() == "https");
         let (route, tls) = (self.route(&host, secure, judge).await?, self.tls(&host).await?);
-        let client =
-            tokio::task::spawn_blocking(move || surroundings.traffic.client((secure, host, route, tls)));
-        client.await.map_err(|error| Error::failed(&error))?.map_err(|error| Error::failed(&error))
+        let client = blocking(move || surroundings.traffic.client((secure, host, route, tls))).await?;
+        client.map_err(|error| Error::failed(&error))
     }
 
     /// The request's own address is not looked at.
@@ -166,12 +165,8 @@ impl Gate {
         let secrets = secrets.map(|terms| terms.name.clone()).collect();
         let redirected = matches!(sender, Sender::Redirect);
         let sent = Sent { method, host, path: url.path().to_owned(), secrets, redirected };
-        self.permit(if let Sender::Command(_) = sender {
-            Action::Proxied(&sent)
-        } else {
-            Action::Request(&sent)
-        })
-        .await?;
+        let by_command = matches!(sender, Sender::Command(_));
+        self.permit(if by_command { Action::Proxied(&sent) } else { Action::Request(&sent) }).await?;
 
         let Sent { host, secrets, .. } = sent;
         let client = self.client(url, host.clone(), self).await?;
@@ -179,9 +174,7 @@ impl Gate {
         *request.uri_mut() =
             url.as_str().parse().map_err(|error| invalid(format!("{error} in the address.")))?;
         let shared = Arc::clone(surroundings);
-        let placed =
-            tokio::task::spawn_blocking(move || shared.vault.place(&secrets, &mut request).map(|()| request));
-        let request = placed.await.map_err(|error| Error::failed(&error))?;
+        let request = blocking(move || shared.vault.place(&secrets, &mut request).map(|()| request)).await?;
         let request = request.map_err(|cause| Error::new(ErrorKind::Unauthenticated, cause))?;
 
         let failed = |error: reqwest::Error| {
@@ -235,13 +228,8 @@ impl Gate {
                     format!("`{secret}` can be used {} times a minute (`per_minute`)", terms.per_minute);
                 return Err(Error::new(ErrorKind::RateLimited, message));
             }
-            self.exchange(
-                &parse(&format!("{}{path}", terms.origin))?,
-                request,
-                Sender::Command(terms),
-                TIMEOUT,
-            )
-            .await
+            let url = parse(&format!("{}{path}", terms.origin))?;
+            self.exchange(&url, request, Sender::Command(terms), TIMEOUT).await
         };
         send.await.map_err(|Error { kind, message, .. }| match kind {
             ErrorKind::Denied => Refusal(403, self.refuse(message)),

@@ -100,20 +100,15 @@ impl Gate {
     }
 
     fn decide(&self, scope: &Scope, rules: &Rules, action: Action<'_>) -> Verdict {
-        let (mut fresh, secrets_exposed, loss) = {
-            let state = self.state();
-            let once = state.answers.iter().filter(|&(_, answer)| *answer == Answer::Once);
-            (
-                once.map(|(need, _)| need.clone()).collect::<BTreeSet<_>>(),
-                state.secrets_exposed,
-                state.loss.clone(),
-            )
-        };
+        let state = self.state();
+        let once = state.answers.iter().filter(|&(_, answer)| *answer == Answer::Once);
+        let mut fresh: BTreeSet<Need> = once.map(|(need, _)| need.clone()).collect();
+        let (secrets_exposed, loss, announced) = (state.secrets_exposed, state.loss.clone(), state.announced);
+        drop(state);
         fresh.extend(self.own(scope.lead().state().approved.clone()));
         let (stored, exposure) = (self.own(scope.surroundings.grants.all()), scope.exposure());
         let starts = matches!(action, Action::Spawn(_) | Action::Attach { .. });
         let reviewing = starts && scope.reviewing() != Review::Off;
-        let announced = self.state().announced;
         let approvals = Approvals { stored, fresh, secrets_exposed, exposure, reviewing, loss, announced };
         let authority =
             Authority { profile: self.authority.profile.min(scope.profile()), ..self.authority.clone() };
@@ -178,29 +173,23 @@ impl Gate {
         })
     }
 
+    /// There is no answer between calls or in a headless run, where the reply is dropped.
+    async fn put_question(&self, scope: &Scope, need: Need) -> Option<Answer> {
+        let (reply, answer) = oneshot::channel();
+        let running = || scope.state().observer.as_ref()?.upgrade();
+        self.observer.upgrade().or_else(running)?(Note::Question { need, reply });
+        self.state().asking_since = Some(Instant::now());
+        let answer = answer.await.ok();
+        let waited = self.waited();
+        let mut state = self.state();
+        (state.waited, state.asking_since) = (waited, None);
+        answer
+    }
+
     /// The error is why it is not allowed.
     async fn ask(&self, scope: &Scope, need: Need) -> Result<(), String> {
         let earlier = self.state().answers.get(&need).cloned();
-        let answer = match earlier {
-            Some(answer) => Some(answer),
-            None => {
-                let ((reply, answer), observer) = (
-                    oneshot::channel(),
-                    self.observer.upgrade().or_else(|| scope.state().observer.upgrade()),
-                );
-                // Between calls, and in a headless run, the reply is dropped.
-                observer
-                    .into_iter()
-                    .zip([reply])
-                    .for_each(|(observer, reply)| observer(Note::Question { need: need.clone(), reply }));
-                self.state().asking_since = Some(Instant::now());
-                let answer = answer.await.ok();
-                let waited = self.waited();
-                let mut state = self.state();
-                (state.waited, state.asking_since) = (waited, None);
-                answer
-            }
-        };
+        let answer = if earlier.is_some() { earlier } else { self.put_question(scope, need.clone()).await };
         let answer = answer.ok_or_else(|| {
             format!("{need} needs approval, and there is nobody to ask; {}", need.way_out())
         })?;

@@ -6,16 +6,15 @@ use std::sync::Arc;
 
 use palisade_policy::{Action, Need, Profile, Proposal, Target};
 use palisade_store::Digest;
+use palisade_waiting::{Manner, Report, Reviewed, Write};
 use tokio::sync::oneshot;
 use tokio_util::sync::CancellationToken;
 
 use crate::bindings::{Error, ErrorKind};
-use crate::waiting::Write;
-use crate::workspace::{Manner, Replacement};
+use crate::workspace::Replacement;
 use crate::{Answer, Moment, Note, Observer, Scope, Site};
 
 const CALL: &str = "review";
-const MAX_REPORT_BYTES: usize = 32 << 10;
 
 /// The user's answer for one file.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -26,25 +25,12 @@ pub struct Ruling {
     pub remark: String,
 }
 
-/// What a review came to.
-#[derive(Clone, Debug, Default)]
-pub struct Reviewed {
-    /// The files that were written.
-    pub written: Vec<String>,
-    /// How many still wait.
-    pub waiting: usize,
-    /// For the model, if anything did not land as it was proposed.
-    pub report: Option<String>,
-}
-
 struct Round<'a> {
     scope: &'a Scope,
     moment: Moment<'a>,
     observer: &'a Observer,
     left: BTreeMap<PathBuf, Write>,
-    written: Vec<String>,
-    /// For each file that did not land as proposed: a line, and then a diff.
-    told: Vec<(String, String)>,
+    report: Report,
 }
 
 impl Scope {
@@ -56,7 +42,7 @@ impl Scope {
         observer: &Observer,
         cancel: &CancellationToken,
     ) -> Reviewed {
-        let unreadable = |Error { message, .. }| observer(Note::Notice(message));
+        let unreadable = |error: palisade_waiting::Error| observer(Note::Notice(crate::causes(&error)));
         if self.waiting.all().is_ok_and(|all| all.is_empty()) {
             return Reviewed::default();
         }
@@ -65,21 +51,13 @@ impl Scope {
             return Reviewed { waiting: 1, ..Reviewed::default() };
         };
         let moment = Moment { session: &self.session, turn, call: CALL };
-        let mut round = Round { scope: self, moment, observer, left, written: Vec::new(), told: Vec::new() };
+        let mut round = Round { scope: self, moment, observer, left, report: Report::default() };
         if !cancel.is_cancelled() && (again || !self.state().postponed) {
             round.hold(cancel).await;
             self.waiting.keep(&round.left).unwrap_or_else(unreadable);
         }
-        let Round { left, written, told, .. } = round;
-        let report = (!told.is_empty()).then(|| {
-            let (lines, diffs): (String, String) = told.into_iter().unzip();
-            let diffs = if diffs.len() > MAX_REPORT_BYTES { "" } else { &diffs };
-            self.scrubber().whole(&format!(
-                "In the user's review, these changes did not land as you made them:{lines}{diffs}\n\
-                 Read such a file before you change it again, and do not repeat what was rejected."
-            ))
-        });
-        let reviewed = Reviewed { written, waiting: left.len(), report };
+        let mut reviewed = round.report.finish(round.left.len());
+        reviewed.report = reviewed.report.map(|text| self.scrub(&text));
         observer(Note::Reviewed(reviewed.clone()));
         reviewed
     }
@@ -93,7 +71,7 @@ impl Round<'_> {
                 Ok(after) => after,
                 Err(cause) => {
                     self.left.remove(&path);
-                    self.fail(&path, &cause.message, "");
+                    self.fail(&path, &cause.to_string(), "");
                     continue;
                 }
             };
@@ -143,8 +121,7 @@ impl Round<'_> {
     }
 
     fn obey(&mut self, Proposal { path, before, after, removes }: &Proposal, ruling: Ruling) {
-        let (name, Ruling { content, remark }) = (path.display(), ruling);
-        let said = if remark.is_empty() { remark } else { format!(" The user: {remark}") };
+        let Ruling { content, remark } = ruling;
         let content = content.filter(|content| *removes || Some(content) != before.as_ref());
         let land = || {
             let (site, surroundings) = (self.site(path)?, &self.scope.surroundings);
@@ -160,20 +137,8 @@ impl Round<'_> {
         };
         match (land(), content) {
             (Err(cause), Some(content)) => return self.set_aside(path, &content, &cause.message),
-            (_, None) => {
-                self.told.push((format!("\n- {name}: rejected, and not written.{said}"), String::new()))
-            }
-            (Ok(()), Some(content)) => {
-                self.written.push(name.to_string());
-                if content != *after {
-                    let diff = palisade_excerpt::diff(after, &content)
-                        .map(|diff| format!("\nFrom your {name} to what is there now:\n{diff}"));
-                    self.told.push((
-                        format!("\n- {name}: written in part, or with the user's edits.{said}"),
-                        diff.unwrap_or_default(),
-                    ));
-                }
-            }
+            (_, None) => self.report.rejected(path, &remark),
+            (Ok(()), Some(content)) => self.report.written(path, after, &content, &remark),
         }
         self.left.remove(path);
     }
@@ -188,9 +153,7 @@ impl Round<'_> {
     }
 
     fn fail(&mut self, path: &Path, cause: &str, place: &str) {
-        let line = format!("{} is not written: {}.", path.display(), cause.trim_end_matches('.'));
-        (self.observer)(Note::Notice(format!("{line}{place}")));
-        self.told.push((format!("\n- {line}"), String::new()));
+        (self.observer)(Note::Notice(self.report.failed(path, cause) + place));
     }
 }
 

@@ -1,20 +1,20 @@
 //! What the calls of one session share.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError, Weak};
 
 use palisade_policy::{Access, Authority, Effects, Exposure, Need, Profile, Review, Target};
 use palisade_store::{Change, Digest, Journal, SessionId};
+use palisade_waiting::Waiting;
 
 use crate::bindings::{Error, ErrorKind};
 use crate::capability::kept::Kept;
 use crate::capability::process::Child;
 use crate::scrub::Scrubber;
 use crate::subagents::Delegate;
-use crate::waiting::Waiting;
 use crate::workspace::Replacement;
-use crate::{Moment, Note, Observer, Shown, Site, Surroundings};
+use crate::{Moment, Observer, Shown, Site, Surroundings};
 
 /// One session's side of the runtime. Dropping it stops the processes that it kept.
 pub struct Scope {
@@ -41,6 +41,7 @@ pub(crate) struct Deputy {
     pub(crate) folder: Option<PathBuf>,
 }
 
+#[derive(Default)]
 pub(crate) struct State {
     profile: Profile,
     review: Review,
@@ -55,7 +56,7 @@ pub(crate) struct State {
     /// What the user has allowed for good in this session.
     pub(crate) approved: BTreeSet<Need>,
     /// That of the call that is running, through which background processes ask too.
-    pub(crate) observer: Weak<Observer>,
+    pub(crate) observer: Option<Weak<Observer>>,
     pub(crate) told_of_secrets: bool,
     pub(crate) told_of_no_sandbox: bool,
     pub(crate) exposure: Exposure,
@@ -72,21 +73,7 @@ impl Scope {
         shown: Option<Shown>,
         exposure: Exposure,
     ) -> Self {
-        let state = State {
-            profile,
-            review: Review::Off,
-            postponed: false,
-            further: Vec::new(),
-            journals: BTreeMap::new(),
-            shown,
-            kept: Kept::default(),
-            approved: BTreeSet::new(),
-            observer: Weak::<fn(Note)>::new(),
-            told_of_secrets: false,
-            told_of_no_sandbox: false,
-            exposure,
-            heard: None,
-        };
+        let state = State { profile, shown, exposure, ..State::default() };
         let waiting = Waiting::of(&surroundings.project, &session);
         let (asking, delegate, deputy, changing) = Default::default();
         Self { surroundings, session, waiting, asking, delegate, deputy, changing, state: Mutex::new(state) }
@@ -211,8 +198,7 @@ impl Scope {
     }
 
     pub(crate) fn scrubber(&self) -> Scrubber {
-        let values = self.sites().into_iter().flat_map(|site| site.guard.secret_values());
-        Scrubber::new(values.chain(self.surroundings.vault.known()).collect::<Vec<_>>())
+        self.surroundings.scrubber(self.sites())
     }
 
     /// Journals a write, and then makes it.
@@ -242,9 +228,14 @@ impl Scope {
     }
 }
 
+/// The folder that a path is in, or else the workspace.
+pub(crate) fn holding<'a>(sites: &'a [Arc<Site>], path: &Path) -> &'a Arc<Site> {
+    sites.iter().find(|site| path.starts_with(site.workspace.root())).unwrap_or(&sites[0])
+}
+
 /// Where a tool's path leads among these folders, of which the workspace is the first.
 pub(crate) fn resolve(sites: &[Arc<Site>], path: &str, writing: bool) -> Result<(Arc<Site>, Target), Error> {
     let absolute = sites[0].workspace.locate(path)?;
-    let site = sites.iter().find(|site| absolute.starts_with(site.workspace.root())).unwrap_or(&sites[0]);
+    let site = holding(sites, &absolute);
     Ok((Arc::clone(site), site.guard.classify(site.workspace.target(&absolute, path), writing)))
 }

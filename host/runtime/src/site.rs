@@ -80,7 +80,7 @@ impl Site {
         cancel: &CancellationToken,
     ) -> Result<(), ToolResult> {
         let Some(chronicle) = &self.chronicle else { return Ok(()) };
-        chronicle.begin(moment, cancel, |notices| self.tell(notices, observer)).await
+        chronicle.begin(moment, cancel, &|notices| self.tell(notices, observer)).await
     }
 
     pub(crate) fn after(&self, moment: Moment<'_>, observer: &Observer) {

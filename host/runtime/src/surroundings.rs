@@ -9,7 +9,7 @@ use palisade_sandbox::{Sandbox, Upstream};
 use palisade_store::{Audit, Grants};
 use serde::Serialize;
 
-use crate::bindings::{Error, ErrorKind};
+use crate::bindings::{Error, ErrorKind, blocking};
 use crate::exchange::Traffic;
 use crate::scrub::Scrubber;
 use crate::{Site, Vault};
@@ -113,6 +113,13 @@ impl Surroundings {
         (self.rulebook)().map_err(|cause| Error::new(ErrorKind::Denied, cause))
     }
 
+    /// A secret's value, which whoever asks has already been permitted.
+    pub(crate) async fn secret(&self, name: String) -> Result<String, Error> {
+        let vault = Arc::clone(&self.vault);
+        let value = blocking(move || vault.value(&name)).await?;
+        value.map_err(|cause| Error::new(ErrorKind::Unauthenticated, cause))
+    }
+
     /// The level for a program that never runs outside the sandbox.
     pub fn level(&self, program: &str) -> Result<Level, Error> {
         crate::capability::start::level(self, &*self.rules()?)?.map_err(|cause| {
@@ -127,8 +134,12 @@ impl Surroundings {
 
     /// And the values in the workspace's secret files, as from a call's output.
     pub fn scrub_output(&self, text: &str) -> String {
-        let values = self.sites().into_iter().flat_map(|site| site.guard.secret_values());
-        Scrubber::new(Vec::from_iter(values.chain(self.vault.known()))).whole(text)
+        self.scrubber(self.sites()).whole(text)
+    }
+
+    pub(crate) fn scrubber(&self, sites: Vec<Arc<Site>>) -> Scrubber {
+        let values = sites.into_iter().flat_map(|site| site.guard.secret_values());
+        Scrubber::new(values.chain(self.vault.known()).collect())
     }
 
     /// Adds an event to the audit log, and to each syslog that a policy requires.

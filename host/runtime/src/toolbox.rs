@@ -5,27 +5,18 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use palisade_policy::{Capability, Effect};
 use serde::{Deserialize, Serialize};
-use serde_json::{Map, Value};
+use serde_json::Value;
 
-use crate::{LoadError, Outcome, Plugin, ToolManifest, ToolResult};
+use crate::{LoadError, Plugin, ToolManifest, ToolResult};
 
-/// The tool that searches the catalogue.
-pub const FIND: &str = "find_tools";
-/// The one that calls what is in it.
-pub const CALL: &str = "call_tool";
-
-/// Words what the model is told of the tools outside the core, and of its mistakes in calling any.
+/// Words what the model is told of the tools outside the core, and reads its calls.
 pub trait Catalogue: Sync {
-    /// Those two tools.
+    /// The tool that searches it, and the one that calls what is in it.
     fn offers(&self) -> [Offer; 2];
     /// For the prompt.
     fn text(&self, tools: &[Arc<Tool>]) -> Option<String>;
-    /// The result of a search.
-    fn find(&self, tools: &[Arc<Tool>], query: &str) -> String;
-    /// The result of calling a name that is neither offered nor among these tools.
-    fn unknown(&self, offers: &[Offer], tools: Vec<Arc<Tool>>, name: &str) -> String;
-    /// Corrects arguments, before anything has seen or judged them.
-    fn mend(&self, tool: &Tool, arguments: &mut Map<String, Value>);
+    /// Finds the tool that the model means, and corrects the arguments, before anything has judged them.
+    fn resolve(&self, toolbox: &Toolbox, name: &str, arguments: Value) -> Resolved;
 }
 
 /// A tool under the name that the model, the policy and the logs know it by.
@@ -165,7 +156,7 @@ impl Toolbox {
     }
 
     /// Those in the catalogue. An `unlisted` one is for another of its plugin's tools to tell of.
-    fn others(&self) -> Vec<Arc<Tool>> {
+    pub fn others(&self) -> Vec<Arc<Tool>> {
         let listed = |tool: &&Arc<Tool>| !tool.manifest().attributes.contains_key("unlisted");
         self.held().others.values().flatten().filter(listed).cloned().collect()
     }
@@ -185,7 +176,8 @@ impl Toolbox {
         self.1.text(&self.others())
     }
 
-    fn named(&self, name: &str) -> Option<Arc<Tool>> {
+    /// The one with this name, or else with it in another letter case.
+    pub fn named(&self, name: &str) -> Option<Arc<Tool>> {
         let held = self.held();
         let all = || held.core.iter().chain(held.others.values().flatten());
         let exact = all().find(|tool| tool.name == name);
@@ -194,35 +186,6 @@ impl Toolbox {
 
     /// Finds the tool that is meant, looking through `call_tool`.
     pub fn resolve(&self, name: &str, arguments: Value) -> Resolved {
-        let failed = |text| Resolved::Answered(ToolResult::new(Outcome::Failed, text));
-        let Some(mut arguments) = object(arguments) else {
-            return failed(format!("The arguments of {name} must be a JSON object."));
-        };
-        let inner = arguments.get("name").and_then(Value::as_str).map(str::to_owned);
-        match (name, inner) {
-            (FIND, _) => {
-                let query = arguments.get("query").and_then(Value::as_str).unwrap_or_default();
-                Resolved::Answered(ToolResult::new(Outcome::Ok, self.1.find(&self.others(), query)))
-            }
-            (CALL, Some(inner)) => self.resolve(&inner, arguments.remove("arguments").unwrap_or_default()),
-            (CALL, None) => failed(format!("{name} needs the `name` of a tool.")),
-            _ => match self.named(name) {
-                Some(tool) => {
-                    self.1.mend(&tool, &mut arguments);
-                    Resolved::Run(tool, arguments.into())
-                }
-                None => failed(self.1.unknown(&self.offers(), self.others(), name)),
-            },
-        }
-    }
-}
-
-/// Models also send no arguments as `null`, and an object as its JSON text.
-fn object(arguments: Value) -> Option<Map<String, Value>> {
-    match arguments {
-        Value::Object(object) => Some(object),
-        Value::Null => Some(Map::new()),
-        Value::String(text) => serde_json::from_str(&text).ok(),
-        _ => None,
+        self.1.resolve(self, name, arguments)
     }
 }

@@ -1,12 +1,14 @@
 //! The runtime's chronicle: takes the first snapshot in the background, and follows each command.
 
 use std::path::Path;
+use std::pin::Pin;
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, Once, PoisonError};
 use std::time::Duration;
 
 use jiff::Timestamp;
-use palisade_runtime::{Chronicle, Moment, causes};
+use palisade_runtime::{Chronicle, Moment, Outcome, ToolResult, causes};
 use palisade_store::Result;
+use tokio_util::sync::CancellationToken;
 
 use crate::entry::{Why, shown};
 use crate::record::{Cause, Step};
@@ -45,6 +47,39 @@ impl Recorder {
             ready: Default::default(),
             state: Mutex::default(),
         }))
+    }
+
+    /// Starts the first snapshot if need be, and waits so long for it. True once it has ended.
+    fn is_ready(&self, patience: Duration) -> bool {
+        self.warm();
+        let (ready, changed) = &self.0.ready;
+        let ready = ready.lock().unwrap_or_else(PoisonError::into_inner);
+        *changed
+            .wait_timeout_while(ready, patience, |ready| !*ready)
+            .unwrap_or_else(PoisonError::into_inner)
+            .0
+    }
+
+    /// Returns once all that the call could overwrite is saved, with what to tell the user.
+    pub fn before(&self, Moment { session, turn, call }: Moment<'_>) -> Result<Vec<String>, String> {
+        let mut state = self.0.state();
+        let prepared = state.snapshot(&self.0.folder).and_then(|snapshot| {
+            let (session, call) = (session.to_string(), call.to_owned());
+            snapshot.prepare(Some(Step {
+                session,
+                turn,
+                call,
+                cause: Cause::Command,
+                started: Timestamp::now(),
+            }))
+        });
+        prepared.map(|()| state.notices()).map_err(|error| {
+            format!(
+                "This did not run, as it could not have been undone: {}. Put that right, or set `commands = false` \
+                 under [undo] in the config.",
+                causes(&error)
+            )
+        })
     }
 
     fn finish(&self, ended: bool, next: impl FnOnce(&Step) -> Option<Step>) -> Vec<String> {
@@ -139,34 +174,27 @@ impl Chronicle for Recorder {
         });
     }
 
-    fn is_ready(&self, patience: Duration) -> bool {
-        self.warm();
-        let (ready, changed) = &self.0.ready;
-        let ready = ready.lock().unwrap_or_else(PoisonError::into_inner);
-        *changed
-            .wait_timeout_while(ready, patience, |ready| !*ready)
-            .unwrap_or_else(PoisonError::into_inner)
-            .0
-    }
-
-    fn before(&self, Moment { session, turn, call }: Moment<'_>) -> Result<Vec<String>, String> {
-        let mut state = self.0.state();
-        let prepared = state.snapshot(&self.0.folder).and_then(|snapshot| {
-            let (session, call) = (session.to_string(), call.to_owned());
-            snapshot.prepare(Some(Step {
-                session,
-                turn,
-                call,
-                cause: Cause::Command,
-                started: Timestamp::now(),
-            }))
-        });
-        prepared.map(|()| state.notices()).map_err(|error| {
-            format!(
-                "This did not run, as it could not have been undone: {}. Put that right, or set `commands = false` \
-                 under [undo] in the config.",
-                causes(&error)
-            )
+    fn begin<'a>(
+        &'a self,
+        moment: Moment<'a>,
+        cancel: &'a CancellationToken,
+        tell: &'a (dyn Fn(Vec<String>) + Sync),
+    ) -> Pin<Box<dyn Future<Output = Result<(), ToolResult>> + Send + 'a>> {
+        Box::pin(async move {
+            let mut waits = 0;
+            while !self.is_ready(Duration::ZERO) {
+                let recorder = Self(Arc::clone(&self.0));
+                let wait = tokio::task::spawn_blocking(move || recorder.is_ready(Duration::from_secs(2)));
+                if cancel.run_until_cancelled(wait).await.is_none() {
+                    let text = "The user stopped this call before it ran.";
+                    return Err(ToolResult::new(Outcome::Interrupted, text));
+                }
+                waits += 1;
+                if waits == 1 && !self.is_ready(Duration::ZERO) {
+                    tell(vec!["Saving this folder's files, so that commands can be undone…".to_owned()]);
+                }
+            }
+            self.before(moment).map(tell).map_err(|cause| ToolResult::new(Outcome::Failed, cause))
         })
     }
 

@@ -73,55 +73,33 @@ fn text(content: Option<Vec<u8>>) -> Option<String> {
     content.map(|bytes| String::from_utf8_lossy(&bytes).into_owned())
 }
 
-impl Host for Call {
-    async fn ready(&mut self) -> Answer<bool> {
-        Ok(self.query("ready", json!({})).await)
-    }
+/// Functions whose arguments travel as they are, under their own names.
+macro_rules! queries {
+    ($($name:ident($($field:ident: $type:ty),*) -> $answer:ty;)*) => {$(
+        async fn $name(&mut self, $($field: $type),*) -> Answer<$answer> {
+            Ok(self.query(stringify!($name), json!({$((stringify!($field)): $field),*})).await)
+        }
+    )*};
+}
 
-    async fn sources(&mut self) -> Answer<Vec<Source>> {
-        Ok(self.query("sources", json!({})).await)
+impl Host for Call {
+    queries! {
+        ready() -> bool;
+        sources() -> Vec<Source>;
+        find(name: String, limit: u32) -> Vec<Symbol>;
+        incoming(symbol: Symbol, limit: u32) -> Vec<Link>;
+        outgoing(symbol: Symbol, limit: u32) -> Vec<Link>;
+        tests(symbol: Symbol, limit: u32) -> Vec<Link>;
+        search(query: String, limit: Option<u32>) -> Vec<Hit>;
+        leads(question: String, limit: u32) -> Vec<Lead>;
+        occurrences(language: String, query: String, needles: Vec<String>, limit: u32) -> Vec<Occurrence>;
     }
 
     async fn outline(&mut self, path: String, content: Option<Vec<u8>>) -> Answer<Vec<Symbol>> {
         Ok(self.query("outline", json!({"path": path, "content": text(content)})).await)
     }
 
-    async fn find(&mut self, name: String, limit: u32) -> Answer<Vec<Symbol>> {
-        Ok(self.query("find", json!({"name": name, "limit": limit})).await)
-    }
-
-    async fn incoming(&mut self, symbol: Symbol, limit: u32) -> Answer<Vec<Link>> {
-        Ok(self.query("incoming", json!({"symbol": symbol, "limit": limit})).await)
-    }
-
-    async fn outgoing(&mut self, symbol: Symbol, limit: u32) -> Answer<Vec<Link>> {
-        Ok(self.query("outgoing", json!({"symbol": symbol, "limit": limit})).await)
-    }
-
-    async fn tests(&mut self, symbol: Symbol, limit: u32) -> Answer<Vec<Link>> {
-        Ok(self.query("tests", json!({"symbol": symbol, "limit": limit})).await)
-    }
-
     async fn dependencies(&mut self, path: Option<String>, of: Option<Vec<u8>>) -> Answer<Vec<Dependency>> {
         Ok(self.query("dependencies", json!({"path": path, "content": text(of)})).await)
-    }
-
-    async fn search(&mut self, query: String, limit: Option<u32>) -> Answer<Vec<Hit>> {
-        Ok(self.query("search", json!({"query": query, "limit": limit})).await)
-    }
-
-    async fn leads(&mut self, question: String, limit: u32) -> Answer<Vec<Lead>> {
-        Ok(self.query("leads", json!({"question": question, "limit": limit})).await)
-    }
-
-    async fn occurrences(
-        &mut self,
-        of: String,
-        query: String,
-        needles: Vec<String>,
-        limit: u32,
-    ) -> Answer<Vec<Occurrence>> {
-        let arguments = json!({"language": of, "query": query, "needles": needles, "limit": limit});
-        Ok(self.query("occurrences", arguments).await)
     }
 }

@@ -5,12 +5,13 @@ use std::sync::Arc;
 
 use palisade_policy::{Action, Review, Target};
 use palisade_store::Digest;
+use palisade_waiting::Manner;
 use wasmtime::component::Resource;
 
 use crate::bindings::palisade::workspace::files::{Host, HostFile};
 use crate::bindings::{Answer, Error, ErrorKind};
 use crate::call::Call;
-use crate::workspace::{self, Manner, OpenFile};
+use crate::workspace::{self, OpenFile};
 use crate::{Moment, Note, Scope, Site, scope, scrub};
 
 fn resolve(sites: &[Arc<Site>], path: &str, writing: bool) -> Result<(Arc<Site>, Target), Error> {
@@ -109,7 +110,7 @@ impl Call {
         if self.rehearsing {
             return Ok(());
         } else if waiting.is_some() || scope.reviewing() != Review::Off {
-            scope.waiting.put(path, &replacement)?;
+            scope.waiting.put(path, on_disk.map(|previous| previous.digest.clone()), content, manner)?;
             (self.proposed, scope.state().postponed) = (true, false);
         } else {
             let moment =
@@ -161,10 +162,8 @@ impl Host for Call {
 
 impl HostFile for Call {
     async fn open(&mut self, path: String) -> Answer<Resource<OpenFile>> {
-        match self.open_file(&path).await {
-            Ok(file) => self.lend(file).map(Ok),
-            Err(error) => Ok(Err(error)),
-        }
+        let file = self.open_file(&path).await;
+        self.lend_made(file)
     }
 
     async fn size(&mut self, file: Resource<OpenFile>) -> wasmtime::Result<u64> {
@@ -194,11 +193,7 @@ impl HostFile for Call {
 
     async fn replace(&mut self, file: Resource<OpenFile>, content: Vec<u8>) -> Answer<()> {
         let file = self.table.get(&file)?;
-        let site = self
-            .sites
-            .iter()
-            .find(|site| file.path.starts_with(site.workspace.root()))
-            .unwrap_or(&self.sites[0]);
+        let site = scope::holding(&self.sites, &file.path);
         let (target, opened) =
             (site.guard.classify(Target::Path(file.path.clone()), true), file.digest.clone());
         let target = (Arc::clone(site), target);

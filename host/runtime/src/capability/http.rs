@@ -13,9 +13,11 @@ use crate::call::Call;
 use crate::exchange::{self, Sender};
 use crate::gate::Gate;
 
+const USUAL_REDIRECTS: u8 = 5;
 const MAX_REDIRECTS: u8 = 20;
 
 /// A request that is being set up.
+#[derive(Default)]
 pub struct Request {
     method: String,
     url: String,
@@ -72,15 +74,8 @@ impl Host for Call {}
 impl HostRequest for Call {
     async fn new(&mut self, method: String, url: String) -> wasmtime::Result<Resource<Request>> {
         self.memory.take(method.len() + url.len())?;
-        let (headers, body) = Default::default();
-        self.lend(Request {
-            method: method.to_uppercase(),
-            url,
-            headers,
-            body,
-            timeout: exchange::TIMEOUT,
-            redirects: 5,
-        })
+        let (method, timeout) = (method.to_uppercase(), exchange::TIMEOUT);
+        self.lend(Request { method, url, timeout, redirects: USUAL_REDIRECTS, ..Request::default() })
     }
 
     async fn header(
@@ -111,13 +106,9 @@ impl HostRequest for Call {
     }
 
     async fn send(&mut self, request: Resource<Request>) -> Answer<Resource<Response>> {
-        match self.table.get(&request)?.send(&self.gate).await {
-            Ok(response) => {
-                self.memory.take(response.message.body().len())?;
-                self.lend(response).map(Ok)
-            }
-            Err(error) => Ok(Err(error)),
-        }
+        let response = self.table.get(&request)?.send(&self.gate).await;
+        self.memory.take(response.as_ref().map_or(0, |response| response.message.body().len()))?;
+        self.lend_made(response)
     }
 
     async fn drop(&mut self, request: Resource<Request>) -> wasmtime::Result<()> {

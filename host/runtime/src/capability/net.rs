@@ -43,7 +43,8 @@ impl tcp::Host for Call {
             let connection = (scope.surroundings.dial)(host.clone(), route.addresses, options).await;
             connection.inspect(|_| scope.hear(host.to_string()))
         };
-        dial.await.map_or_else(|error| Ok(Err(error)), |connection| self.lend(connection).map(Ok))
+        let connection = dial.await;
+        self.lend_made(connection)
     }
 }
 

@@ -3,10 +3,10 @@
 use std::path::Path;
 
 use palisade_policy::{Action, Review, protected};
+use palisade_waiting::Manner;
 
 use crate::bindings::palisade::notes::notes::{Host, Stored};
 use crate::bindings::{Answer, Error, ErrorKind};
-use crate::workspace::Manner;
 use crate::{Loan, Moment, call::Call};
 
 /// The folders of notes. Its functions may block.

@@ -70,13 +70,9 @@ impl Call {
         if self.children.len() >= MAX_CHILDREN {
             return Err(Exceeded::Count(MAX_CHILDREN, "running programs").into());
         }
-        match self.start(words, streams, outside).await {
-            Ok(child) => {
-                self.children.push(child.clone());
-                self.lend(child).map(Ok)
-            }
-            Err(error) => Ok(Err(error)),
-        }
+        let child = self.start(words, streams, outside).await;
+        self.children.extend(child.iter().cloned());
+        self.lend_made(child)
     }
 
     /// Asks for the least that would let a child use a path. Returns whether that is to run outside.
@@ -187,10 +183,8 @@ impl wit::HostCommand for Call {
 
 impl wit::HostChild for Call {
     async fn attach(&mut self, name: String) -> Answer<Resource<Child>> {
-        match self.take_up(&name).await {
-            Ok(child) => self.lend(child).map(Ok),
-            Err(error) => Ok(Err(error)),
-        }
+        let child = self.take_up(&name).await;
+        self.lend_made(child)
     }
 
     async fn read(

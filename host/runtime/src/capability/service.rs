@@ -19,11 +19,10 @@ impl Gate {
         let Some(own) = own.filter(|own| HostPattern::any(&own.hosts, host)) else {
             return Ok(Tls::default());
         };
-        let (name, around) = (own.identity.clone(), self.scope()?.surroundings.clone());
-        let found =
-            tokio::task::spawn_blocking(move || name.map(|name| around.vault.value(&name)).transpose());
-        let identity = found.await.map_err(|error| Error::failed(&error))?;
-        let identity = identity.map_err(|cause| Error::new(ErrorKind::Unauthenticated, cause))?;
+        let identity = match own.identity.clone() {
+            Some(name) => Some(self.scope()?.surroundings.secret(name).await?),
+            None => None,
+        };
         Ok(Tls { authority: own.authority.clone(), identity })
     }
 }

@@ -1,44 +1,76 @@
 //! `palisade:workspace/tree`: walking and searching, on a thread of their own.
 
+use std::collections::BTreeMap;
+
 use palisade_policy::{Action, Target};
+use palisade_walk::{Fault, Files, Kind, Selection, Tree};
 use tokio_util::sync::CancellationToken;
 use wasmtime::component::Resource;
 
-use crate::bindings::palisade::workspace::tree::{Findings, Host, HostSelection, Listing};
-use crate::bindings::{Answer, Error};
+use crate::bindings::palisade::workspace::tree::{
+    Entry, EntryKind, Findings, Hit, Host, HostSelection, Listing,
+};
+use crate::bindings::{Answer, Error, ErrorKind, blocking};
 use crate::call::Call;
-use crate::workspace::{self, Selection, Tree};
+use crate::workspace::inside;
 
 impl Call {
     async fn traverse<T: Send + 'static>(
         &mut self,
         selection: Selection,
         action: fn(&Target) -> Action<'_>,
-        work: impl FnOnce(&Tree<'_>) -> Result<T, Error> + Send + 'static,
+        work: impl FnOnce(&Tree<'_>) -> Result<T, Fault> + Send + 'static,
     ) -> Result<T, Error> {
         let (site, target) = self.resolve(&selection.path, false)?;
         self.gate.permit(action(&target)).await?;
         let (waiting, base) = (&self.scope.waiting, self.scope.surroundings.workspace.root());
-        let waiting =
+        let waiting: BTreeMap<_, _> =
             waiting.all()?.iter().map(|(path, write)| (base.join(path), waiting.stored(write))).collect();
         let stop = CancellationToken::new();
         let _stop_when_dropped = stop.clone().drop_guard();
         let veil = site.workspace.veil.map(|make| make(site.workspace.root()));
         let walked = veil.clone();
-        let thread = tokio::task::spawn_blocking(move || {
-            let mut tree =
-                Tree::new(&site.workspace, workspace::inside(&target)?, &selection, &stop, waiting)?;
-            tree.veil = walked;
+        let traverse = move || {
+            let workspace = &site.workspace;
+            let start = workspace.start(inside(&target)?, &waiting)?;
             // One that is named has just been permitted.
-            if !matches!(target, Target::Secret(_)) {
-                tree.secrets = site.guard.secrets().into_iter().map(|secret| secret.file).collect();
-            }
-            work(&tree)
-        });
-        let done = thread.await.map_err(|error| Error::failed(&error))?;
+            let secrets = if let Target::Secret(_) = target { Vec::new() } else { site.guard.secrets() };
+            let files = Files {
+                root: workspace.root(),
+                start: &start,
+                walker: workspace.walker(&start, walked),
+                name: &|path| workspace.name(path),
+                open: &|path| workspace.open_found(path, waiting.get(path), &secrets),
+                waiting: &waiting,
+                stop: &stop,
+            };
+            Tree::new(files, &selection).and_then(|tree| work(&tree)).map_err(|fault| match fault {
+                Fault::Limit(message) => Error::new(ErrorKind::Limit, message),
+                Fault::Invalid(message) => Error::new(ErrorKind::Invalid, message),
+            })
+        };
+        let done = blocking(traverse).await?;
         self.remarks.extend(veil.iter().flat_map(|veil| veil.remarks()));
         done
     }
+}
+
+fn list(tree: &Tree<'_>, limit: u32) -> Listing {
+    let palisade_walk::Listing { entries, more, problems } = tree.list(limit);
+    let kind = |kind| match kind {
+        Kind::File => EntryKind::File,
+        Kind::Folder => EntryKind::Folder,
+        Kind::Symlink => EntryKind::Symlink,
+        Kind::Other => EntryKind::Other,
+    };
+    let entries = entries.into_iter().map(|it| Entry { path: it.path, kind: kind(it.kind), size: it.size });
+    Listing { entries: entries.collect(), more, problems }
+}
+
+fn search(tree: &Tree<'_>, pattern: &str, limit: u32) -> Result<Findings, Fault> {
+    let palisade_walk::Findings { hits, total_lines, total_files, problems } = tree.search(pattern, limit)?;
+    let hits = hits.into_iter().map(|hit| Hit { path: hit.path, line: hit.line, text: hit.text });
+    Ok(Findings { hits: hits.collect(), total_lines, total_files, problems })
 }
 
 impl Host for Call {}
@@ -62,7 +94,7 @@ impl HostSelection for Call {
 
     async fn walk(&mut self, selection: Resource<Selection>, limit: u32) -> Answer<Listing> {
         let selection = self.table.get(&selection)?.clone();
-        Ok(self.traverse(selection, |target| Action::Walk(target), move |tree| Ok(tree.list(limit))).await)
+        Ok(self.traverse(selection, |target| Action::Walk(target), move |tree| Ok(list(tree, limit))).await)
     }
 
     async fn search(
@@ -72,7 +104,7 @@ impl HostSelection for Call {
         limit: u32,
     ) -> Answer<Findings> {
         let selection = self.table.get(&selection)?.clone();
-        let search = move |tree: &Tree<'_>| tree.search(&pattern, limit);
+        let search = move |tree: &Tree<'_>| search(tree, &pattern, limit);
         Ok(self.traverse(selection, |target| Action::Search(target), search).await)
     }
 

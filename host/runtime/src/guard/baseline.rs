@@ -76,7 +76,7 @@ impl Reader {
 }
 
 pub(super) fn is_git_config(index: &Index, path: &Path) -> bool {
-    let in_git = path.parent().and_then(|folder| index.notable.get(folder)).is_some_and(|found| found.is_git);
+    let in_git = path.parent().is_some_and(|folder| index.is_git(folder));
     in_git && (path.ends_with("config") || path.ends_with("config.worktree"))
 }
 
@@ -186,7 +186,7 @@ fn points_at_git_folder(index: &Index, path: &Path, bytes: &[u8]) -> bool {
     let target = target.and_then(|target| {
         crate::workspace::follow(path.parent()?, target.trim_end_matches('\n').as_ref()).ok()
     });
-    target.is_some_and(|target| index.notable.get(&target).is_some_and(|found| found.is_git))
+    target.is_some_and(|target| index.is_git(&target))
 }
 
 /// Changes files under the roots, and keeps what it takes away.

@@ -72,6 +72,10 @@ impl Index {
         self.notable.values().flat_map(|found| &found.triggers)
     }
 
+    pub(super) fn is_git(&self, folder: &Path) -> bool {
+        self.notable.get(folder).is_some_and(|found| found.is_git)
+    }
+
     pub(super) fn is_partial(&self) -> bool {
         self.known.len() >= MAX_FOLDERS
     }

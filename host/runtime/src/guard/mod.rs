@@ -45,6 +45,7 @@ pub(crate) struct Guard {
     state: Mutex<State>,
 }
 
+#[derive(Default)]
 struct State {
     index: Index,
     secrets: secrets::Secrets,
@@ -76,29 +77,11 @@ pub(crate) struct Covered {
 
 impl Guard {
     pub(crate) fn new(workspace: &Workspace, folder: PathBuf) -> Self {
-        let roots: Vec<_> = [workspace.root().to_owned()]
-            .into_iter()
-            .chain(palisade_sandbox::git_folder(workspace.root()))
-            .collect();
-        let state = State {
-            index: Index::new(
-                roots.clone(),
-                palisade_sandbox::repository(workspace.root()).unwrap_or(workspace.root()).to_owned(),
-                workspace.reserved().to_vec(),
-            ),
-            secrets: secrets::Secrets::default(),
-            reader: Reader::default(),
-            baseline: None,
-            marker: None,
-            copies: configs::Copies::default(),
-            processes: Vec::new(),
-            seeded: BTreeSet::new(),
-            warned: false,
-            known: BTreeSet::new(),
-            made: BTreeSet::new(),
-            mounted: BTreeMap::new(),
-        };
-        Self { roots, folder, state: Mutex::new(state) }
+        let root = workspace.root();
+        let roots = Vec::from_iter([root.to_owned()].into_iter().chain(palisade_sandbox::git_folder(root)));
+        let around = palisade_sandbox::repository(root).unwrap_or(root).to_owned();
+        let index = Index::new(roots.clone(), around, workspace.reserved().to_vec());
+        Self { roots, folder, state: Mutex::new(State { index, ..State::default() }) }
     }
 
     pub(crate) fn roots(&self) -> &[PathBuf] {
@@ -142,8 +125,7 @@ impl Guard {
         let named = path
             .iter()
             .any(|part| part.eq_ignore_ascii_case(".git") || protected::is_trigger(&part.to_string_lossy()));
-        let in_git =
-            || absolute.ancestors().any(|folder| index.notable.get(folder).is_some_and(|found| found.is_git));
+        let in_git = || absolute.ancestors().any(|folder| index.is_git(folder));
         if writing
             && (named
                 || in_git()

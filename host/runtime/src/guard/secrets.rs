@@ -56,8 +56,7 @@ impl Secrets {
         if committed && protected::is_fixture(named.strip_prefix(root).ok()?) {
             return None;
         }
-        self.values
-            .extend(protected::values(&String::from_utf8_lossy(&content)).into_iter().map(str::to_owned));
+        self.values.extend(protected::values(&protected::text_of(&content)).into_iter().map(str::to_owned));
         Some(Secret { path, file, committed })
     }
 }

@@ -2,7 +2,6 @@
 //! then opened through cap-std, which keeps it inside even if a symlink has changed meanwhile.
 
 mod read;
-mod search;
 mod tree;
 mod write;
 
@@ -21,9 +20,7 @@ use palisade_store::Digest;
 use crate::bindings::{Error, ErrorKind};
 
 pub use read::OpenFile;
-pub use tree::Selection;
-pub(crate) use tree::Tree;
-pub(crate) use write::{Manner, Replacement};
+pub(crate) use write::Replacement;
 
 /// The largest file that is hashed, journalled or replaced.
 const MAX_FILE_BYTES: u64 = 16 << 20;

@@ -6,10 +6,10 @@ use std::path::{Path, PathBuf};
 
 use palisade_platform::fs::{MetadataExt, Stat, Status};
 use palisade_store::Digest;
+use palisade_waiting::{Manner, Write};
 
-use super::{MAX_FILE_BYTES, Manner, Workspace, problem};
+use super::{MAX_FILE_BYTES, Workspace, problem};
 use crate::bindings::{Error, ErrorKind};
-use crate::waiting::Write;
 
 /// A regular file that a plugin holds.
 pub struct OpenFile {
@@ -51,13 +51,8 @@ impl Workspace {
             Manner::Removal => return Err(problem(path, &std::io::ErrorKind::NotFound.into())),
         } & 0o777;
         let file = File::open(stored).map_err(|error| problem(stored, &error))?;
-        Ok(OpenFile {
-            file,
-            path: path.to_owned(),
-            size: write.bytes as u64,
-            mode,
-            digest: Some(write.after),
-        })
+        let (size, digest) = (write.bytes as u64, Some(write.after));
+        Ok(OpenFile { file, path: path.to_owned(), size, mode, digest })
     }
 }
 

@@ -8,26 +8,10 @@ use cap_std::fs::Dir;
 use cap_tempfile::TempFile;
 use palisade_platform::fs::{MetadataExt, Status, copy_metadata, set_file_mode};
 use palisade_store::{Digest, Previous};
+use palisade_waiting::Manner;
 
 use super::{MAX_FILE_BYTES, Workspace, problem};
 use crate::bindings::{Error, ErrorKind};
-
-/// What a write does besides giving a file its content.
-#[derive(Clone, Copy, Default, PartialEq, serde::Serialize, serde::Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub(crate) enum Manner {
-    #[default]
-    Plain,
-    /// For a file that is new.
-    Mode(u32),
-    Removal,
-}
-
-impl Manner {
-    pub(crate) fn leaves<T>(self, content: T) -> Option<T> {
-        (self != Self::Removal).then_some(content)
-    }
-}
 
 /// A write that has been checked, and has changed nothing yet.
 pub(crate) struct Replacement<'a> {

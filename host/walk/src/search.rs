@@ -1,7 +1,6 @@
 //! Searching files in parallel, with a result that does not depend on their order.
 
 use std::collections::BTreeMap;
-use std::fs::File;
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
@@ -10,17 +9,31 @@ use grep_matcher::Matcher;
 use grep_regex::{RegexMatcher, RegexMatcherBuilder};
 use grep_searcher::{BinaryDetection, Searcher, SearcherBuilder, sinks};
 use ignore::WalkState;
-use palisade_platform::fs::{MetadataExt, Stat};
 use palisade_platform::path::slashed;
 
-use super::Tree;
-use crate::bindings::palisade::workspace::tree::{Findings, Hit};
-use crate::bindings::{Error, ErrorKind};
+use crate::{Fault, Tree};
 
 const MAX_HITS: u32 = 10_000;
 const MAX_PATTERN_BYTES: usize = 16 << 10;
 /// A file with a longer line is reported as skipped.
 const MAX_LINE_BYTES: usize = 64 << 20;
+
+/// One line that matches.
+#[allow(missing_docs, reason = "`wit/workspace.wit` says what each is")]
+pub struct Hit {
+    pub path: String,
+    pub line: u64,
+    pub text: String,
+}
+
+/// What a search has come to.
+#[allow(missing_docs, reason = "`wit/workspace.wit` says what each is")]
+pub struct Findings {
+    pub hits: Vec<Hit>,
+    pub total_lines: u64,
+    pub total_files: u64,
+    pub problems: Vec<String>,
+}
 
 #[derive(Default)]
 struct Found {
@@ -32,7 +45,8 @@ struct Found {
 }
 
 impl Tree<'_> {
-    pub(crate) fn search(&self, pattern: &str, limit: u32) -> Result<Findings, Error> {
+    /// The first lines that match a regular expression, by path and number.
+    pub fn search(&self, pattern: &str, limit: u32) -> Result<Findings, Fault> {
         let (matcher, limit) = (compile(pattern)?, limit.min(MAX_HITS) as usize);
         let found = Mutex::new(Found::default());
         let searcher = || SearcherBuilder::new().heap_limit(Some(MAX_LINE_BYTES)).build();
@@ -42,12 +56,12 @@ impl Tree<'_> {
         let visit = |searcher: &mut Searcher, matcher: &RegexMatcher, file: &Path| {
             let Some(path) = self.chosen(file) else { return };
             // As in ripgrep, a file that is named is searched even if it is binary.
-            searcher.set_binary_detection(if file == self.start {
+            searcher.set_binary_detection(if file == self.files.start {
                 BinaryDetection::convert(0)
             } else {
                 BinaryDetection::quit(0)
             });
-            let searched = self.search_file(searcher, matcher, path, self.waiting.get(file), limit, &found);
+            let searched = self.search_file(searcher, matcher, path, file, limit, &found);
             searched.unwrap_or_else(|error| note(format!("{}: {error}", path.display())));
         };
         if let Some(walker) = self.walker() {
@@ -61,11 +75,11 @@ impl Tree<'_> {
                         Ok(_) => {}
                         Err(error) => note(error.to_string()),
                     }
-                    if self.stop.is_cancelled() { WalkState::Quit } else { WalkState::Continue }
+                    if self.files.stop.is_cancelled() { WalkState::Quit } else { WalkState::Continue }
                 })
             });
         }
-        for file in self.unwritten().into_iter().filter(|path| self.waiting.contains_key(*path)) {
+        for file in self.unwritten().into_iter().filter(|path| self.files.waiting.contains_key(*path)) {
             visit(&mut searcher(), &matcher, file);
         }
         let Found { first, lines, files, problems } =
@@ -83,7 +97,7 @@ impl Tree<'_> {
         searcher: &mut Searcher,
         matcher: &RegexMatcher,
         path: &Path,
-        waiting: Option<&PathBuf>,
+        file: &Path,
         limit: usize,
         found: &Mutex<Found>,
     ) -> io::Result<()> {
@@ -94,15 +108,9 @@ impl Tree<'_> {
                 let at = |line: &[u8]| matcher.find(line).ok().flatten().map_or(0, |found| found.start());
                 hits.push(((path.to_owned(), number), palisade_excerpt::line(line, at)));
             }
-            Ok(!self.stop.is_cancelled())
+            Ok(!self.files.stop.is_cancelled())
         });
-        let file = self.workspace.open_beneath(path);
-        let is_secret =
-            |file: &File| file.status().map(|file| self.secrets.contains(&(file.dev(), file.ino())));
-        if !self.secrets.is_empty() && file.as_ref().map_or(Ok(false), is_secret)? {
-            return Err(io::Error::other("a secret file"));
-        }
-        searcher.search_file(matcher, &waiting.map_or(file, File::open)?, sink)?;
+        searcher.search_file(matcher, &(self.files.open)(file)?, sink)?;
         if lines > 0 {
             let mut found = found.lock().unwrap_or_else(PoisonError::into_inner);
             (found.lines, found.files) = (found.lines + lines, found.files + 1);
@@ -115,16 +123,16 @@ impl Tree<'_> {
     }
 }
 
-fn compile(pattern: &str) -> Result<RegexMatcher, Error> {
+fn compile(pattern: &str) -> Result<RegexMatcher, Fault> {
     if pattern.is_empty() || pattern.len() > MAX_PATTERN_BYTES {
         let message = format!("A pattern has between 1 and {MAX_PATTERN_BYTES} bytes.");
-        return Err(Error::new(ErrorKind::Invalid, message));
+        return Err(Fault::Invalid(message));
     }
     // `crlf` lets `$` match before a CRLF, and the terminator keeps a match within its line.
     let built =
         RegexMatcherBuilder::new().multi_line(true).crlf(true).line_terminator(Some(b'\n')).build(pattern);
     built.map_err(|error| {
         let advice = r"Patterns match within one line. Put a backslash before a literal ( [ { . * + ? or \.";
-        Error::new(ErrorKind::Invalid, format!("{error}\n{advice}"))
+        Fault::Invalid(format!("{error}\n{advice}"))
     })
 }
