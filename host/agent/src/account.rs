@@ -2,16 +2,12 @@
 
 use palisade_conversation::prompt::Terms;
 use palisade_conversation::record::Record;
-use palisade_conversation::{Ledger, Room};
+use palisade_conversation::{Halt, Ledger, Room, spending_warning};
 use palisade_history::window::Step;
 use palisade_model::{Item, Model, Role, Usage};
 
 use crate::agent::Agent;
-use crate::turn::Halt;
 use crate::{Emitter, Session};
-
-/// The share of the spending limit from which a cheaper model is suggested.
-pub const NEAR_LIMIT: f64 = 0.8;
 
 pub(crate) struct Account<'a> {
     session: &'a mut Session,
@@ -32,8 +28,6 @@ impl Agent {
 }
 
 impl Ledger for Account<'_> {
-    type Halt = Halt;
-
     fn items(&self) -> &[Item] {
         &self.session.items
     }
@@ -62,15 +56,10 @@ impl Ledger for Account<'_> {
     fn spend(&mut self, usage: Usage) -> Result<(), Halt> {
         *self.turn += usage;
         self.session.record(Record::Spent(usage))?;
-        if let Some((spent, limit)) = self.session.spent.cost_usd.zip(self.model.spending_limit())
-            && (NEAR_LIMIT * limit..limit).contains(&spent)
+        if let Some(warning) = spending_warning(self.session.spent, self.model)
             && !std::mem::replace(&mut self.session.warned_of_spending, true)
         {
-            let cheaper = self.model.cheaper().map(|name| format!(" `/model {name}` costs less."));
-            self.events.notice(format!(
-                "This session has cost ${spent:.2} of its limit of ${limit:.2}.{}",
-                cheaper.unwrap_or_default()
-            ));
+            self.events.notice(warning);
         }
         Ok(())
     }

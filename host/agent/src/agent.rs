@@ -1,62 +1,20 @@
 //! One session's task: takes commands, and runs a turn at a time.
 
 use std::collections::VecDeque;
-use std::path::PathBuf;
 use std::pin::pin;
 use std::sync::Arc;
 
 use palisade_conversation::prompt::{Prefix, Terms};
 use palisade_history::Gauge;
-use palisade_history::window::Context;
 use palisade_model::{Image, Model, Usage};
-use palisade_policy::{Profile, Review};
-use palisade_runtime::{Answer, Runtime, Scope, Surroundings, Toolbox, causes};
+use palisade_policy::Profile;
+use palisade_runtime::{Runtime, Scope, Surroundings, Toolbox, causes};
 use tokio::sync::mpsc;
 use tokio::task::JoinHandle;
 use tokio_util::sync::CancellationToken;
 
 use crate::questions::Questions;
-use crate::turn::Halt;
-use crate::{Aide, Emitter, Event, Kind, Mode, Session};
-
-/// What a front end can ask.
-#[derive(Clone, Debug)]
-pub enum Command {
-    /// Run a turn. During one, it waits.
-    Prompt(String),
-    /// Change the session's ceiling. During a turn, it waits.
-    SetProfile(Profile),
-    /// Change the mode, which starts as `Agent`. During a turn, it waits.
-    SetMode(Mode),
-    /// Send a picture with the next prompt.
-    Attach(Image),
-    /// Tell the model this with the next prompt. No event follows.
-    Tell(String),
-    /// Change when writes reach the disk. No event follows.
-    SetReview(Review),
-    /// Ask about the changes that wait, as after a turn that stopped short. During a turn, it waits.
-    Review {
-        /// Even if the user has left that very question unanswered.
-        again: bool,
-    },
-    /// Give the session these further folders, which its surroundings have opened, and tell the model. No event follows.
-    SetFolders(Vec<PathBuf>),
-    /// Take the conversation back to before this turn. During a turn, it waits.
-    Rewind {
-        /// The first turn to go.
-        turn: u64,
-    },
-    /// Summarise all but the last reply. During a turn, it waits.
-    Compact,
-    /// Send what the model's window holds. During a turn, it waits.
-    Measure(mpsc::UnboundedSender<Context>),
-    /// Answer an `ApprovalNeeded`.
-    Answer(u64, Answer),
-    /// Stop the turn, and forget the prompts that wait.
-    Cancel,
-    /// Stop the turn, and end.
-    Close,
-}
+use crate::{Aide, Command, Emitter, Event, Kind, Mode, Session};
 
 /// What an agent is made of. Sessions can share them.
 #[derive(Clone)]
@@ -120,13 +78,8 @@ pub(crate) struct Agent {
 
 /// Starts an agent on the current tokio runtime.
 pub fn start(parts: Arc<Parts>, session: Session, profile: Profile, aides: Vec<Arc<dyn Aide>>) -> Handle {
-    let scope = Scope::new(
-        Arc::clone(&parts.surroundings),
-        session.id.clone(),
-        profile,
-        Some(session.shown.clone()),
-        session.exposure.clone(),
-    );
+    let (shown, exposure) = (Some(session.shown.clone()), session.exposure.clone());
+    let scope = Scope::new(Arc::clone(&parts.surroundings), session.id.clone(), profile, shown, exposure);
     start_in(parts, session, scope, aides)
 }
 
@@ -178,11 +131,9 @@ impl Agent {
                     self.events.emit(Kind::ModeChanged { mode });
                 }
                 Command::SetFolders(folders) => {
-                    self.scope
-                        .set_folders(&folders)
-                        .await
-                        .into_iter()
-                        .for_each(|text| self.events.notice(text));
+                    for text in self.scope.set_folders(&folders).await {
+                        self.events.notice(text);
+                    }
                     self.terms.folders = folders;
                     self.keep(Self::keep_terms);
                 }
@@ -219,20 +170,6 @@ impl Agent {
         failure.map(|text| self.events.notice(text)).is_none()
     }
 
-    /// `/compact`. It always ends with a `Compacted` event.
-    async fn compact_now(&mut self, cancel: &CancellationToken) {
-        palisade_history::repair(&mut self.session.items);
-        let (before, mut usage) = (self.gauge.tokens(&self.session.items), Usage::default());
-        let ended = cancel.run_until_cancelled(self.room(&mut usage).compact(true)).await;
-        match ended.unwrap_or(Err(Halt::Interrupted)) {
-            Ok(true) => return,
-            Ok(false) => {}
-            Err(halt) => self.events.notice(format!("Nothing is summarised: {}.", causes(&halt))),
-        }
-        let after = self.gauge.tokens(&self.session.items);
-        self.events.emit(Kind::Compacted { before, after, asked: true });
-    }
-
     fn greet(&self) {
         self.events.emit(Kind::SessionStarted {
             session: self.session.id.clone(),
@@ -257,7 +194,10 @@ impl Agent {
             match work {
                 Command::Prompt(text) => self.turn(text, &cancel).await,
                 Command::Review { again } => self.review_now(again, &cancel).await,
-                _ => self.compact_now(&cancel).await,
+                _ => {
+                    palisade_history::repair(&mut self.session.thread.items);
+                    self.room(&mut Usage::default()).compact_now(&cancel).await
+                }
             }
         };
         let (mut turn, mut closed) = (pin!(work), false);

@@ -6,14 +6,13 @@ use std::time::Instant;
 use futures_util::StreamExt;
 use futures_util::stream::FuturesOrdered;
 use palisade_conversation::record::Record;
-use palisade_conversation::{Ledger, result_text, take_images};
+use palisade_conversation::{Halt, Ledger, Tally, result_text, take_images};
 use palisade_model::{Call, Item};
 use palisade_runtime::{Note, Outcome, Resolved, Reviewed, ToolResult};
 use serde_json::Value;
 
 use crate::agent::Agent;
 use crate::questions::Questions;
-use crate::turn::{Halt, Tally};
 use crate::{Aide, Desk, Kind, Planned};
 
 const MAX_TOGETHER: usize = 8;
@@ -82,7 +81,7 @@ impl Agent {
         tally: &mut Tally,
         desk: &Desk,
     ) -> Result<(), Halt> {
-        let steps: Vec<Step> = calls.iter().map(|call| self.plan(call, tally)).collect();
+        let steps: Vec<Step> = calls.iter().map(|call| self.plan(call)).collect();
         let source = |step: &Step| {
             step.call.arguments["path"].as_str().unwrap_or(&step.call.tool).chars().take(200).collect()
         };
@@ -109,11 +108,7 @@ impl Agent {
                 saved = saved
                     .and_then(|()| self.session.set_exposure(self.scope.exposure()))
                     .and_then(|()| self.session.record(Record::Item { turn: self.events.turn, item, shown }));
-                match outcome {
-                    Outcome::Ok => drop(tally.refused.remove(&tool)),
-                    Outcome::Denied | Outcome::Blocked => drop(tally.refused.insert(tool.clone())),
-                    Outcome::Failed | Outcome::TimedOut | Outcome::Limit | Outcome::Interrupted => {}
-                }
+                tally.note(&tool, outcome);
                 self.events.emit(Kind::ToolFinished { id, tool, outcome, text });
             }
             saved?;
@@ -125,8 +120,7 @@ impl Agent {
         if desk.cancel.is_cancelled() && !calls.is_empty() { Err(Halt::Interrupted) } else { Ok(()) }
     }
 
-    fn plan(&self, call: &Call, tally: &mut Tally) -> Step {
-        tally.calls += 1;
+    fn plan(&self, call: &Call) -> Step {
         let arguments: Value = serde_json::from_str(&call.arguments).unwrap_or_default();
         let resolved = match &call.fault {
             Some(fault) => Resolved::Answered(ToolResult::new(

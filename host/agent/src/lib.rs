@@ -10,8 +10,7 @@ mod review;
 mod session;
 mod turn;
 
-pub use account::NEAR_LIMIT;
-pub use agent::{Command, Handle, Parts, start, start_in};
+pub use agent::{Handle, Parts, start, start_in};
 pub use aide::{Advice, Aide, Desk, Planned};
-pub use palisade_conversation::{Emitter, Ending, Event, Kind, Mode, Transcript};
+pub use palisade_conversation::{Command, Emitter, Ending, Event, Kind, Mode, NEAR_LIMIT, Transcript};
 pub use session::Session;

@@ -1,12 +1,12 @@
 //! Puts the changes that wait before the user.
 
+use palisade_conversation::Halt;
 use palisade_runtime::{Note, Reviewed, causes};
 use tokio_util::sync::CancellationToken;
 
 use crate::Kind;
 use crate::agent::Agent;
 use crate::calls::event_of;
-use crate::turn::Halt;
 
 impl Agent {
     /// When the model has finished. Returns what to tell it, if it has to go on.

@@ -1,74 +1,20 @@
 //! One turn: ask the model, run its calls, and ask again until it calls nothing.
 
-use std::collections::BTreeSet;
 use std::pin::pin;
 use std::time::Duration;
 
-use palisade_conversation::Ledger;
 use palisade_conversation::record::Record;
+use palisade_conversation::{Halt, Ledger, Next, Tally};
 use palisade_history as history;
-use palisade_model::{Call, Item, Progress, Request, Response, Stop, Usage};
+use palisade_model::{Call, Item, Progress, Request, Response};
 use palisade_runtime::causes;
 use tokio_util::sync::CancellationToken;
 
 use crate::agent::Agent;
-use crate::{Advice, Desk, Ending, Kind};
+use crate::{Advice, Desk, Kind};
 
 /// A model that takes this long leaves time to compile the tools that it has not called yet.
 const WARM_AFTER: Duration = Duration::from_millis(150);
-const MAX_CUT_REPLIES: u32 = 3;
-const MAX_REMINDERS: u32 = 2;
-
-/// Why a turn ended before the model had finished.
-#[derive(Debug, thiserror::Error)]
-pub(crate) enum Halt {
-    #[error("the user interrupted the turn")]
-    Interrupted,
-    #[error(
-        "the session has cost ${spent:.2}, and its limit is ${limit:.2}; go on with a free model, or --continue with a higher --spending-limit"
-    )]
-    Spent { spent: f64, limit: f64 },
-    #[error(
-        "the reply was cut off at the model's output limit, or at the end of its context; tell it to go on"
-    )]
-    Length,
-    #[error("the provider refused to go on with the reply")]
-    Withheld,
-    #[error("the model gave an empty reply")]
-    Empty,
-    #[error(
-        "the model keeps writing tool calls in a form that cannot be read; try another, or its native calls"
-    )]
-    Garbled,
-    #[error("{1}")]
-    Advised(Ending, String),
-    #[error(transparent)]
-    Model(#[from] palisade_model::Error),
-    #[error("the session cannot be saved")]
-    Store(#[from] palisade_store::Error),
-}
-
-impl Halt {
-    fn ending(&self) -> Ending {
-        match self {
-            Self::Advised(ending, _) => *ending,
-            Self::Interrupted => Ending::Interrupted,
-            Self::Spent { .. } | Self::Length => Ending::Limit,
-            Self::Withheld | Self::Empty | Self::Garbled | Self::Model(_) | Self::Store(_) => Ending::Failed,
-        }
-    }
-}
-
-/// What is known of a turn so far.
-#[derive(Default)]
-pub(crate) struct Tally {
-    pub(crate) calls: u64,
-    /// The tools that the fence refused, and that have not succeeded since.
-    pub(crate) refused: BTreeSet<String>,
-    pub(crate) usage: Usage,
-    /// The text of the reply that is being streamed.
-    streamed: String,
-}
 
 impl Agent {
     pub(crate) async fn turn(&mut self, text: String, cancel: &CancellationToken) {
@@ -76,41 +22,16 @@ impl Agent {
         let text = self.scrubbed(text);
         self.events.emit(Kind::TurnStarted { prompt: text.clone() });
         let mut tally = Tally::default();
-        let (outcome, cause) = match self.work(text, &mut tally, cancel).await {
-            Ok(()) if let Some(need) = self.questions.take_unasked() => {
-                (Ending::Refused, Some(format!("{need} needs approval; {}", need.way_out())))
-            }
-            Ok(()) if tally.refused.is_empty() => (Ending::Done, None),
-            Ok(()) => {
-                let tools = Vec::from_iter(tally.refused).join(", ");
-                (
-                    Ending::Refused,
-                    Some(format!("{tools} was denied or blocked, and did not succeed afterwards")),
-                )
-            }
-            Err(halt) => {
-                let why = if let Halt::Model(_) = halt {
-                    "the request failed".to_owned()
-                } else {
-                    halt.to_string()
-                };
-                // If this cannot be saved, the next turn closes this one.
-                if let Err(error) =
-                    self.close_turn(format!("{}\n[Stopped: {why}.]", tally.streamed).trim_start())
-                {
-                    tracing::warn!("{}", causes(&error));
-                }
-                (halt.ending(), Some(causes(&halt)))
-            }
-        };
-        self.session.turn = self.events.turn;
+        let halt = self.work(text, &mut tally, cancel).await.err();
+        // If this cannot be saved, the next turn closes this one.
+        if let Some(Err(error)) = halt.as_ref().map(|halt| self.close_turn(&tally.last_words(halt))) {
+            tracing::warn!("{}", causes(&error));
+        }
+        let (outcome, cause) = tally.ending(halt, self.questions.take_unasked());
+        self.session.thread.turn = self.events.turn;
         tracing::info!(session = %self.session.id, turn = self.session.turn, ?outcome, cause, "turn finished");
-        self.events.emit(Kind::TurnFinished {
-            outcome,
-            cause,
-            usage: tally.usage,
-            session_usage: self.session.spent,
-        });
+        let (usage, session_usage) = (tally.usage, self.session.spent);
+        self.events.emit(Kind::TurnFinished { outcome, cause, usage, session_usage });
     }
 
     fn scrubbed(&self, typed: String) -> String {
@@ -125,15 +46,12 @@ impl Agent {
         history::closing(&self.session.items, note).into_iter().try_for_each(|item| self.session.push(item))
     }
 
-    fn begin(&mut self, mut text: String) -> palisade_store::Result<()> {
+    fn begin(&mut self, text: String) -> palisade_store::Result<()> {
         self.close_turn("[Stopped: Palisade exited during this turn.]")?;
-        self.session.turn = self.events.turn;
+        self.session.thread.turn = self.events.turn;
         self.follow_model()?;
         self.keep_terms()?;
-        let notes = self.session.notes.iter().map(|note| format!("[{note}]"));
-        text.extend(
-            self.session.terms.news(&self.session.told).chain(notes).map(|note| format!("\n\n{note}")),
-        );
+        let text = self.session.with_news(text, &self.session.terms);
         self.session.push(Item::User { text })?;
         self.attached.drain(..).try_for_each(|image| self.session.push(Item::Image(image)))
     }
@@ -161,9 +79,8 @@ impl Agent {
         self.begin(text)?;
         let (desk, aides) = (&self.desk(cancel), self.aides.clone());
         aides.iter().for_each(|aide| aide.begin(desk));
-        let (mut cut_in_a_row, mut reminded) = (0, 0);
         loop {
-            if history::repair(&mut self.session.items) {
+            if history::repair(&mut self.session.thread.items) {
                 self.events.emit(Kind::PrefixReset { reason: "repair".into() });
             }
             self.account(&mut tally.usage).check_spending()?;
@@ -193,40 +110,24 @@ impl Agent {
             self.account(&mut tally.usage).spend(usage)?;
             self.events.emit(Kind::Reply { text, calls: calls.len(), stop, usage });
             self.run_calls(&calls, tally, desk).await?;
-
-            cut_in_a_row = if stop == Stop::Length { cut_in_a_row + 1 } else { 0 };
-            reminded = if reminder.is_some() { reminded + 1 } else { 0 };
-            match stop {
-                Stop::Finished if reminded > MAX_REMINDERS => return Err(Halt::Garbled),
-                Stop::Finished if let Some(reminder) = reminder => {
+            match tally.after_reply(stop, reminder, empty, calls.len())? {
+                Next::Ask => {}
+                Next::Remind(reminder) => {
                     self.events.notice("That was no readable call, and the model is told so.");
                     self.session.push(Item::User { text: reminder.to_owned() })?;
                 }
-                Stop::Refused => return Err(Halt::Withheld),
-                Stop::Length if calls.is_empty() || cut_in_a_row == MAX_CUT_REPLIES => {
-                    return Err(Halt::Length);
-                }
-                // After work, models often have nothing to add. In place of any, it is a failure.
-                Stop::Finished if empty && tally.calls == 0 => return Err(Halt::Empty),
-                Stop::Finished if calls.is_empty() => match self.review(cancel).await? {
+                Next::Finish => match self.review(cancel).await? {
                     Some(text) => self.session.push(Item::User { text })?,
                     None if self.goes_on(desk).await? => {}
                     None => return Ok(()),
                 },
-                Stop::Finished | Stop::Length | Stop::Dropped => {}
             }
         }
     }
 
     pub(crate) fn desk(&self, cancel: &CancellationToken) -> Desk {
-        let (parts, scope) = (self.parts.clone(), self.scope.clone());
-        Desk {
-            parts,
-            scope,
-            events: self.events.clone(),
-            cancel: cancel.clone(),
-            questions: self.questions.clone(),
-        }
+        let (parts, scope, events) = (self.parts.clone(), self.scope.clone(), self.events.clone());
+        Desk { parts, scope, events, cancel: cancel.clone(), questions: self.questions.clone() }
     }
 
     /// Returns whether the model has been told something.

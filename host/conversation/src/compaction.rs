@@ -4,27 +4,25 @@ use palisade_history::window::{self, Context, Step};
 use palisade_history::{self as history, Gauge, Summary};
 use palisade_model::{Item, Model, Progress, Request, Role, Usage};
 use palisade_runtime::causes;
+use tokio_util::sync::CancellationToken;
 
 use crate::prompt::{Prefix, Terms};
-use crate::{Emitter, Kind};
+use crate::{Emitter, Halt, Kind};
 
 /// The session that is compacted. It logs each change, and holds the summary's requests to the spending limit.
 pub trait Ledger {
-    /// Why the turn cannot go on.
-    type Halt: From<palisade_model::Error>;
-
     /// The conversation, as it is sent.
     fn items(&self) -> &[Item];
     /// The message that began the last turn, and the terms that the model knows of.
     fn task(&self) -> (&str, &Terms);
     /// Sends less of the history from here on.
-    fn take(&mut self, step: Step) -> Result<(), Self::Halt>;
+    fn take(&mut self, step: Step) -> Result<(), Halt>;
     /// Sends only the start of what has been added since the last reply.
-    fn shorten(&mut self) -> Result<(), Self::Halt>;
+    fn shorten(&mut self) -> Result<(), Halt>;
     /// Before each request, as its cost is known only afterwards.
-    fn check_spending(&self) -> Result<(), Self::Halt>;
+    fn check_spending(&self) -> Result<(), Halt>;
     /// Counts a request.
-    fn spend(&mut self, usage: Usage) -> Result<(), Self::Halt>;
+    fn spend(&mut self, usage: Usage) -> Result<(), Halt>;
 }
 
 /// One session's share of its model's window.
@@ -49,7 +47,7 @@ impl<'a, L: Ledger> Room<'a, L> {
     }
 
     /// Before each request.
-    pub async fn make(&mut self) -> Result<(), L::Halt> {
+    pub async fn make(&mut self) -> Result<(), Halt> {
         if !self.gauge.is_full(self.session.items()) {
             self.gauge.warning(self.session.items()).into_iter().for_each(|text| self.events.notice(text));
             return Ok(());
@@ -63,7 +61,7 @@ impl<'a, L: Ledger> Room<'a, L> {
     }
 
     /// After a request that was too long. Returns whether it is now shorter, and worth sending.
-    pub async fn recover(&mut self) -> Result<bool, L::Halt> {
+    pub async fn recover(&mut self) -> Result<bool, Halt> {
         if self.gauge.refuse(self.session.items()) {
             self.gauge.measure(self.model.window());
             if self.compact(false).await? {
@@ -75,7 +73,7 @@ impl<'a, L: Ledger> Room<'a, L> {
 
     /// Cuts what has been added since the last reply, which would otherwise fail every later request
     /// too. Returns whether to ask again: half of the user's message is not what they asked.
-    fn shorten(&mut self) -> Result<bool, L::Halt> {
+    fn shorten(&mut self) -> Result<bool, Halt> {
         if !history::has_long_additions(self.session.items()) {
             return Ok(false);
         }
@@ -89,7 +87,7 @@ impl<'a, L: Ledger> Room<'a, L> {
 
     /// An image that a provider cannot take would fail every later request. Returns whether one seems
     /// to be the cause, and has gone.
-    pub fn withdraw_images(&mut self, error: &palisade_model::Error) -> Result<bool, L::Halt> {
+    pub fn withdraw_images(&mut self, error: &palisade_model::Error) -> Result<bool, Halt> {
         let palisade_model::Error::Status { status, message, .. } = error else { return Ok(false) };
         let suspects = match (message.to_lowercase().contains("image"), status.as_u16()) {
             (true, 400 | 404 | 415 | 422 | 500) => self.session.items(),
@@ -105,8 +103,20 @@ impl<'a, L: Ledger> Room<'a, L> {
         Ok(any)
     }
 
+    /// `/compact`. It always ends with a `Compacted` event.
+    pub async fn compact_now(&mut self, cancel: &CancellationToken) {
+        let before = self.gauge.tokens(self.session.items());
+        match cancel.run_until_cancelled(self.compact(true)).await.unwrap_or(Err(Halt::Interrupted)) {
+            Ok(true) => return,
+            Ok(false) => {}
+            Err(halt) => self.events.notice(format!("Nothing is summarised: {}.", causes(&halt))),
+        }
+        let after = self.gauge.tokens(self.session.items());
+        self.events.emit(Kind::Compacted { before, after, asked: true });
+    }
+
     /// Returns whether the history has shrunk.
-    pub async fn compact(&mut self, asked: bool) -> Result<bool, L::Halt> {
+    async fn compact(&mut self, asked: bool) -> Result<bool, Halt> {
         let (plan, before) =
             (self.gauge.plan(self.session.items(), asked), self.gauge.tokens(self.session.items()));
         let stand_in = if plan.wants_summary { Some(self.stand_in(plan.keep).await?) } else { None };
@@ -123,7 +133,7 @@ impl<'a, L: Ledger> Room<'a, L> {
 
     /// The message that stands for all before the last `keep` replies. A failure that may pass is an error, so
     /// that it costs no context.
-    async fn stand_in(&mut self, keep: usize) -> Result<String, L::Halt> {
+    async fn stand_in(&mut self, keep: usize) -> Result<String, Halt> {
         let (boundary, own) =
             (window::boundary(self.session.items(), keep), self.model.window_of(Role::Summary));
         let mut summary = Summary::of(&self.session.items()[..boundary], self.gauge, own);
