@@ -1,17 +1,20 @@
 //! `palisade policy` and `palisade audit`.
 
+mod chain;
+
 use std::io::{self, BufRead, Write};
 
 use anyhow::{Context, Result, bail};
 use palisade_model::{Address, PROVIDERS};
 use palisade_policy::{Host, Need, Policy};
-use palisade_store::{Audit, Integrity};
+use palisade_store::Audit;
 use serde_json::Value;
 
 use crate::arguments::{AuditAction, Options, PolicyAction};
 use crate::status::{Status, usage};
 use crate::wiring::Setting;
 use crate::{draw, explain, policy, wiring};
+use chain::Integrity;
 
 /// Bundled tools where blocking the first is of little use without the second.
 const ALIKE: [(&str, &str); 3] = [("shell", "terminal.start"), ("write", "patch"), ("edit", "patch")];
@@ -98,7 +101,7 @@ pub(crate) fn audit(setting: &Setting, action: AuditAction) -> Result<Status> {
         }
         AuditAction::Verify => {
             for files in &chains {
-                let problem = match Audit::verify(files)? {
+                let problem = match chain::verify(files)? {
                     Integrity::Whole => continue,
                     Integrity::Unfinished => format!(
                         "{} has no end: Palisade was killed, or its last records were removed",

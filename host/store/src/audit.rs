@@ -1,13 +1,12 @@
 //! The audit log: a chain per process, each record holding the hash of the line before it.
 
-use std::io::{self, BufRead};
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
 use palisade_platform::syslog::Syslog;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
-use crate::{Digest, Error, Format, Log, Result, project};
+use crate::{Digest, Error, Format, Log, Result, files, project};
 
 const FORMAT: Format = Format { name: "palisade-audit", version: 1 };
 /// Past this, the chain goes on in a new file.
@@ -30,18 +29,11 @@ struct Chain {
     previous: Option<Digest>,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Serialize)]
 struct Link<E> {
     previous: Option<Digest>,
     #[serde(flatten)]
     event: E,
-}
-
-/// The last record, without which a removed tail would not show.
-#[derive(Serialize, Deserialize)]
-struct End {
-    #[serde(default)]
-    end: bool,
 }
 
 fn part(stem: &Path, number: u32) -> Log {
@@ -83,60 +75,18 @@ impl Audit {
         Ok(())
     }
 
-    /// Ends the chain, if there is one.
+    /// Ends the chain, if there is one. Without this last record, a removed tail would not show.
     pub fn close(&self) -> Result<()> {
         let started = self.chain.lock().unwrap_or_else(PoisonError::into_inner).previous.is_some();
-        if started { self.record(&End { end: true }, []) } else { Ok(()) }
+        if started { self.record(&serde_json::json!({"end": true}), []) } else { Ok(()) }
     }
 
     /// The files of every chain in the data folder, the oldest first.
     pub fn chains(data: &Path) -> Result<Vec<Vec<PathBuf>>> {
-        let folder = data.join("audit");
-        let mut files = match folder.read_dir() {
-            Err(error) if error.kind() == io::ErrorKind::NotFound => Vec::new(),
-            listed => listed
-                .and_then(|list| list.map(|entry| Ok(entry?.path())).collect())
-                .map_err(Error::io("list", &folder))?,
-        };
-        files.retain(|file| file.extension().is_some_and(|extension| extension == "jsonl"));
+        let mut files = files::logs_in(&data.join("audit"))?;
         files.sort();
         Ok(files.chunk_by(|a, b| a.file_prefix() == b.file_prefix()).map(<[_]>::to_vec).collect())
     }
-
-    /// Follows one chain.
-    pub fn verify(files: &[PathBuf]) -> Result<Integrity> {
-        let (mut previous, mut ended, mut running) = (None, false, false);
-        for path in files {
-            let file = std::fs::File::open(path).map_err(Error::io("open", path))?;
-            running = file.try_lock_shared().is_err();
-            for (line, number) in io::BufReader::new(file).split(b'\n').zip(1..).skip(1) {
-                let line = [line.map_err(Error::io("read", path))?, vec![b'\n']].concat();
-                match serde_json::from_slice::<Link<End>>(&line) {
-                    Ok(link) if link.previous == previous && !ended => {
-                        (previous, ended) = (Some(Digest::of(&line)), link.event.end)
-                    }
-                    _ => return Ok(Integrity::Broken { file: path.clone(), line: number }),
-                }
-            }
-        }
-        Ok(if ended || running { Integrity::Whole } else { Integrity::Unfinished })
-    }
-}
-
-/// What following a chain has shown.
-#[derive(Debug, PartialEq, Eq)]
-pub enum Integrity {
-    /// Every record follows from the one before, to the end, or as far as its process has come.
-    Whole,
-    /// It has no end: its process was killed, or its last records were removed.
-    Unfinished,
-    /// A record has been changed, removed, added or moved.
-    Broken {
-        /// Where.
-        file: PathBuf,
-        /// The first line that does not follow from the one before.
-        line: usize,
-    },
 }
 
 #[cfg(test)]
@@ -144,7 +94,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_chain_goes_on_through_its_files_and_misses_any_of_them() {
+    fn a_chain_goes_on_through_its_files() {
         let data = tempfile::tempdir().unwrap();
         let audit = Audit { rotate_bytes: 200, ..Audit::new(data.path()) };
         (0..6).for_each(|n| audit.record(&serde_json::json!({"n": n}), []).unwrap());
@@ -153,12 +103,12 @@ mod tests {
 
         let [files] = Audit::chains(data.path()).unwrap().try_into().unwrap();
         assert!(files.len() > 2);
-        assert_eq!(Audit::verify(&files).unwrap(), Integrity::Whole);
-        for missing in 0..files.len() {
-            assert_ne!(
-                Audit::verify(&[&files[..missing], &files[missing + 1..]].concat()).unwrap(),
-                Integrity::Whole
-            );
+        let texts = Vec::from_iter(files.iter().map(|file| std::fs::read_to_string(file).unwrap()));
+        let lines = Vec::from_iter(texts.iter().flat_map(|text| text.split_inclusive('\n').skip(1)));
+        assert_eq!(lines.len(), 7);
+        for pair in lines.windows(2) {
+            let next: serde_json::Value = serde_json::from_str(pair[1]).unwrap();
+            assert_eq!(next["previous"], Digest::of(pair[0].as_bytes()).as_str());
         }
     }
 }

@@ -13,7 +13,7 @@ mod journal;
 mod log;
 mod project;
 
-pub use audit::{Audit, Integrity};
+pub use audit::Audit;
 pub use digest::Digest;
 pub use document::Document;
 pub use error::{Error, Result};

@@ -1,13 +1,13 @@
 //! Where one workspace's sessions and journal are kept.
 
+use std::collections::BTreeSet;
 use std::fmt;
-use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use crate::{Digest, Error, Grants, Journal, Result};
+use crate::{Digest, Grants, Journal, Result, files};
 
 /// Names a session: when it began, in UTC, and a random part.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -121,21 +121,12 @@ impl Project {
 
     /// Its sessions, the one that was written to last first.
     pub fn sessions(&self) -> Result<Vec<SessionId>> {
-        let folder = self.folder.join("sessions");
-        let find = || {
-            let mut found = Vec::new();
-            for entry in std::fs::read_dir(&folder)? {
-                let entry = entry?;
-                if let Some(name) = entry.file_name().to_str().and_then(|name| name.strip_suffix(".jsonl")) {
-                    found.push((entry.metadata()?.modified()?, name.to_owned()));
-                }
-            }
-            found.sort();
-            std::io::Result::Ok(found.into_iter().rev().map(|(_, name)| SessionId(name)).collect())
+        // One that another Palisade has just deleted is left out, and hides none of the rest.
+        let dated = |log: PathBuf| {
+            Some((log.symlink_metadata().ok()?.modified().ok()?, log.file_stem()?.to_str()?.to_owned()))
         };
-        match find() {
-            Err(error) if error.kind() == ErrorKind::NotFound => Ok(Vec::new()),
-            found => found.map_err(Error::io("list", &folder)),
-        }
+        let logs = files::logs_in(&self.folder.join("sessions"))?;
+        let found = BTreeSet::from_iter(logs.into_iter().filter_map(dated));
+        Ok(found.into_iter().rev().map(|(_, name)| SessionId(name)).collect())
     }
 }
