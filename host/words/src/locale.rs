@@ -1,5 +1,7 @@
 //! Reads the user's language from the locale, as gettext does.
 
+use palisade_platform::{MACOS, WINDOWS};
+
 use crate::Language;
 
 impl Language {
@@ -7,7 +9,7 @@ impl Language {
     pub fn of_system() -> Self {
         let by_variables = Self::of_variables(|name| std::env::var(name).ok());
         // Elsewhere the library reads the same variables, but takes them all for preferences.
-        let is_asked = cfg!(any(target_os = "macos", windows));
+        let is_asked = MACOS || WINDOWS;
         let asked = || is_asked.then(|| Self::negotiate(sys_locale::get_locales())).flatten();
         by_variables.or_else(asked).unwrap_or(Self::ENGLISH)
     }
