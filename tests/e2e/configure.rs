@@ -92,3 +92,13 @@ fn the_system_prompt_is_the_user_s_to_replace_and_no_untrusted_project_s() {
     let expected = format!("Be terse.\n\nThe workspace is {}\n\nUse\ntabs.", project.root.display());
     assert!(server.body(0)["messages"][0]["content"].as_str().unwrap().starts_with(&expected));
 }
+
+#[test]
+fn no_change_makes_a_file_too_large_to_be_read_again() {
+    let project = Project::new();
+    let set = |name, value: &str| project.piping(&["secret", "set", name, "--file"], value);
+    assert_eq!(set("small", "0123456789abcdef").status, 0);
+    let ran = set("large", &"x".repeat(1 << 20));
+    assert!(ran.status == 1 && ran.stderr.contains("would be larger than 1 MiB"), "{ran:?}");
+    assert_eq!(Vec::from_iter(project.done("secret list").split_whitespace()), ["small", "file"]);
+}

@@ -98,7 +98,11 @@ fn the_repl_names_forks_resumes_and_exports() {
     terminal.enter("/sessions").see("2 turns  [side] one").enter("/resume nothing").see("has no session");
     terminal.enter("/resume main").see("Continuing after").enter("three").see("C.");
     assert_eq!(said(&server), ["one", "three"]);
-    terminal.enter("/export taken.md").see("cannot write").enter("/export 'a b.md'").see("Wrote");
+    terminal
+        .enter("/export taken.md")
+        .see("cannot write taken.md: it is there already")
+        .enter("/export 'a b.md'")
+        .see("Wrote");
     assert!(project.read("a b.md").ends_with("> C.\n") && project.read("taken.md") == "mine");
 }
 

@@ -61,3 +61,12 @@ fn the_user_attaches_images_by_flag_and_by_command_and_a_bad_one_is_named() {
         .see("tokens in");
     assert_eq!(items(&project), ["user", "c.webp image/webp", "a b.png image/png", "assistant"]);
 }
+
+#[test]
+fn each_message_in_the_repl_takes_eight_images() {
+    let (project, server) = (Project::new().with("a.png", PNG), Server::new([say("Seen.")]));
+    let mut terminal = Terminal::start(project.agent(&server, &["--image", "a.png"].repeat(8)));
+    terminal.enter("/image a.png").see("A message can have 8 images").enter("look").see("tokens in");
+    assert_eq!(items(&project).iter().filter(|item| *item == "a.png image/png").count(), 8);
+    terminal.enter("/image a.png").see("a.png goes with your next message");
+}

@@ -82,3 +82,26 @@ fn where_the_form_of_a_file_makes_a_tool_miss_the_model_is_told_why() {
     assert_eq!(project.tool("edit", json!({"path": "old-mac", "old": "one\rtwo", "new": "1\r2"})).0, 0);
     assert_eq!(project.read("old-mac"), "1\r2\r");
 }
+
+#[test]
+fn what_powershell_has_written_is_read_as_piped_input_and_as_a_recording() {
+    let (project, server) = (Project::new().with("log", utf16("é 日本語")), Server::new([say("Réponse.")]));
+    let log = std::fs::File::open(project.root.join("log")).unwrap();
+    Ran::of(project.agent(&server, &["run"]).stdin(log));
+    assert_eq!(server.messages()[0]["content"], "é 日本語");
+    project.write("r.json", utf16(&project.done("session export --json")));
+    assert_eq!(project.done("session replay r.json"), "\n> é 日本語\nRéponse.\n");
+}
+
+#[test]
+fn a_link_to_a_config_that_has_gone_is_not_taken_for_an_empty_one() {
+    let project = Project::new().with_config("");
+    let link = project.base.join("palisade/config.toml");
+    std::fs::remove_file(&link).unwrap();
+    std::os::unix::fs::symlink("/unmounted/config.toml", &link).unwrap();
+    for words in ["config get", "config set retries 1"] {
+        let ran = project.line(words);
+        assert!(ran.status == 2 && ran.stderr.contains("a link to a file that is not there"), "{ran:?}");
+    }
+    assert!(link.is_symlink());
+}

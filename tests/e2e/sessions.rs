@@ -100,3 +100,13 @@ fn a_log_that_a_crash_left_without_a_message_is_passed_over() {
     assert_eq!(project.run(&server, &["--continue"]).events("notice").len(), 2);
     server.assert_each_request_extends_the_last();
 }
+
+#[test]
+fn a_session_that_is_named_twice_is_deleted_once() {
+    let project = Project::new();
+    let ran = project.run(&Server::new([say("Done.")]), &[]);
+    let id = ran.each("session_started", "session")[0].as_str().unwrap().to_owned();
+    project.done(&format!("session rename {id} first"));
+    project.done(&format!("session delete --yes first {id}"));
+    assert_eq!(project.done("session list --json"), "[]\n");
+}

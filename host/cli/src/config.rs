@@ -1,24 +1,25 @@
-//! `config.toml`.
+//! The keys of `config.toml`.
+
+mod file;
 
 use std::collections::BTreeMap;
 use std::num::{NonZeroU16, NonZeroU32};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::str::FromStr;
 use std::time::Duration;
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Result, ensure};
 use palisade_model::{Dollars, Price, Provider, Role, Settings};
-use palisade_platform::path::Canonical;
-use palisade_policy::{Level, Permissions, Profile};
-use serde::de::{DeserializeOwned, Error};
+use palisade_policy::{Level, Permissions, Profile, Review};
+use serde::de::Error;
 use serde::{Deserialize, Deserializer};
 
-use crate::input;
+pub(crate) use file::{
+    change, document, line_with_key, load, load_with_table, parse, read, read_within, save, text,
+};
 
-const VERSION: i64 = 1;
 const LOCAL: &str = "local";
 const TOOL_CALLS: u64 = 400;
-const MAX_BYTES: usize = 1 << 20;
 
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -48,7 +49,7 @@ pub(crate) struct Config {
     #[serde(deserialize_with = "crate::language::setting")]
     pub(crate) language: Option<palisade_words::Language>,
     pub(crate) retention_days: Option<NonZeroU16>,
-    pub(crate) review: Option<crate::review::Mode>,
+    pub(crate) review: Option<Review>,
     pub(crate) display: crate::draw::Settings,
     pub(crate) git: crate::git::Settings,
     pub(crate) index: palisade_index::protocol::Settings,
@@ -211,112 +212,4 @@ impl Config {
             result_bytes: set.result_kib.map_or(default.result_bytes, |kib| usize::from(kib.get()) << 10),
         }
     }
-}
-
-pub(crate) fn read(path: &Path) -> Result<String> {
-    String::from_utf8(input::file(path, MAX_BYTES)?).context("it is not UTF-8; save it as that")
-}
-
-/// A file that is not there is an empty one.
-pub(crate) fn text(path: &Path) -> Result<String> {
-    if path.try_exists()? { read(path) } else { Ok(String::new()) }
-}
-
-/// The number of the first line that seems to hold a key or a password.
-pub(crate) fn line_with_key(text: &str) -> Option<usize> {
-    const STARTS: [&str; 8] = ["sk-", "ghp_", "github_pat_", "glpat-", "xoxb-", "AKIA", "AIza", "hf_"];
-    const NAMES: [&str; 5] = ["key", "password", "secret", "token", "value"];
-    let holds = |line: &str| {
-        let mut words = line.split(|c: char| !c.is_alphanumeric() && !"-_".contains(c));
-        let name = line.split_once('=').map_or("", |(name, _)| name.trim()).to_lowercase();
-        let address = line
-            .split_once("://")
-            .map_or("", |(_, rest)| rest.split(['"', '\'', ' ']).next().unwrap_or_default());
-        let is_named = !name.starts_with('#')
-            && NAMES.iter().any(|ending| name.ends_with(ending))
-            && !name.ends_with("client_key");
-        words.any(|word| word.len() >= 16 && STARTS.iter().any(|start| word.starts_with(start)))
-            || !line.contains("${") && (is_named || address.contains('@') || address.contains("key="))
-    };
-    text.lines().position(holds).map(|index| index + 1)
-}
-
-/// What web pages and word processors put in place of a plain character, and a message that quotes it does not show.
-fn lookalike(line: &str) -> Option<String> {
-    line.chars().find_map(|c| {
-        let what = match c {
-            '\u{200b}'..='\u{200f}' | '\u{2060}' | '\u{feff}' => "an invisible character",
-            '\u{2018}'..='\u{201f}' => "a curly quote",
-            '\u{ff01}'..='\u{ff5e}' => "a full-width character",
-            _ if c.is_whitespace() && !c.is_ascii() => "a special space",
-            _ => return None,
-        };
-        Some(format!("{what} (U+{:04X})", u32::from(c)))
-    })
-}
-
-pub(crate) fn parse<T: DeserializeOwned>(text: &str) -> Result<T> {
-    // The parser's message quotes the line, on the screen and in the log.
-    let discreet = |error: toml::de::Error| {
-        let number = error
-            .span()
-            .and_then(|span| text.get(..span.start))
-            .map_or(0, |before| before.matches('\n').count());
-        match text.lines().nth(number).and_then(line_with_key) {
-            Some(_) => anyhow!(
-                "line {} is not valid, and seems to hold a key; `palisade secret set` stores those",
-                number + 1
-            ),
-            None => match text
-                .lines()
-                .nth(number)
-                .map(|line| line.trim_start_matches('\u{feff}'))
-                .and_then(lookalike)
-            {
-                Some(odd) => anyhow!("{error}This line has {odd}, which may be the cause. Type it again."),
-                None => error.into(),
-            },
-        }
-    };
-    let table = text.parse::<toml::Table>().map_err(discreet)?;
-    let version = table.get("version").and_then(toml::Value::as_integer).unwrap_or(VERSION);
-    ensure!(version <= VERSION, "it has version {version}, which needs a newer Palisade");
-    toml::from_str(text).map_err(discreet)
-}
-
-/// Reads one of Palisade's TOML files.
-pub(crate) fn load<T: DeserializeOwned>(path: &Path) -> Result<T> {
-    text(path).and_then(|text| parse(&text)).with_context(|| format!("cannot use {}", path.display()))
-}
-
-/// The user's config, and the table that a project's is laid over, from one reading.
-pub(crate) fn load_with_table(path: &Path) -> Result<(Config, toml::Table)> {
-    let both = text(path).and_then(|text| Ok((parse(&text)?, text.parse()?)));
-    both.with_context(|| format!("cannot use {}", path.display()))
-}
-
-/// Changes one of Palisade's TOML files. Its comments stay, and so does a symlink to it.
-pub(crate) fn change(path: &Path, change: impl FnOnce(&mut toml_edit::DocumentMut)) -> Result<()> {
-    let mut document = document(path)?;
-    change(&mut document);
-    save(path, &document.to_string())
-}
-
-pub(crate) fn document(path: &Path) -> Result<toml_edit::DocumentMut> {
-    let text = text(path)?;
-    // First, for its discreet errors.
-    parse::<toml::Table>(&text)?;
-    let mut document: toml_edit::DocumentMut = text.parse()?;
-    document.entry("version").or_insert(toml_edit::value(VERSION));
-    Ok(document)
-}
-
-pub(crate) fn save(path: &Path, text: &str) -> Result<()> {
-    let path = path.canonical().unwrap_or_else(|_| path.to_owned());
-    // The editor of TOML drops a byte-order mark and carriage returns.
-    let old = self::text(&path).unwrap_or_default();
-    let mark = if old.starts_with('\u{feff}') && !text.starts_with('\u{feff}') { "\u{feff}" } else { "" };
-    let is_crlf = old.split_once('\n').is_some_and(|(line, _)| line.ends_with('\r'));
-    let text = if is_crlf { text.replace("\r\n", "\n").replace('\n', "\r\n") } else { text.to_owned() };
-    Ok(palisade_store::replace_file(&path, format!("{mark}{text}").as_bytes())?)
 }

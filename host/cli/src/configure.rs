@@ -10,9 +10,9 @@ use toml_edit::{DocumentMut, Item, Key, TableLike};
 
 use crate::arguments::Options;
 use crate::config::{self, Config};
+use crate::draw::print;
 use crate::home::Home;
 use crate::input;
-use crate::plugin::print;
 use crate::status::{Status, usage};
 use crate::wiring::Setting;
 
@@ -70,6 +70,7 @@ fn defaults() -> toml::Table {
         (palisade_policy::Profile::default().to_string(), config.offline, tool_calls as u32);
     let subagents = config.subagents() as u32;
     let budget_kib = u32::from(config.rules.budget_kib());
+    let keymap = config::Keymap::default().name();
     let review = palisade_policy::Review::default().to_string();
     let crate::undo::Settings { commands, watch, max_file_mb, max_files, max_snapshot_mb, max_history_mb } =
         config.undo;
@@ -83,6 +84,7 @@ fn defaults() -> toml::Table {
     toml::toml! {
         mode = mode
         environment = environment
+        keymap = keymap
         language = "auto"
         offline = offline
         profile = profile
@@ -174,7 +176,8 @@ fn get(setting: &Setting, wanted: Option<&str>, json: bool) -> Result<Status> {
     found.sort_by(|one, other| one.0.cmp(&other.0));
     // The last that is in use counts, but lists add up.
     for at in 0..found.len() {
-        let later = found[at + 1..].iter().any(|(key, _, _, used)| *used && *key == found[at].0);
+        let later =
+            found[at + 1..].iter().take_while(|(key, ..)| *key == found[at].0).any(|(.., used)| *used);
         found[at].3 &= !later || found[at].1.is_array() && found[at].0 != "failover";
     }
     found.retain(|(_, _, source, used)| *used || source != "default");

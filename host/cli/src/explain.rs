@@ -1,6 +1,5 @@
 //! `palisade policy explain`: puts to the rules what doing something would put to them.
 
-use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow};
@@ -125,6 +124,6 @@ pub(crate) fn run(setting: &Setting, kind: Explained, subject: &str) -> Result<S
             .map(|denial| format!("\nreport only: {denial}")),
     );
     text.extend(notes.into_iter().map(|note| format!("\nnote: {note}")));
-    writeln!(io::stdout(), "{}", draw::clean(&text))?;
+    draw::print(&text)?;
     Ok(status)
 }

@@ -2,10 +2,10 @@
 //! until the user has trusted these very bytes.
 
 use std::collections::BTreeSet;
-use std::io::{self, Write};
+use std::io;
 use std::path::Path;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use palisade_platform::path::Canonical;
 use palisade_policy::{Level, Permissions, Policy};
 use palisade_store::{Digest, Project};
@@ -112,23 +112,17 @@ impl Folder {
             let Some(named) = places.find(|named| !named.symlink_metadata().is_err_and(absent)) else {
                 continue;
             };
-            let path = named.canonical().unwrap_or_default();
-            if own.canonical().is_ok_and(|own| own == path) {
+            if own.canonical().is_ok_and(|own| named.canonical().is_ok_and(|path| path == own)) {
                 continue;
             }
             let mut read = || {
-                // An error quotes the file, which must not be a secret, and a pipe would never end.
-                ensure!(
-                    path.starts_with(top) && path.is_file() && path.extension() == named.extension(),
-                    "it must be a plain file inside this folder, or a link to one of the same type"
-                );
-                let text = config::read(&path)?;
+                let text = config::read_within(&named, top)?;
                 let table = match name {
                     CONFIG => config::parse::<Config>(&text).and_then(|_| config::parse(&text))?,
                     _ => codebuddy::translate(&text, &mut notices)?,
                 };
                 texts.push(Digest::of(format!("{name}\n{text}").as_bytes()).to_string());
-                Ok((table.clone().try_into::<Config>()?, table))
+                anyhow::Ok((table.clone().try_into::<Config>()?, table))
             };
             let (set, table): (Config, Table) =
                 read().with_context(|| format!("cannot use this project's {name}"))?;
@@ -266,6 +260,6 @@ pub(crate) fn run(mut setting: Setting, revoke: bool) -> Result<Status> {
             format!("{}\n{request}", t!("ask-trusted"))
         }
     };
-    writeln!(io::stdout(), "{}", draw::clean(&said))?;
+    draw::print(&said)?;
     Ok(Status::Done)
 }

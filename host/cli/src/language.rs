@@ -9,7 +9,8 @@ use unicode_normalization::UnicodeNormalization;
 
 use crate::config::Config;
 
-const BY_LOCALE: &str = "auto";
+/// In place of a language, it follows the locale.
+pub(crate) const AUTO: &str = "auto";
 
 static KEEPS_ENGLISH: AtomicBool = AtomicBool::new(false);
 
@@ -53,10 +54,10 @@ pub(crate) fn named(name: &str) -> Result<Language, String> {
 /// The config's key. `None` follows the locale.
 pub(crate) fn setting<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Language>, D::Error> {
     match String::deserialize(deserializer)? {
-        name if name.eq_ignore_ascii_case(BY_LOCALE) => Ok(None),
+        name if name.eq_ignore_ascii_case(AUTO) => Ok(None),
         name => named(&name)
             .map(Some)
-            .map_err(|choices| Error::custom(format!("{choices}, or {BY_LOCALE} to follow the locale"))),
+            .map_err(|choices| Error::custom(format!("{choices}, or {AUTO} to follow the locale"))),
     }
 }
 

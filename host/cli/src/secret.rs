@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use anyhow::{Error, Result, anyhow};
 use palisade_model::PROVIDERS;
+use palisade_policy::Policy;
 use palisade_secrets::{Definition, MIN_SCRUBBED_BYTES, Secrets, variable};
 use serde_json::{Value, json};
 
@@ -18,6 +19,11 @@ use crate::wiring::Setting;
 use crate::{connect, credentials, draw, input, repl};
 
 const MAX_BYTES: usize = 1 << 20;
+
+/// Any program of the user's that prints a secret or a token.
+pub(crate) fn forbids_commands(policy: &Policy) -> Option<&'static str> {
+    (!policy.allow.secret_commands).then_some("allow.secret_commands")
+}
 
 pub(crate) fn vault(
     config: &mut Config,
@@ -35,9 +41,7 @@ pub(crate) fn vault(
         value.ok_or_else(|| format!("`palisade secret set {name}{flag}` stores one"))
     };
     let may_run = move |name: &str| {
-        let checked = rulebook.allow(&format!("running the command of the secret {name}"), |policy| {
-            (!policy.allow.secret_commands).then_some("allow.secret_commands")
-        });
+        let checked = rulebook.allow(&format!("running the command of the secret {name}"), forbids_commands);
         checked.map_err(|error| format!("{error:#}"))
     };
     // Commands can read these.
@@ -112,7 +116,7 @@ fn set(setting: &Setting, name: &str, to_file: bool) -> Result<Status> {
     if value.len() < MIN_SCRUBBED_BYTES {
         said += "\nIt is too short to be taken out of output.";
     }
-    writeln!(io::stdout(), "{}", draw::clean(&said))?;
+    draw::print(&said)?;
     Ok(Status::Done)
 }
 
@@ -135,11 +139,7 @@ fn list(setting: &Setting, as_json: bool) -> Result<()> {
         return Ok(writeln!(io::stdout(), "{}", Value::from_iter(rows))?);
     }
     for (name, source, origin) in rows {
-        writeln!(
-            io::stdout(),
-            "{}",
-            draw::clean(format!("{name:24} {source:8} {}", origin.unwrap_or_default()).trim_end())
-        )?;
+        draw::print(format!("{name:24} {source:8} {}", origin.unwrap_or_default()).trim_end())?;
     }
     Ok(())
 }

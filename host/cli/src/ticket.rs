@@ -1,6 +1,5 @@
 //! `palisade ticket`, and what `/ticket` shares with it: picking a ticket, and starting a branch for it.
 
-use std::io::{self, IsTerminal, Write};
 use std::sync::Arc;
 
 use anyhow::{Result, anyhow, bail, ensure};
@@ -98,14 +97,9 @@ async fn assigned(trackers: &[String], call: &impl Caller) -> Result<Vec<String>
 
 /// `None` if the user picks none, or is not there to.
 async fn pick(trackers: &[String], call: &impl Caller) -> Result<Option<String>> {
-    let (lines, asks) = (assigned(trackers, call).await?, !input::is_piped() && io::stdout().is_terminal());
+    let (lines, asks) = (assigned(trackers, call).await?, input::is_attended());
     for (line, number) in lines.iter().zip(1..) {
-        writeln!(
-            io::stdout(),
-            "{}{}",
-            if asks { format!("{number:3}. ") } else { String::new() },
-            draw::clean(line)
-        )?;
+        draw::print(&if asks { format!("{number:3}. {line}") } else { line.clone() })?;
     }
     wiring::tell(
         lines
@@ -182,7 +176,7 @@ pub(crate) async fn run(setting: &Setting, Arguments { key }: Arguments) -> Resu
         }
     };
     if let Some(Ticket { branch, text, .. }) = start(&toolbox, key.as_deref(), call).await? {
-        writeln!(io::stdout(), "{}", draw::clean(&text))?;
+        draw::print(&text)?;
         wiring::tell([format!("You are on the branch {branch}.")]);
     }
     Ok(Status::Done)

@@ -2,7 +2,6 @@
 
 mod trial;
 
-use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow};
@@ -10,9 +9,9 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use palisade_author::{Case, Error, Language, Project, Target};
 use palisade_runtime::{LoadError, Manifest};
 
+use crate::draw::print;
 use crate::status::{Status, usage};
-use crate::wiring::Setting;
-use crate::{draw, wiring};
+use crate::wiring::{self, Setting};
 
 #[derive(clap::Subcommand)]
 pub(crate) enum Action {
@@ -53,10 +52,6 @@ fn languages() -> impl TypedValueParser<Value = Language> {
         "js" => Language::Js,
         _ => Language::Rust,
     })
-}
-
-fn print(text: &str) -> Result<()> {
-    Ok(writeln!(io::stdout(), "{}", draw::clean(text))?)
 }
 
 /// A compiler's or a test's failure is status 1. The rest is in how things are set up.

@@ -7,7 +7,8 @@ use palisade_author::Case;
 use palisade_runtime::{Invocation, Manifest, Outcome, Resolved, Scope, Toolbox};
 use palisade_store::SessionId;
 
-use super::{print, sorted};
+use super::sorted;
+use crate::draw::print;
 use crate::plugin::held;
 use crate::signals::Signals;
 use crate::status::Status;

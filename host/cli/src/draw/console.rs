@@ -48,6 +48,16 @@ pub(crate) fn size() -> (usize, usize) {
     palisade_platform::terminal::size().unwrap_or(USUAL_SIZE)
 }
 
+/// The columns that a row can fill. Terminals differ on one that reaches the edge.
+pub(crate) fn columns() -> usize {
+    size().0 - 1
+}
+
+/// For text that the line editor writes, which no stream takes styles out of.
+pub(crate) fn has_styles() -> bool {
+    Stream::Out.is_coloured()
+}
+
 /// Wraps messages between words in a narrow window. One that overflows a wide window has a path or a
 /// command in it, and is left whole to be copied.
 pub(crate) fn readable(lines: &str) -> String {

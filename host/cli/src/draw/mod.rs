@@ -21,11 +21,13 @@ mod table;
 mod text;
 mod typing;
 
+use std::io::{self, Write};
+
 use anstyle::{AnsiColor, Style};
 
 pub(crate) use calls::trailer;
-pub(crate) use columns::{padded, wrapped};
-pub(crate) use console::{readable, size};
+pub(crate) use columns::{clipped, ending, padded, wrapped};
+pub(crate) use console::{columns, has_styles, readable, size};
 pub(crate) use diff::{Hunks, diff};
 pub(crate) use json::print_events;
 pub(crate) use markdown::render;
@@ -43,6 +45,11 @@ pub(crate) const BAD: Style = AnsiColor::Red.on_default();
 const THOUGHT: Style = DIM.italic();
 const GOOD: Style = AnsiColor::Green.on_default();
 const CODE: Style = AnsiColor::Cyan.on_default();
+
+/// Writes a command's own words on stdout, safe to show whatever they quote.
+pub(crate) fn print(text: &str) -> anyhow::Result<()> {
+    Ok(writeln!(io::stdout(), "{}", clean(text))?)
+}
 
 /// Whether the terminal understands more than plain text.
 pub(crate) fn is_capable_terminal() -> bool {

@@ -13,7 +13,7 @@ use tokio::sync::mpsc::UnboundedReceiver;
 use tokio::sync::watch;
 
 use super::calls::Call;
-use super::console::{Console, Live, Stream};
+use super::console::{Console, Live, Stream, columns};
 use super::preview::Preview;
 use super::prose::{Prose, Thought};
 use super::settings::Notify;
@@ -199,9 +199,7 @@ impl Screen {
             Kind::Compacted { before, after, asked } => {
                 let text = match before == after {
                     true => t!("draw-not-compacted", after),
-                    false => {
-                        t!("draw-compacted", before, after)
-                    }
+                    false => t!("draw-compacted", before, after),
                 };
                 self.line(DIM, &text)?;
                 return Ok(asked.then_some(Status::Done));
@@ -383,11 +381,6 @@ impl Screen {
         let has_room = width(&status) + width(&steer) <= columns();
         styled(DIM, &(status + if invites && has_room { steer.as_str() } else { "" }))
     }
-}
-
-/// The last one is left empty, as terminals differ on a row that fills it.
-fn columns() -> usize {
-    super::size().0 - 1
 }
 
 pub(crate) fn dollars(cost: f64) -> String {

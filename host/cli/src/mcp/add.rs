@@ -9,6 +9,7 @@ use serde_json::{Map, Value, json};
 
 use super::roster::Roster;
 use super::{files, show};
+use crate::draw::print;
 use crate::status::usage;
 use crate::wiring::Setting;
 
@@ -189,6 +190,6 @@ impl Addition {
         }
         said.extend(Some(needs.to_owned()).filter(|needs| !needs.is_empty()));
         said.push(format!("`palisade mcp inspect {name}` tries it, and lists its tools."));
-        show::say(&said.join("\n"))
+        print(&said.join("\n"))
     }
 }

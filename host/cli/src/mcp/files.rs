@@ -3,10 +3,11 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use jsonc_parser::cst::{CstInputValue, CstObject, CstRootNode};
 use palisade_mcp::{Definition, Origin, SECTIONS};
 use palisade_platform::path::Canonical;
+use palisade_register::serves;
 use palisade_store::{Digest, Document};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -52,16 +53,7 @@ impl File {
         let mut folders = root.ancestors().take_while(|folder| folder.starts_with(top));
         let folder = folders.find(|folder| folder.join(PROJECT).symlink_metadata().is_ok())?;
         let path = folder.join(PROJECT);
-        let read = || {
-            // An error quotes the file, which must not be a secret, and a pipe would never end.
-            let real = path.canonical()?;
-            ensure!(
-                real.starts_with(top) && real.is_file() && real.extension() == path.extension(),
-                "it must be a plain file inside this folder, or a link to one of the same type"
-            );
-            config::read(&real)
-        };
-        let text = read();
+        let text = config::read_within(&path, top);
         let mut file = Self::new(
             path.clone(),
             Origin { source: path.display().to_string(), folder: folder.to_owned(), is_project: true },
@@ -71,11 +63,6 @@ impl File {
         file.entries.retain(|(_, found)| !found.as_ref().is_ok_and(is_palisade));
         Some(file)
     }
-}
-
-/// Whether these arguments start Palisade's own MCP server.
-pub(super) fn serves(words: &[String]) -> bool {
-    words.windows(2).any(|pair| pair == ["mcp", "serve"])
 }
 
 fn is_palisade(definition: &Definition) -> bool {

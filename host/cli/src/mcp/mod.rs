@@ -20,6 +20,7 @@ use self::files::AllSwitches;
 use self::roster::{Member, Roster, State};
 pub(crate) use self::roster::{claims, load};
 use crate::arguments::Options;
+use crate::draw::print;
 use crate::status::{Status, refusal, usage};
 use crate::wiring::{self, Setting};
 use crate::{credentials, tool};
@@ -117,15 +118,15 @@ async fn manage(setting: &Setting, action: Use) -> Result<Status> {
             match attend(setting, &member.server(setting, &toolbox, file), Chore::Login(Box::new(browse)))
                 .await?
             {
-                Ok(kept) => show::say(format!("Logged in to {name}. {kept}").trim_end())?,
+                Ok(kept) => print(format!("Logged in to {name}. {kept}").trim_end())?,
                 Err(status) => return Ok(status),
             }
         }
         Use::Logout { name } => match log_out(setting, roster.find(&name)?)? {
             true => {
-                show::say(&format!("The login to {name} is forgotten here. Only the service can revoke it."))?
+                print(&format!("The login to {name} is forgotten here. Only the service can revoke it."))?
             }
-            false => show::say(&format!("There is no login to {name}."))?,
+            false => print(&format!("There is no login to {name}."))?,
         },
     }
     Ok(Status::Done)
@@ -176,7 +177,7 @@ async fn attend(setting: &Setting, server: &Arc<Server>, chore: Chore) -> Result
 
 fn browse(url: &Url) {
     // With no stdout, the wait for the browser runs out and says so.
-    drop(show::say(&format!("To log in, open this in a browser on this machine:\n\n  {url}\n")));
+    drop(print(&format!("To log in, open this in a browser on this machine:\n\n  {url}\n")));
     open_browser(url);
 }
 
@@ -219,7 +220,7 @@ fn remove(setting: &Setting, roster: &Roster, name: &str) -> Result<()> {
             "{name} is this project's; `palisade mcp disable` turns it off for you, or edit {file}"
         )));
     }
-    show::say(&format!("Removed {name}."))
+    print(&format!("Removed {name}."))
 }
 
 fn switch(setting: &Setting, roster: &Roster, name: &str, tools: Vec<String>, on: bool) -> Result<()> {
@@ -246,5 +247,5 @@ fn switch(setting: &Setting, roster: &Roster, name: &str, tools: Vec<String>, on
     let what = if tools.is_empty() { name.clone() } else { format!("{} of {name}", tools.join(", ")) };
     let untrusted =
         if on && member.state == State::Untrusted { " It still needs `palisade trust`." } else { "" };
-    show::say(&format!("Turned {} {what}, from the next start.{untrusted}", if on { "on" } else { "off" }))
+    print(&format!("Turned {} {what}, from the next start.{untrusted}", if on { "on" } else { "off" }))
 }

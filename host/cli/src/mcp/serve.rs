@@ -11,6 +11,7 @@ use palisade_policy::{Pattern, Policy, Review};
 use palisade_runtime::Surroundings;
 use serde_json::Value;
 
+use crate::draw::print;
 use crate::signals::Signals;
 use crate::status::{Status, usage};
 use crate::wiring::{self, Setting};
@@ -158,7 +159,7 @@ async fn serve(user: User, arguments: Arguments) -> Result<()> {
 /// `palisade mcp unmark`.
 pub(super) fn unmark(setting: &Setting) -> Result<()> {
     let had = Mark::of(&setting.project()?).clear().context("cannot remove the mark")?;
-    super::show::say(match had {
+    print(match had {
         true => {
             "The next MCP client here starts unmarked. One that is connected keeps its mark, and renews it."
         }

@@ -8,12 +8,8 @@ use palisade_runtime::Toolbox;
 use serde_json::{Value, json};
 
 use super::roster::{Member, Roster};
-use crate::draw;
+use crate::draw::print;
 use crate::wiring::Setting;
-
-pub(super) fn say(text: &str) -> Result<()> {
-    Ok(writeln!(io::stdout(), "{}", draw::clean(text))?)
-}
 
 /// In plain words.
 pub(super) fn grants(grants: &Grants) -> String {
@@ -96,15 +92,15 @@ pub(super) fn list(setting: &Setting, roster: &Roster, as_json: bool) -> Result<
             .map_or("not run yet".to_owned(), |tools| format!("{} tools", tools.len()));
         let [name, source, state, transport, target] =
             ["name", "source", "state", "transport", "target"].map(|key| text(&row[key]));
-        say(&format!(
+        print(&format!(
             "{name:width$}  {source:7}  {state:9}  {tools:11}  {transport:5}  {}",
             target.replace('\n', " ")
         ))?;
     }
     if roster.members.is_empty() && roster.faulty.is_empty() {
-        say("There are no MCP servers. `palisade mcp add` adds one.")?;
+        print("There are no MCP servers. `palisade mcp add` adds one.")?;
     }
-    roster.faulty.iter().try_for_each(|faulty| say(&faulty.notice()))
+    roster.faulty.iter().try_for_each(|faulty| print(&faulty.notice()))
 }
 
 pub(super) fn inspect(member: &Member, server: &Server, as_json: bool) -> Result<()> {
@@ -114,18 +110,18 @@ pub(super) fn inspect(member: &Member, server: &Server, as_json: bool) -> Result
     }
     let [name, file, transport, target] =
         ["name", "file", "transport", "target"].map(|key| text(&found[key]));
-    say(&format!("{name}, in {file}\n{transport}: {target}"))?;
+    print(&format!("{name}, in {file}\n{transport}: {target}"))?;
     if transport == "stdio" {
-        say(&format!("It runs in the sandbox, with {}.", grants(&member.definition.grants)))?;
+        print(&format!("It runs in the sandbox, with {}.", grants(&member.definition.grants)))?;
     }
     for tool in found["tools"].as_array().into_iter().flatten() {
         let off = if tool["enabled"] == true { "" } else { " (off)" };
         let about = text(&tool["description"]).lines().next().unwrap_or_default();
-        say(&format!("  mcp.{name}.{}{off}: {about:.100}", text(&tool["name"])))?;
+        print(&format!("  mcp.{name}.{}{off}: {about:.100}", text(&tool["name"])))?;
     }
     found["left_out"]
         .as_array()
         .into_iter()
         .flatten()
-        .try_for_each(|tool| say(&format!("  Left out: {}.", text(tool))))
+        .try_for_each(|tool| print(&format!("  Left out: {}.", text(tool))))
 }

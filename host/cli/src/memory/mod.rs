@@ -2,7 +2,7 @@
 
 mod show;
 
-use std::io::{self, IsTerminal, Write};
+use std::io::{self, Write};
 use std::path::Path;
 use std::sync::Arc;
 
@@ -124,7 +124,7 @@ fn asking() -> Option<Arc<Observer>> {
             }
         }
     };
-    (!input::is_piped() && io::stdout().is_terminal()).then(|| Arc::new(ask) as _)
+    input::is_attended().then(|| Arc::new(ask) as _)
 }
 
 impl Means<'_> {

@@ -12,7 +12,7 @@ use palisade_model::{Dollars, Provider, Reasoning, Syntax, expand};
 use palisade_secrets::variable;
 
 use crate::choose;
-use crate::plugin::print;
+use crate::draw::print;
 use crate::status::Status;
 use crate::wiring::{self, Setting};
 pub(crate) use directory::{Directory, LIST, list};

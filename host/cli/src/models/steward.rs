@@ -9,6 +9,7 @@ use palisade_policy::{Denial, Host, HostPattern, Policy};
 use palisade_secrets::Secrets;
 
 use crate::policy::Rulebook;
+use crate::secret::forbids_commands;
 use crate::status::refusal;
 
 pub(super) struct Steward {
@@ -19,10 +20,6 @@ pub(super) struct Steward {
 
 fn host(address: &Address) -> Option<Host> {
     Host::parse(&address.host(), None)
-}
-
-fn forbids_commands(policy: &Policy) -> Option<&'static str> {
-    (!policy.allow.secret_commands).then_some("allow.secret_commands")
 }
 
 /// Whether it reaches more than this machine, the intranet and `first`, which is the host of the model

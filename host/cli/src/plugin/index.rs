@@ -9,7 +9,8 @@ use palisade_store::Digest;
 use serde::{Deserialize, Serialize};
 
 use super::account::quoted;
-use super::{fetch, install, print};
+use super::{fetch, install};
+use crate::draw::print;
 use crate::status::{Status, usage};
 use crate::wiring::{self, Setting};
 use crate::{config, input};

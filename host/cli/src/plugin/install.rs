@@ -9,9 +9,10 @@ use palisade_runtime::Manifest;
 
 use super::account::{account, gains, quoted};
 use super::offer::{Candidate, Offer};
-use super::{change_grant, fetch, held, index, print};
+use super::{change_grant, fetch, held, index};
 use crate::arguments::{Choice, Narrowing};
-use crate::repl;
+use crate::draw::print;
+use crate::repl::{self, agree};
 use crate::status::{refusal, usage};
 use crate::wiring::Setting;
 
@@ -40,14 +41,6 @@ pub(super) fn check(setting: &Setting, kind: Kind, Candidate { plugin, package }
         )));
     }
     held::enforce(&setting.rulebook, kind, plugin, false, || Some(package.clone()))
-}
-
-pub(crate) fn agree(question: &str, yes: bool) -> Result<()> {
-    match if yes { Some(true) } else { repl::confirm(question)? } {
-        Some(true) => Ok(()),
-        Some(false) => Err(refusal(anyhow!("you said no, so nothing has changed"))),
-        None => Err(refusal(anyhow!("there is nobody to ask, so nothing has changed; --yes agrees"))),
-    }
 }
 
 /// One line for each that a source has, and what it has besides.

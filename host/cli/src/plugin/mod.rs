@@ -18,18 +18,15 @@ use palisade_runtime::MAX_COMPONENT_BYTES;
 use serde_json::{Value, json};
 
 use crate::arguments::{PackageAction, PluginAction};
+pub(crate) use crate::draw::print;
+use crate::input;
+pub(crate) use crate::repl::agree;
 use crate::status::{Status, usage};
 use crate::wiring::{self, Setting};
-use crate::{draw, input};
 use account::{account, summary};
 pub(crate) use fetch::{lasting, stream};
 use held::Held;
-pub(crate) use install::agree;
 pub(crate) use watched::Watched;
-
-pub(crate) fn print(text: &str) -> Result<()> {
-    Ok(writeln!(io::stdout(), "{}", draw::clean(text))?)
-}
 
 fn installed(setting: &Setting, kind: Kind, name: &str) -> Result<Installed> {
     let found = setting.shelf(kind).find(name)?;

@@ -10,9 +10,11 @@ use serde::{Deserialize, Serialize};
 
 use super::held::Held;
 use super::offer::Candidate;
-use super::{change_grant, install, print, subfolder};
+use super::{change_grant, install, subfolder};
 use crate::config;
+use crate::draw::print;
 use crate::policy::{Rulebook, check_root_owns};
+use crate::repl::agree;
 use crate::status::usage;
 use crate::wiring::Setting;
 
@@ -184,7 +186,7 @@ pub(super) async fn import(setting: &Setting, from: &Path, yes: bool) -> Result<
         return print("The set is installed already.");
     }
     found.iter().try_for_each(|(kind, found)| install::show(setting, *kind, &found.plugin))?;
-    install::agree("Install all of these?", yes)?;
+    agree("Install all of these?", yes)?;
     for (kind, Candidate { plugin, package }) in found {
         super::store(setting, kind, "installing", plugin, Some(&package))?;
     }

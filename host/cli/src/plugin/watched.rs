@@ -9,8 +9,10 @@ use palisade_packages::{Kind, Permission};
 use palisade_policy::Capability;
 use palisade_runtime::Toolbox;
 
+use super::held;
 use super::offer::{Candidate, component_in};
-use super::{held, install, print};
+use crate::draw::print;
+use crate::repl::agree;
 use crate::wiring::Setting;
 
 /// One file or folder, as it was last loaded.
@@ -55,7 +57,7 @@ impl Watched {
             .is_some_and(|old| old.0 == new.0 && old.1.is_superset(&new.1) && old.2.is_superset(&new.2))
         {
             print(&super::account(Kind::Plugin, &candidate.plugin)?)?;
-            install::agree("It asks for more than it had. Reload it?", false)?;
+            agree("It asks for more than it had. Reload it?", false)?;
         }
         held::put(toolbox, candidate)?;
         print(&format!("{} is reloaded.", self.terms.insert(new).0))

@@ -87,7 +87,7 @@ impl Ahead {
 
     /// As much of the text before the cursor as fits one row.
     pub(super) fn row(&self, columns: usize) -> String {
-        format!("{PROMPT}{}", super::terminal::ending(&flattened(&self.text), columns.saturating_sub(2)))
+        format!("{PROMPT}{}", crate::draw::ending(&flattened(&self.text), columns.saturating_sub(2)))
     }
 }
 

@@ -1,6 +1,6 @@
 //! Asks the user whether a call may go past the fence.
 
-use anyhow::Result;
+use anyhow::{Result, anyhow};
 use palisade_platform::terminal::discard_input;
 use palisade_policy::Need;
 use palisade_runtime::Answer;
@@ -9,6 +9,7 @@ use palisade_words::t;
 use super::terminal::{self, Typed, say};
 use crate::draw::{self, WARNING};
 use crate::language::{means_no, means_yes, narrowed};
+use crate::status::refusal;
 
 /// A comma before the last choice, a colon after it, and a letter.
 const ANSWER_COLUMNS: usize = 6;
@@ -62,7 +63,7 @@ pub(crate) fn ask(need: &Need) -> Result<Option<Answer>> {
 /// The answer is a whole line, typed after the question, so that no stray key gives one.
 pub(super) fn choose(choices: &[impl AsRef<str>]) -> Result<Option<(char, String)>> {
     let choices = Vec::from_iter(choices.iter().map(AsRef::as_ref));
-    let (prompt, mut editor) = (prompt(&offered(&choices, terminal::columns())), terminal::editor()?);
+    let (prompt, mut editor) = (prompt(&offered(&choices, draw::columns())), terminal::editor()?);
     loop {
         discard_input()?;
         let Typed::Line(line) = terminal::read(&mut editor, &prompt, "")? else { return Ok(None) };
@@ -117,7 +118,7 @@ pub(super) fn prompt(question: &str) -> String {
 
 /// A line that the user types, which is empty if they interrupt. `None` if there is nobody to ask.
 pub(crate) fn answer(question: &str) -> Result<Option<String>> {
-    if crate::input::is_piped() || !std::io::IsTerminal::is_terminal(&std::io::stdout()) {
+    if !crate::input::is_attended() {
         return Ok(None);
     }
     let (before, question) = question.rsplit_once('\n').unwrap_or(("", question));
@@ -131,6 +132,15 @@ pub(crate) fn answer(question: &str) -> Result<Option<String>> {
 
 pub(crate) fn confirm(question: &str) -> Result<Option<bool>> {
     Ok(answer(&prompt(&format!("{question} y/N")))?.map(|word| means_yes(&word)))
+}
+
+/// Fails unless the user agrees, now or by `--yes`.
+pub(crate) fn agree(question: &str, yes: bool) -> Result<()> {
+    match if yes { Some(true) } else { confirm(question)? } {
+        Some(true) => Ok(()),
+        Some(false) => Err(refusal(anyhow!("you said no, so nothing has changed"))),
+        None => Err(refusal(anyhow!("there is nobody to ask, so nothing has changed; --yes agrees"))),
+    }
 }
 
 /// Whether the user trusts this folder, whose config asks for these things.

@@ -7,8 +7,7 @@ use std::collections::BTreeSet;
 
 use palisade_words::t;
 
-use super::clipped;
-use crate::draw::{self, padded};
+use crate::draw::{self, clipped, padded};
 use crate::wiring::Setting;
 use crate::workflow::bundled;
 

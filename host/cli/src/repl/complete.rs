@@ -11,8 +11,7 @@ use unicode_width::UnicodeWidthStr;
 
 use super::commands::{self, Verb};
 use super::files::Files;
-use super::terminal::ending;
-use crate::draw::fitted;
+use crate::draw::{ending, fitted};
 use crate::wiring::Setting;
 use crate::workflow::bundled;
 
@@ -193,7 +192,7 @@ impl Completion {
         }
         if name == "/language" {
             known
-                .extend(Language::all().map(Language::tag).chain([super::language::AUTO]).map(str::to_owned));
+                .extend(Language::all().map(Language::tag).chain([crate::language::AUTO]).map(str::to_owned));
         }
         let lowercase = typed.to_lowercase();
         known.retain(|word| word.to_lowercase().starts_with(&lowercase));

@@ -78,9 +78,7 @@ impl Repl {
         let checks = &self.setting.course.checks;
         let said = match (course::unless_off(line), checks.goal()) {
             (None, None) => t!("repl-goal-none"),
-            (None, Some(goal)) if line.is_empty() => {
-                t!("repl-goal", goal)
-            }
+            (None, Some(goal)) if line.is_empty() => t!("repl-goal", goal),
             (None, Some(_)) => {
                 checks.set_goal(None);
                 self.agent.send(Command::Tell("The user has dropped the goal.".to_owned()));
@@ -113,12 +111,8 @@ impl Repl {
         }
         let root = self.parts.surroundings.workspace.root();
         let said = match checks.in_force(&self.setting.config.verify, root) {
-            Some(command) if line.is_empty() => {
-                t!("repl-verify", command)
-            }
-            Some(command) => {
-                t!("repl-verify-now", command)
-            }
+            Some(command) if line.is_empty() => t!("repl-verify", command),
+            Some(command) => t!("repl-verify-now", command),
             None => {
                 let guess = palisade_workflow::verify::detect(root).unwrap_or("COMMAND");
                 t!("repl-verify-none", command = guess)

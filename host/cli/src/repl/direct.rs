@@ -28,23 +28,28 @@ impl Repl {
                 let call = Invocation { tool, arguments, turn: 0, id: "direct".to_owned(), observer };
                 let (mut signals, cancel) = (Signals::all()?, tokio_util::sync::CancellationToken::new());
                 let mut work = std::pin::pin!(self.parts.runtime.call(scope, call, &cancel));
+                let hear = |note: Note| {
+                    match note {
+                        Note::Question { need, reply } => {
+                            let answer =
+                                if meant(&need) { Some(Answer::Once) } else { approval::ask(&need)? };
+                            answer.map_or_else(|| cancel.cancel(), |answer| drop(reply.send(answer)));
+                        }
+                        // What it says of another scope is not true of the session.
+                        Note::Notice(_) if !Arc::ptr_eq(scope, &self.agent.scope) => {}
+                        Note::Notice(text) => say(DIM, &palisade_words::retold(text.trim_end()))?,
+                        Note::Output(text) => say(DIM, text.trim_end())?,
+                        _ => {}
+                    }
+                    anyhow::Ok(())
+                };
                 let mut result = None;
                 loop {
                     tokio::select! {
-                                            ended = &mut work, if result.is_none() => result = Some(ended),
-                                            _ = signals.next() => cancel.cancel(),
-                                            Some(note) = notes.recv() => match note {
-                                                Note::Question { need, reply } => {
-                                                    let answer = if meant(&need) { Some(Answer::Once) } else { approval::ask(&need)? };
-                                                    answer.map_or_else(|| cancel.cancel(), |answer| drop(reply.send(answer)));
-                                                }
-                                                // What it says of another scope is not true of the session.
-                                                Note::Notice(_) if !Arc::ptr_eq(scope, &self.agent.scope) => {}
-                                                Note::Notice(text) => say(DIM, &palisade_words::retold(text.trim_end()))?,
-                    Note::Output(text) => say(DIM, text.trim_end())?,
-                                                _ => {}
-                                            },
-                                        }
+                        ended = &mut work, if result.is_none() => result = Some(ended),
+                        () = signals.next() => cancel.cancel(),
+                        Some(note) = notes.recv() => hear(note)?,
+                    }
                     if let Some(result) = result.take_if(|_| notes.is_empty()) {
                         break result;
                     }

@@ -290,7 +290,7 @@ impl rustyline::hint::Hinter for Shared {
         let is_recalled =
             context.history().get(context.history_index(), rustyline::history::SearchDirection::Forward);
         let is_recalled = is_recalled.ok().flatten().is_some_and(|found| found.entry == line);
-        let (columns, rows) = (terminal::columns(), draw::size().1);
+        let (columns, rows) = (draw::columns(), draw::size().1);
         let mut menu = match at == line.len() && !is_recalled {
             true => notepad.completion.menu(line, MENU_ROWS.min(rows / 3), columns),
             false => Vec::new(),
@@ -308,7 +308,7 @@ impl rustyline::highlight::Highlighter for Shared {
     }
 
     fn highlight_hint<'h>(&self, menu: &'h str) -> Cow<'h, str> {
-        if terminal::has_styles() { draw::styled(DIM, menu).into() } else { menu.into() }
+        if draw::has_styles() { draw::styled(DIM, menu).into() } else { menu.into() }
     }
 }
 

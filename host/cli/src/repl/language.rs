@@ -6,9 +6,7 @@ use palisade_words::{Language, t};
 
 use super::terminal::say;
 use crate::draw::{DIM, padded};
-
-/// It follows the locale, as in the config.
-pub(super) const AUTO: &str = "auto";
+use crate::language::AUTO;
 
 pub(super) fn obey(name: &str) -> Result<()> {
     if name.is_empty() {

@@ -149,7 +149,7 @@ impl Meanwhile<'_> {
         {
             if draw::is_capable_terminal() {
                 has_waited = true;
-                write!(io::stdout(), "\r\x1b[K{}", self.ahead.row(terminal::columns()))?;
+                write!(io::stdout(), "\r\x1b[K{}", self.ahead.row(draw::columns()))?;
                 io::stdout().flush()?;
             }
             input::arrives_within(left)?;
@@ -161,7 +161,7 @@ impl Meanwhile<'_> {
         // The answer can depend on them, and their rows have gone.
         for text in self.steering.waiting().iter().chain(&self.ahead.queued) {
             let row = format!("  {}", t!("repl-not-sent-yet", text = flattened(&format!("{text:.500}"))));
-            terminal::say(draw::DIM, &fitted(&row, terminal::columns()))?;
+            terminal::say(draw::DIM, &fitted(&row, draw::columns()))?;
         }
         self.show();
         Ok(())
@@ -236,7 +236,7 @@ impl Meanwhile<'_> {
 
     /// Also keeps all that has not been sent as the draft.
     fn show(&self) {
-        let (columns, line, steered) = (terminal::columns(), self.ahead.line(), self.steering.waiting());
+        let (columns, line, steered) = (draw::columns(), self.ahead.line(), self.steering.waiting());
         let mut notepad = self.editor.notepad();
         let unsent = self.ahead.unsent(&steered);
         notepad.save(&unsent);

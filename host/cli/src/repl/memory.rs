@@ -4,11 +4,11 @@ use anstyle::Style;
 use anyhow::{Result, anyhow};
 use clap::Parser;
 use palisade_words::{Language, t};
-use tokio_util::sync::CancellationToken;
 
 use super::Repl;
 use super::terminal::say;
 use crate::memory::{Action, Means};
+use crate::signals::Signals;
 
 #[derive(Parser)]
 #[command(name = "/memory", no_binary_name = true, about = "List, find or change the notes")]
@@ -56,8 +56,8 @@ impl Repl {
             profile: self.agent.scope.profile(),
         };
         let action = typed.action.unwrap_or(Action::List(Default::default()));
-        let text =
-            means.obey(action, &CancellationToken::new()).await.map_err(|failure| anyhow!(failure.text))?;
+        let cancel = Signals::all()?.cancelling();
+        let text = means.obey(action, &cancel).await.map_err(|failure| anyhow!(failure.text))?;
         Ok(say(Style::new(), &text)?)
     }
 }

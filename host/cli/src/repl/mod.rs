@@ -33,7 +33,7 @@ mod typing;
 mod undo;
 mod voice;
 
-use std::io::{self, IsTerminal, Write};
+use std::io::{self, Write};
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -43,18 +43,19 @@ use palisade_agent::{Command, Handle, Parts, Session, Transcript};
 use palisade_model::{Item, Model, Usage};
 use palisade_policy::Profile;
 use palisade_store::SessionId;
+use palisade_words::{retold, t};
 
 use crate::draw::{self, BOLD, DIM, WARNING};
 use crate::plugin::Watched;
+use crate::review::MAX_IMAGES;
 use crate::status::{Status, usage};
 use crate::wiring::{self, Setting};
 use crate::workflow::project;
 use crate::{choose, input, skill};
 use ahead::Ahead;
-pub(crate) use approval::{answer, ask, ask_trust, confirm};
+pub(crate) use approval::{agree, answer, ask, ask_trust, confirm};
 use editor::Editor;
 use history::History;
-use palisade_words::{retold, t};
 use terminal::say;
 pub(crate) use terminal::{read_line, read_secret};
 
@@ -69,10 +70,12 @@ struct Repl {
     editor: Editor,
     history: History,
     watched: Vec<Watched>,
+    /// How many go with the next message.
+    images: usize,
 }
 
 pub(crate) async fn run(setting: Setting) -> Result<Status> {
-    if input::is_piped() || !io::stdout().is_terminal() {
+    if !input::is_attended() {
         return Err(usage(anyhow!(t!("repl-needs-terminal"))));
     }
     let model = match choose::model(&setting).await? {
@@ -106,6 +109,7 @@ pub(crate) async fn run(setting: Setting) -> Result<Status> {
         editor,
         history,
         watched,
+        images: setting.options.review.images.len(),
         setting,
     };
     let ended = repl.converse().await;
@@ -222,12 +226,7 @@ impl Repl {
                     Err(error) => say(WARNING, &cause(&error))?,
                 }
             }
-            // A path, as in "/etc is full", starts a message.
-            _ if word
-                .strip_prefix('/')
-                .is_some_and(|name| name.chars().all(|c| c.is_alphabetic() || c == '-'))
-                && (rest.is_empty() || !std::path::Path::new(word).exists()) =>
-            {
+            _ if input::command_in(line).is_some() => {
                 say(WARNING, &t!("repl-no-command", word = format!("{word:.60}")))?;
             }
             _ => self.prompt(line.to_owned()).await?,
@@ -241,11 +240,13 @@ impl Repl {
         Transcript::read(&self.parts.surroundings.project, &self.session).unwrap_or_default().spent
     }
 
-    fn attach(&self, file: &str) -> Result<()> {
+    fn attach(&mut self, file: &str) -> Result<()> {
         anyhow::ensure!(!file.is_empty(), t!("repl-name-file", example = "/image screenshot.png"));
+        anyhow::ensure!(self.images < MAX_IMAGES, t!("repl-image-limit", count = MAX_IMAGES));
         let image = crate::review::image(&typed_path(file))?;
         say(DIM, &t!("repl-image-attached", name = image.name))?;
         self.agent.send(Command::Attach(image));
+        self.images += 1;
         Ok(())
     }
 
@@ -255,6 +256,7 @@ impl Repl {
                 say(WARNING, &t!("repl-build-stays", cause = cause(&error)))?;
             }
         }
+        self.images = 0;
         self.ask(Command::Prompt(text)).await?;
         self.settle(false).await?;
         for used in self.setting.skills.newly_used() {
@@ -276,16 +278,6 @@ fn typed_path(text: &str) -> PathBuf {
 /// An error with all of its causes, in the user's language as far as they are known.
 fn cause(error: &anyhow::Error) -> String {
     retold(&format!("{error:#}"))
-}
-
-/// As much of a text as fits so many columns, with no mark.
-pub(crate) fn clipped(text: &str, columns: usize) -> &str {
-    let mut used = 0;
-    let overflows = |c: char| {
-        used += unicode_width::UnicodeWidthChar::width(c).unwrap_or(1);
-        used > columns
-    };
-    &text[..text.find(overflows).unwrap_or(text.len())]
 }
 
 /// A command that fails does not end the REPL.

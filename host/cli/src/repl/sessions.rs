@@ -56,7 +56,7 @@ impl Repl {
         if session.profile() == Profile::Restricted {
             self.profile = Profile::Restricted;
         }
-        self.session = session.id().clone();
+        (self.session, self.images) = (session.id().clone(), 0);
         let next = crate::review::start(&self.setting, &self.parts, session, self.profile);
         std::mem::replace(&mut self.agent, next).close().await;
     }

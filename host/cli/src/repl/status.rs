@@ -60,7 +60,7 @@ impl Repl {
             styled(DIM, &t!("status-indexing", share = percent(done.into(), total.into())))
         });
         let facts = Vec::from_iter([Some(fill), cost, mode, profile, goal, index].into_iter().flatten());
-        let line = status_line(&draw::clean(&self.model.origin()), &facts, draw::size().0 - 1);
+        let line = status_line(&draw::clean(&self.model.origin()), &facts, draw::columns());
         Ok(writeln!(anstream::stdout(), "{line}")?)
     }
 

@@ -10,7 +10,6 @@ use rustyline::config::Configurer;
 use rustyline::error::ReadlineError;
 use rustyline::history::{DefaultHistory, History};
 use rustyline::{Cmd, DefaultEditor, Editor, Helper, KeyCode, KeyEvent, Modifiers};
-use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
 use crate::draw;
 use crate::signals::Signals;
@@ -61,27 +60,6 @@ pub(super) fn say(style: Style, text: &str) -> io::Result<()> {
     let lines = draw::styled(style, &draw::clean(text)) + "\n";
     // Lists, and the commands that are asked about, keep their own lines.
     write!(anstream::stdout(), "{}", if style == draw::DIM { draw::readable(&lines) } else { lines })
-}
-
-/// The columns that a row can fill. Terminals differ on one that reaches the edge.
-pub(super) fn columns() -> usize {
-    draw::size().0 - 1
-}
-
-/// For text that the line editor writes, which no stream takes styles out of.
-pub(super) fn has_styles() -> bool {
-    anstream::AutoStream::choice(&io::stdout()) != anstream::ColorChoice::Never
-}
-
-/// The end of a text, in at most so many columns, with a mark if there was more.
-pub(super) fn ending(text: &str, columns: usize) -> String {
-    let mut used = 0;
-    let fits = |c: &char| {
-        used += c.width().unwrap_or(1);
-        used < columns
-    };
-    let kept: usize = text.chars().rev().take_while(fits).map(char::len_utf8).sum();
-    if text.width() <= columns { text.to_owned() } else { format!("…{}", &text[text.len() - kept..]) }
 }
 
 /// How long the line editor waits for a key before it takes the input to have ended.

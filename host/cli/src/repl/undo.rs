@@ -10,8 +10,8 @@ use palisade_undo::History;
 use palisade_words::t;
 
 use super::terminal::say;
-use super::{Repl, answer, clipped};
-use crate::draw::{DIM, WARNING};
+use super::{Repl, answer};
+use crate::draw::{DIM, WARNING, clipped};
 use crate::undo::{self, Choice, Way};
 
 const REDO: &str = "/undo redo";

@@ -12,7 +12,7 @@ use palisade_words::t;
 use tokio_util::sync::CancellationToken;
 
 use super::keys::{Decoder, Key};
-use super::terminal::{self, Unechoed, say};
+use super::terminal::{Unechoed, say};
 use super::{Repl, confirm, typed_path};
 use crate::draw::{self, DIM, WARNING};
 use crate::hub::Progress;
@@ -83,7 +83,7 @@ impl Watch {
         let now = self.status.borrow().clone();
         let (before, (status, gauge)) = (std::mem::replace(shown, now.clone()), &now);
         if draw::is_capable_terminal() && before != now {
-            let row = draw::fitted(&draw::clean(&format!("{gauge}{status}")), terminal::columns());
+            let row = draw::fitted(&draw::clean(&format!("{gauge}{status}")), draw::columns());
             write!(io::stdout(), "\r\x1b[K{row}").and_then(|()| io::stdout().flush())?;
         } else if before.0 != *status {
             say(DIM, status)?;

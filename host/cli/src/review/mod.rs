@@ -32,11 +32,8 @@ pub(crate) struct Flags {
     pub(crate) folders: Vec<PathBuf>,
     /// Send a PNG, JPEG, GIF or WebP with the first message. Repeat it for more
     #[arg(long = "image", global = true, value_name = "FILE")]
-    images: Vec<PathBuf>,
+    pub(crate) images: Vec<PathBuf>,
 }
-
-/// The config's `review`.
-pub(crate) type Mode = Review;
 
 /// What the user has chosen since the start.
 #[derive(Default)]

@@ -10,8 +10,9 @@ use palisade_store::Project;
 
 use super::Kept;
 use super::kept::inside;
+use crate::draw::print;
 use crate::home::Home;
-use crate::plugin::{agree, print};
+use crate::repl::agree;
 use crate::status::Status;
 
 #[derive(clap::Args)]

@@ -1,12 +1,15 @@
 //! A whole conversation, for people or for programs.
 
 use std::fmt::Write;
+use std::fs::File;
+use std::io::{BufReader, ErrorKind, Read};
 use std::path::Path;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use palisade_agent::Transcript;
 use palisade_model::{Block, Item, Usage};
 use palisade_store::{Project, SessionId};
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::Kept;
@@ -15,6 +18,7 @@ use crate::wiring::tell;
 
 const VERSION: u32 = 1;
 const MAX_BYTES: usize = 256 << 20;
+const TAKEN: &str = "it is there already; choose another name";
 
 /// What `export --json` and `--record` write, and `replay` reads.
 #[derive(Serialize, Deserialize)]
@@ -57,14 +61,27 @@ impl Recording {
             version: u32,
         }
 
+        // As it is read, so that the file is not held beside what it becomes.
+        fn parse<T: DeserializeOwned>(path: &Path) -> Result<T> {
+            let file = File::open(path)?;
+            input::check_size(file.metadata()?.len(), MAX_BYTES)?;
+            // A pipe has no size.
+            let mut bounded = file.take(MAX_BYTES as u64 + 1);
+            let parsed = serde_json::from_reader(BufReader::new(input::decoded(&mut bounded)));
+            input::check_size(MAX_BYTES as u64 + 1 - bounded.limit(), MAX_BYTES)?;
+            parsed.context("it is no recording; --record and `palisade session export --json` make those")
+        }
+
         let load = || {
-            let text = String::from_utf8(input::file(path, MAX_BYTES)?)
-                .context("it is not UTF-8; save it as that")?;
-            let text = text.trim_start_matches('\u{feff}');
-            let hint = "it is no recording; --record and `palisade session export --json` make those";
-            let Header { version } = serde_json::from_str(text).context(hint)?;
+            let parsed = parse::<Self>(path);
+            // A newer one need not have this shape.
+            let version = match &parsed {
+                Ok(recording) => recording.version,
+                Err(_) if path.is_file() => parse::<Header>(path).map_or(VERSION, |header| header.version),
+                Err(_) => VERSION,
+            };
             ensure!(version <= VERSION, "it has version {version}, which needs a newer Palisade");
-            serde_json::from_str(text).context(hint)
+            parsed
         };
         load().with_context(|| format!("cannot replay {}", path.display()))
     }
@@ -120,8 +137,10 @@ pub(crate) fn save(path: &Path, text: &str) -> Result<()> {
     let save = || {
         let mut file = tempfile::NamedTempFile::new_in(folder_of(path)?)?;
         std::io::Write::write_all(&mut file, text.as_bytes())?;
-        file.persist_noclobber(path).map_err(|refused| refused.error)?;
-        anyhow::Ok(())
+        match file.persist_noclobber(path) {
+            Err(refused) if refused.error.kind() == ErrorKind::AlreadyExists => bail!(TAKEN),
+            kept => anyhow::Ok(kept.map(drop).map_err(|refused| refused.error)?),
+        }
     };
     save().with_context(|| format!("cannot write {}", path.display()))
 }
@@ -132,7 +151,7 @@ fn folder_of(path: &Path) -> Result<std::path::PathBuf> {
 
 /// Checks `--record`'s file before the work, as the recording is written after it.
 pub(crate) fn new_file(path: &str) -> Result<std::path::PathBuf> {
-    ensure!(Path::new(path).symlink_metadata().is_err(), "it is there already; choose another name");
+    ensure!(Path::new(path).symlink_metadata().is_err(), TAKEN);
     tempfile::tempfile_in(folder_of(path.as_ref())?)?;
     Ok(path.into())
 }

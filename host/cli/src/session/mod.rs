@@ -14,8 +14,8 @@ use palisade_store::{Project, SessionId};
 use palisade_words::t;
 use serde_json::json;
 
-use crate::draw::padded;
-use crate::plugin::{agree, print};
+use crate::draw::{padded, print};
+use crate::repl::agree;
 use crate::status::{Status, usage};
 use crate::wiring::Setting;
 pub(crate) use clear::{Clearing, clear, expire};
@@ -80,7 +80,10 @@ pub(crate) fn run(setting: &Setting, action: Action) -> Result<Status> {
             print(&t!("listing-session-copied", id))?;
         }
         Action::Delete { sessions, yes } => {
-            let ids = sessions.iter().map(|session| kept.find(session)).collect::<Result<Vec<_>>>()?;
+            let mut ids = sessions.iter().map(|session| kept.find(session)).collect::<Result<Vec<_>>>()?;
+            // One can be given both by its name and by its id.
+            ids.sort_by_key(ToString::to_string);
+            ids.dedup();
             let names = Vec::from_iter(ids.iter().map(ToString::to_string)).join(", ");
             let waits = ids.iter().any(|id| crate::review::waits(&project, id));
             let question = match waits {

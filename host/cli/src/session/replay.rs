@@ -114,6 +114,8 @@ pub(crate) async fn replay(setting: &Setting, Replay { source, run, json }: Repl
 async fn turn(entries: &[Entry], tools: Option<&Tools>, outlet: &Emitter) -> Result<(), (Ending, String)> {
     let mut awaited = VecDeque::new();
     for (at, Entry { item, .. }) in entries.iter().enumerate() {
+        // For the screen to keep up, or the events would be a second copy of a long turn.
+        tokio::task::yield_now().await;
         match item {
             Item::User { text } if at == 0 => outlet.emit(Kind::TurnStarted { prompt: text.clone() }),
             Item::User { text } if palisade_workflow::is_rules(text) || palisade_memory::is_notes(text) => {}

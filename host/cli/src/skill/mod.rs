@@ -17,8 +17,9 @@ use serde_json::{Value, json};
 
 use crate::arguments::{PackageAction, SkillAction};
 use crate::config;
+use crate::draw::print;
+use crate::plugin;
 use crate::plugin::account::{quoted, summary};
-use crate::plugin::{self, print};
 use crate::status::{Status, usage};
 use crate::wiring::{self, Setting};
 use found::Broken;

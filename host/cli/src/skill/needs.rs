@@ -5,7 +5,7 @@ use palisade_packages::skill::{self, Skill};
 use palisade_runtime::Manifest;
 use palisade_words::t;
 
-use crate::plugin::print;
+use crate::draw::print;
 use crate::wiring::{self, Setting};
 use crate::{credentials, repl, secret};
 

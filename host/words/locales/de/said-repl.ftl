@@ -112,6 +112,7 @@ said-repl-name-taken = { $word } heißt schon { $name }; wählen Sie einen ander
 said-repl-session-open = { $word } ist in einem anderen Palisade geöffnet; schließen Sie das zuerst
 said-repl-cannot-resume = { $name } lässt sich nicht fortsetzen: { $cause }
 said-repl-cannot-write = { $path } lässt sich nicht schreiben: { $cause }
+said-repl-name-in-use = die Datei gibt es schon; wählen Sie einen anderen Namen
 said-repl-stays-with = Die Sitzung bleibt bei { $model }. --model oder /model wählt ein anderes.
 said-repl-was-with = diese Sitzung lief mit { $model } ({ $cause }); für ein anderes Modell setzen Sie sie mit --model NAME fort
 said-repl-no-provider = sein Anbieter ist nicht eingerichtet

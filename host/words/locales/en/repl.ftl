@@ -8,6 +8,7 @@ repl-takes-nothing = { $command } takes nothing after it.
 repl-no-command = { $word } is not a command. /help lists them, and \{ $word } starts a message.
 repl-name-file = Name a file, as in: { $example }
 repl-image-attached = { $name } goes with your next message.
+repl-image-limit = A message can have { $count } images. Send it, and add the rest to the next.
 repl-build-stays = The earlier build stays: { $cause }
 repl-interrupted = Interrupted.
 

@@ -127,6 +127,7 @@ said-repl-session-open = { $word } is open in another Palisade; close that first
 said-repl-cannot-resume = cannot resume { $name }: { $cause }
 # Assembled.
 said-repl-cannot-write = cannot write { $path }: { $cause }
+said-repl-name-in-use = it is there already; choose another name
 said-repl-stays-with = The session stays with { $model }. --model, or /model, names another.
 # Assembled.
 said-repl-was-with = this session was with { $model }; to go on with another model, resume it with --model NAME: { $cause }

@@ -8,6 +8,7 @@ repl-takes-nothing = { $command } no admite nada detrás.
 repl-no-command = { $word } no es un comando. /help los muestra, y \{ $word } empieza un mensaje.
 repl-name-file = Indica un archivo, por ejemplo: { $example }
 repl-image-attached = { $name } irá con tu próximo mensaje.
+repl-image-limit = Un mensaje admite { $count } imágenes. Envíalo y añade las demás al siguiente.
 repl-build-stays = Se mantiene la compilación anterior: { $cause }
 repl-interrupted = Interrumpido.
 

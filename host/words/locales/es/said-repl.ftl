@@ -112,6 +112,7 @@ said-repl-name-taken = { $word } ya se llama { $name }; elige otro nombre
 said-repl-session-open = { $word } está abierta en otro Palisade; ciérralo antes
 said-repl-cannot-resume = no se puede reanudar { $name }: { $cause }
 said-repl-cannot-write = no se puede escribir { $path }: { $cause }
+said-repl-name-in-use = ya existe; elige otro nombre
 said-repl-stays-with = La sesión sigue con { $model }. --model, o /model, elige otro.
 said-repl-was-with = esta sesión usaba { $model } ({ $cause }); para seguir con otro modelo, reanúdala con --model NAME
 said-repl-no-provider = su proveedor no está configurado

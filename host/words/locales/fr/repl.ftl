@@ -8,6 +8,7 @@ repl-takes-nothing = { $command } ne prend pas d’argument.
 repl-no-command = { $word } n’est pas une commande. /help les liste, et \{ $word } commence un message.
 repl-name-file = Indiquez un fichier, par exemple : { $example }
 repl-image-attached = { $name } accompagnera votre prochain message.
+repl-image-limit = Un message peut avoir { $count } images. Envoyez-le, puis ajoutez les autres au suivant.
 repl-build-stays = La version compilée précédente reste en place : { $cause }
 repl-interrupted = Interrompu.
 

@@ -112,6 +112,7 @@ said-repl-name-taken = { $word } s’appelle déjà { $name } ; choisissez un a
 said-repl-session-open = { $word } est ouverte dans un autre Palisade ; fermez-le d’abord
 said-repl-cannot-resume = impossible de reprendre { $name } : { $cause }
 said-repl-cannot-write = impossible d’écrire { $path } : { $cause }
+said-repl-name-in-use = ce fichier existe déjà ; choisissez un autre nom
 said-repl-stays-with = La session reste avec { $model }. --model, ou /model, en désigne un autre.
 said-repl-was-with = cette session utilisait { $model } ({ $cause }) ; pour continuer avec un autre modèle, reprenez-la avec --model NAME
 said-repl-no-provider = son fournisseur n’est pas configuré

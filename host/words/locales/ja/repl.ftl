@@ -8,6 +8,7 @@ repl-takes-nothing = { $command } に引数はありません。
 repl-no-command = { $word } はコマンドではありません。一覧は /help で、メッセージとして送るには \{ $word } と入力します。
 repl-name-file = ファイルを指定してください。例：{ $example }
 repl-image-attached = { $name } は次のメッセージと一緒に送られます。
+repl-image-limit = 1 つのメッセージに添付できる画像は { $count } 枚までです。送信してから、残りを次のメッセージに追加してください。
 repl-build-stays = 以前のビルドを使い続けます：{ $cause }
 repl-interrupted = 中断しました。
 

@@ -96,6 +96,7 @@ said-repl-name-taken = { $name } はすでに { $word } の名前です。別の
 said-repl-session-open = { $word } は別の Palisade で開かれています。先にそちらを閉じてください
 said-repl-cannot-resume = { $name } を再開できません：{ $cause }
 said-repl-cannot-write = { $path } に書き込めません：{ $cause }
+said-repl-name-in-use = すでに存在します。別の名前を選んでください
 said-repl-stays-with = セッションは引き続き { $model } を使います。変更するには --model または /model を使ってください。
 said-repl-was-with = このセッションは { $model } を使っていました（{ $cause }）。別のモデルで続けるには --model NAME を付けて再開してください
 said-repl-no-provider = プロバイダーが未設定です

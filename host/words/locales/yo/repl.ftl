@@ -8,6 +8,7 @@ repl-takes-nothing = { $command } kò gba ohunkóhun lẹ́yìn rẹ̀.
 repl-no-command = { $word } kì í ṣe àṣẹ. /help ń tò wọ́n, \{ $word } sì ń bẹ̀rẹ̀ ìfiránṣẹ́.
 repl-name-file = Dárúkọ fáìlì kan, bí àpẹẹrẹ: { $example }
 repl-image-attached = { $name } yóò bá ìfiránṣẹ́ rẹ tó kàn lọ.
+repl-image-limit = Ìfiránṣẹ́ kan lè ní àwòrán { $count }. Fi ránṣẹ́, kí o sì fi ìyókù kún èyí tó kàn.
 repl-build-stays = Ẹ̀dà tí a kọ́ tẹ́lẹ̀ ló wà síbẹ̀: { $cause }
 repl-interrupted = A ti dá a dúró.
 

@@ -96,6 +96,7 @@ said-repl-name-taken = { $word } ti ń jẹ́ { $name } tẹ́lẹ̀; yan orúk�
 said-repl-session-open = { $word } wà ní ṣíṣí nínú Palisade mìíràn; kọ́kọ́ tì í
 said-repl-cannot-resume = a kò lè tẹ̀síwájú pẹ̀lú { $name }: { $cause }
 said-repl-cannot-write = a kò lè kọ { $path }: { $cause }
+said-repl-name-in-use = ó ti wà tẹ́lẹ̀; yan orúkọ mìíràn
 said-repl-stays-with = Ìjókòó náà ṣì ń lo { $model }. --model, tàbí /model, ń dárúkọ òmíràn.
 said-repl-was-with = ìjókòó yìí lo { $model } ({ $cause }); láti lo àwòṣe mìíràn, tẹ̀síwájú pẹ̀lú --model NAME
 said-repl-no-provider = a kò ì tíì ṣètò olùpèsè rẹ̀

@@ -96,6 +96,7 @@ said-repl-name-taken = { $word } 已经叫 { $name }；请换一个名称
 said-repl-session-open = { $word } 正在另一个 Palisade 中打开；请先关闭它
 said-repl-cannot-resume = 无法继续 { $name }：{ $cause }
 said-repl-cannot-write = 无法写入 { $path }：{ $cause }
+said-repl-name-in-use = 它已存在；请换一个名称
 said-repl-stays-with = 此会话继续使用 { $model }。可用 --model 或 /model 指定其他模型。
 said-repl-was-with = 此会话原先使用 { $model }（{ $cause }）；要改用其他模型，请加上 --model NAME 继续
 said-repl-no-provider = 其提供商尚未配置

@@ -8,6 +8,7 @@ use palisade_policy::{Host, Reach};
 use reqwest::header::{AUTHORIZATION, HeaderMap};
 use reqwest::{Response, StatusCode, Url};
 
+use crate::input;
 use crate::policy::permit_host;
 use crate::status::usage;
 use crate::wiring::Setting;
@@ -82,7 +83,7 @@ async fn copy(
     let (total, mut done) = (response.content_length(), 0);
     while let Some(chunk) = promptly(response.chunk()).await?? {
         done += chunk.len() as u64;
-        ensure!(done.max(total.unwrap_or(0)) <= max_bytes, "it is larger than {} MiB", max_bytes >> 20);
+        input::check_size(done.max(total.unwrap_or(0)), max_bytes as usize)?;
         to.write_all(&chunk)?;
         progress(done, total);
     }
