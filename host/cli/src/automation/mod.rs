@@ -19,8 +19,8 @@ use palisade_policy::Policy;
 use palisade_store::Project;
 use serde_json::{Map, Value, json};
 
+use crate::draw::print;
 use crate::plugin::account::quoted;
-use crate::plugin::print;
 use crate::status::{Status, usage};
 use crate::wiring::{self, Setting};
 use catalogue::Automation;

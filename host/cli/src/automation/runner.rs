@@ -10,7 +10,7 @@ use tokio_util::sync::CancellationToken;
 use super::catalogue::Automation;
 use super::steps::Steps;
 use super::{forbidden, local, prompt};
-use crate::plugin::print;
+use crate::draw::print;
 use crate::signals::Signals;
 use crate::status::{Status, usage};
 use crate::wiring::{self, Setting};

@@ -18,9 +18,8 @@ use palisade_runtime::MAX_COMPONENT_BYTES;
 use serde_json::{Value, json};
 
 use crate::arguments::{PackageAction, PluginAction};
-pub(crate) use crate::draw::print;
+use crate::draw::print;
 use crate::input;
-pub(crate) use crate::repl::agree;
 use crate::status::{Status, usage};
 use crate::wiring::{self, Setting};
 use account::{account, summary};

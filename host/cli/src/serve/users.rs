@@ -8,7 +8,7 @@ use palisade_queue::{Actor, ErrorKind};
 use palisade_serve::{Error, User, Users};
 use serde_json::{Value, json};
 
-use crate::plugin::print;
+use crate::draw::print;
 use crate::status::usage;
 use crate::task;
 use crate::wiring::{Setting, tell};

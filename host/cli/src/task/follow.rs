@@ -7,7 +7,7 @@ use anyhow::Result;
 use palisade_queue::{Queue, State, Task};
 
 use super::{failure, show};
-use crate::plugin::print;
+use crate::draw::print;
 use crate::status::Status;
 
 const POLL: Duration = Duration::from_millis(200);

@@ -15,7 +15,8 @@ use palisade_drive::Reply;
 use palisade_queue::{Actor, ErrorKind, NewTask, Priority, Queue, State, Task};
 use palisade_words::t;
 
-use crate::plugin::{agree, print};
+use crate::draw::print;
+use crate::repl::agree;
 use crate::status::{Status, usage};
 use crate::wiring::Setting;
 use crate::{draw, input};
