@@ -16,7 +16,7 @@ pub use permission::Permission;
 pub use plain::manifest_of;
 pub use signature::{against, check_policy, forbids};
 pub use source::{Git, Image, Source};
-pub use tree::{MAX_TREE_BYTES, SIGNATURE_FILE, Tree};
+pub use tree::{SIGNATURE_FILE, Tree};
 
 /// The attribute of a manifest that says, a line each, what of its package does not work here.
 pub const LEFT_OUT: &str = "left-out";

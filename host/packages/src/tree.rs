@@ -10,7 +10,7 @@ use palisade_platform::{WINDOWS, names};
 use palisade_policy::protected::{holds_secret, is_fixture, may_be_secret};
 
 /// The most that a tree's files can hold together.
-pub const MAX_TREE_BYTES: usize = 64 << 20;
+const MAX_TREE_BYTES: usize = 64 << 20;
 /// Where a skill's folder has its signature, which is no part of what is signed.
 pub const SIGNATURE_FILE: &str = "skill.minisig";
 const MAX_FILES: usize = 10_000;
@@ -52,6 +52,12 @@ impl Tree {
             Some(_) => Err(refused("is in the package twice")),
             None => Ok(()),
         }
+    }
+
+    /// In any letter case. What it held no longer counts towards the limit.
+    pub(crate) fn remove(&mut self, name: &str) {
+        let gone = self.files.extract_if(.., |other, _| other.eq_ignore_ascii_case(name));
+        self.bytes -= gone.map(|(_, (content, _))| content.len()).sum::<usize>();
     }
 
     /// A link is read as what it leads to, which must be inside `bounds`, a canonical folder.
@@ -128,7 +134,7 @@ impl Tree {
     }
 
     /// The same bytes for the same files, in every version: signatures and lock files depend on them.
-    pub fn to_tar(&self) -> io::Result<Vec<u8>> {
+    pub(crate) fn to_tar(&self) -> io::Result<Vec<u8>> {
         let mut archive = tar::Builder::new(Vec::new());
         for (path, (content, program)) in &self.files {
             let mut header = tar::Header::new_gnu();
@@ -184,5 +190,13 @@ mod tests {
                 assert!(name.split('/').all(|part| !["", ".", ".."].contains(&part)), "{name}");
             }
         }
+    }
+
+    #[test]
+    fn a_removed_file_takes_no_room() {
+        let mut tree = Tree::default();
+        tree.add("skill.md".as_ref(), 0, &b"text"[..]).unwrap();
+        tree.remove("SKILL.md");
+        assert_eq!(tree, Tree::default());
     }
 }

@@ -14,9 +14,17 @@ const MAX_BYTES: usize = 1 << 20;
 #[derive(Clone, Debug, PartialEq)]
 pub struct Entry(pub PathBuf);
 
+/// With line feeds alone, and whether all of it was text. A byte-order mark selects UTF-16.
+fn decode(bytes: &[u8]) -> (String, bool) {
+    let (text, _, is_lossy) = encoding_rs::UTF_8.decode(bytes);
+    let is_text = !is_lossy && !text.contains('\0');
+    let text =
+        if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n") } else { text.into_owned() };
+    (text, is_text)
+}
+
 pub(super) fn text_of(bytes: &[u8]) -> String {
-    let text = encoding_rs::UTF_8.decode(bytes).0;
-    if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n") } else { text.into_owned() }
+    decode(bytes).0
 }
 
 pub(super) fn read(path: &Path) -> io::Result<Vec<u8>> {
@@ -46,7 +54,10 @@ impl Entry {
 
     /// The file's text.
     pub fn text(&self) -> io::Result<String> {
-        read(&self.0).map(|bytes| text_of(&bytes))
+        match decode(&read(&self.0)?) {
+            (text, true) => Ok(text),
+            _ => Err(Error::other("it is not UTF-8; save it as that")),
+        }
     }
 
     /// What it says of itself.
@@ -94,7 +105,7 @@ impl Entry {
     pub fn pack(&self, bounds: &Path) -> io::Result<(Vec<u8>, Option<String>)> {
         self.check_inside(bounds)?;
         let mut tree = self.folder().map_or(Ok(Tree::default()), |folder| Tree::of_folder(folder, bounds))?;
-        tree.files.retain(|name, _| !name.eq_ignore_ascii_case("SKILL.md"));
+        tree.remove("SKILL.md");
         tree.add("SKILL.md".as_ref(), 0, &read(&self.0)?[..])?;
         let signature = self
             .folder()
@@ -103,5 +114,26 @@ impl Entry {
         let signature =
             signature.symlink_metadata().is_ok_and(|found| found.is_file()).then(|| read(&signature));
         Ok((tree.to_tar()?, signature.transpose()?.map(|bytes| text_of(&bytes))))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_file_gives_its_text_or_is_refused_and_never_loses_a_character() {
+        let folder = tempfile::tempdir().unwrap();
+        let entry = Entry(folder.path().join("SKILL.md"));
+        let text = |bytes: &[u8]| {
+            std::fs::write(&entry.0, bytes).unwrap();
+            entry.text().map_err(|error| error.to_string())
+        };
+        for saved in [&b"\xef\xbb\xbf\xc3\xa9\r\n"[..], b"\xff\xfe\xe9\0\r\0"] {
+            assert_eq!(text(saved).as_deref(), Ok("é\n"));
+        }
+        for saved in [&b"caf\xe9"[..], b"a\0b\0"] {
+            assert_eq!(text(saved), Err("it is not UTF-8; save it as that".to_owned()));
+        }
     }
 }

@@ -10,17 +10,19 @@ use palisade_platform::WINDOWS;
 use palisade_platform::path::slashed;
 use palisade_platform::program::{self, PATH_SEPARATOR};
 use palisade_policy::Grant;
+use palisade_policy::protected::may_be_secret;
 use palisade_runtime::{Code, Manifest, Outfit, Plugin, Provided, causes};
 use palisade_store::Digest;
 
-use super::entry::{read, text_of};
+use super::entry::text_of;
 use super::front::Front;
 use super::{Entry, pairs};
 use crate::tree::LITTER;
-use crate::{MAX_TREE_BYTES, Shelf, Tree};
+use crate::{Shelf, Tree};
 
 const MAX_NAMED: usize = 30;
 const MAX_WALKED: usize = 1000;
+const MAX_ASSET_MIB: u64 = 16;
 /// The pip of the Python that scripts get. pyenv's own would fail, as it then writes in pyenv's folder.
 const PIP: &str = "#!/bin/sh\nexec python3 -c 'import runpy, sys; sys.path = [p for p in sys.path if p]; \
     runpy.run_module(\"pip\", run_name=\"__main__\", alter_sys=True)' \"$@\"\n";
@@ -136,7 +138,7 @@ impl Skill {
         self.used.store(true, Ordering::Relaxed);
         let text = match (&self.files, self.tree()?) {
             (Files::Bundled(text), _) => (*text).to_owned(),
-            (Files::Found { file, .. }, None) => text_of(&read(file).map_err(explain)?),
+            (Files::Found { file, .. }, None) => Entry(file.clone()).text().map_err(explain)?,
             (_, tree) => text_of(
                 &tree.and_then(|tree| tree.files.get("SKILL.md")).ok_or("its package has no SKILL.md")?.0,
             ),
@@ -198,6 +200,23 @@ impl Skill {
         }
         Ok(installed.map(|(_, folder)| folder).or(self.live_folder().cloned()))
     }
+}
+
+/// One of the files of a skill that is used where it is.
+fn read_beneath(folder: &Path, path: &str) -> io::Result<Vec<u8>> {
+    let folder = cap_std::fs::Dir::open_ambient_dir(folder, cap_std::ambient_authority())?;
+    let (real, mut bytes) = (folder.canonicalize(path)?, Vec::new());
+    if may_be_secret(&real.file_name().unwrap_or_default().to_string_lossy()) {
+        return Err(io::Error::other("it may be a secret file"));
+    } else if !folder.is_file(&real) {
+        return Err(io::ErrorKind::NotFound.into());
+    }
+    let most = MAX_ASSET_MIB << 20;
+    if folder.open(real)?.take(most + 1).read_to_end(&mut bytes)? as u64 > most {
+        let cause = format!("it has more than {MAX_ASSET_MIB} MiB; a command can read it under $SKILL_DIR");
+        return Err(io::Error::other(cause));
+    }
+    Ok(bytes)
 }
 
 /// One pass, so that nothing in the arguments is taken for a placeholder.
@@ -290,19 +309,7 @@ impl Outfit for Skill {
                 .and_then(|tree| tree.files.get(path))
                 .map(|(content, _)| content.clone()));
         };
-        let read = || {
-            let folder = cap_std::fs::Dir::open_ambient_dir(folder, cap_std::ambient_authority())?;
-            let (real, mut bytes) = (folder.canonicalize(path)?, Vec::new());
-            if palisade_policy::protected::may_be_secret(
-                &real.file_name().unwrap_or_default().to_string_lossy(),
-            ) {
-                return Err(io::Error::other("it may be a secret file"));
-            } else if !folder.is_file(&real) {
-                return Err(io::ErrorKind::NotFound.into());
-            }
-            folder.open(real)?.take(MAX_TREE_BYTES as u64 / 4).read_to_end(&mut bytes).map(|_| bytes)
-        };
-        match read() {
+        match read_beneath(folder, path) {
             Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
             read => read.map(Some).map_err(|error| format!("{path:.200} cannot be read: {error}")),
         }
@@ -323,5 +330,16 @@ mod tests {
         ] {
             assert_eq!(filled(text, "'a b' $1", numbered), expected);
         }
+    }
+
+    #[test]
+    fn a_file_that_is_too_large_is_refused_and_not_cut() {
+        let folder = tempfile::tempdir().unwrap();
+        let size = |bytes| {
+            std::fs::File::create(folder.path().join("a")).unwrap().set_len(bytes).unwrap();
+            read_beneath(folder.path(), "a").map(|read| read.len()).map_err(|error| error.to_string())
+        };
+        assert_eq!(size(16 << 20), Ok(16 << 20));
+        assert!(size((16 << 20) + 1).unwrap_err().starts_with("it has more than 16 MiB"));
     }
 }
