@@ -19,6 +19,27 @@ const RUNNERS: [&str; 7] = ["bunx", "npx", "pipx", "pnpm", "pnpx", "uv", "uvx"];
 /// Other clients' names for a key. Of several in one entry, the first here counts.
 const ALIASES: [(&str, &str); 4] =
     [("type", "transport"), ("type", "transportType"), ("url", "serverUrl"), ("url", "httpUrl")];
+/// Unknown keys are let pass, so one of these in another spelling would be lost without a word.
+const KEYS: [&str; 18] = [
+    "acceptDefaults",
+    "args",
+    "command",
+    "cwd",
+    "disabled",
+    "disabledTools",
+    "enabled",
+    "env",
+    "envFile",
+    "excludeTools",
+    "grants",
+    "headers",
+    "idleSeconds",
+    "includeTools",
+    "oauth",
+    "timeoutSeconds",
+    "type",
+    "url",
+];
 
 /// Why a file, or one entry in it, cannot be used.
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
@@ -186,6 +207,7 @@ pub fn parse(text: &str) -> Result<Vec<Keyed>, Invalid> {
     let mut top = top.unwrap_or_default();
     let mut sections: Vec<_> = SECTIONS.into_iter().filter_map(|key| top.shift_remove(key)).collect();
     if sections.is_empty() {
+        check_spelling(&top, &SECTIONS)?;
         // Claude Code's plugins put them at the top.
         top.retain(|_, entry| entry.is_object());
         sections.push(top.into());
@@ -205,6 +227,16 @@ pub fn parse(text: &str) -> Result<Vec<Keyed>, Invalid> {
         }
     }
     Ok(entries)
+}
+
+fn check_spelling(fields: &Map<String, Value>, known: &[&str]) -> Result<(), Invalid> {
+    for key in fields.keys() {
+        let plain = key.trim().replace(['_', '-'], "");
+        if let Some(meant) = known.iter().find(|&&meant| meant != key && meant.eq_ignore_ascii_case(&plain)) {
+            return Err(invalid(format!("write `{key}` as `{meant}`")));
+        }
+    }
+    Ok(())
 }
 
 /// People leave the quotes off a port or a flag.
@@ -227,6 +259,14 @@ fn is_a_line(command: &str) -> bool {
     !command.starts_with(['/', '.', '$']) || (first.is_absolute() && first.is_file())
 }
 
+/// As a shell would, with nothing expanded.
+fn split(line: &str) -> Result<Vec<String>, Invalid> {
+    let words = shell_words::split(&palisade_platform::program::splittable(line)).ok();
+    words
+        .filter(|words| !words.is_empty())
+        .ok_or_else(|| invalid("its `command` has an open quote, or no program"))
+}
+
 fn seconds(key: &str, given: Option<f64>, usual: Duration) -> Result<Duration, Invalid> {
     match given {
         None => Ok(usual),
@@ -244,6 +284,7 @@ impl Definition {
         }
         let mut fields = written.as_object().cloned().ok_or_else(|| invalid("it must be an object"))?;
         fields.retain(|_, value| !value.is_null());
+        check_spelling(&fields, &KEYS)?;
         for (key, alias) in ALIASES {
             if let Some(value) = fields.shift_remove(alias) {
                 fields.entry(key).or_insert(value);
@@ -265,12 +306,13 @@ impl Definition {
             None | Some("stdio" | "local" | "remote") => None,
             Some(other) => return Err(invalid(format!("`type` is {other:.40}, not stdio, http or sse"))),
         };
-        let transport = match (entry.command.filter(|command| !command.trim().is_empty()), entry.url) {
+        let command = entry.command.map(|command| command.trim().to_owned()).filter(|it| !it.is_empty());
+        let transport = match (command, entry.url) {
             (Some(command), None) if protocol.is_none() => {
                 // Some clients take a whole line as the command.
                 let is_line = entry.args.is_empty() && is_a_line(&command);
                 let mut words: Vec<_> = match is_line {
-                    true => command.split_whitespace().map(str::to_owned).collect(),
+                    true => split(&command)?,
                     false => vec![command],
                 };
                 words.extend(entry.args.into_iter().map(scalar).collect::<Result<Vec<_>, _>>()?);
@@ -375,6 +417,8 @@ mod tests {
             words(json!({"command": "/My Tools/a", "type": "stdio", "transport": "stdio"})),
             ["/My Tools/a"]
         );
+        assert_eq!(words(json!({"command": "sh -c 'a  b' \"c d\""})), ["sh", "-c", "a  b", "c d"]);
+        assert_eq!(words(json!({"command": " sh ", "args": ["a"]})), ["sh", "a"]);
     }
 
     #[test]
@@ -405,5 +449,16 @@ mod tests {
             }
         }
         assert!(read > 500);
+    }
+
+    #[test]
+    fn a_key_in_another_spelling_is_named_and_not_passed_over() {
+        let fault = |entry| Definition::new("a", entry).unwrap_err().to_string();
+        assert_eq!(fault(json!({"command": "a", "Disabled": true})), "write `Disabled` as `disabled`");
+        assert_eq!(
+            fault(json!({"url": "a", "include_tools": []})),
+            "write `include_tools` as `includeTools`"
+        );
+        assert_eq!(parse(r#"{"mcp_servers": {}}"#).unwrap_err().0, "write `mcp_servers` as `mcpServers`");
     }
 }

@@ -82,6 +82,10 @@ impl Listing {
                 }
             }
         }
+        // The list is stored, and read at every start.
+        let unnamed = listing.left_out.len().saturating_sub(MAX_TOOLS);
+        listing.left_out.truncate(MAX_TOOLS);
+        listing.left_out.extend((unnamed > 0).then(|| format!("{unnamed} more")));
         listing.left_out.extend(more.then(|| "the rest: the list is longer than is read".to_owned()));
         listing
     }
@@ -132,5 +136,11 @@ mod tests {
             assert!(offered.iter().all(|name| name == "a" || name == "b.c"));
             assert!(!left_out.concat().contains('\u{1b}'));
         }
+    }
+
+    #[test]
+    fn a_thousand_of_those_left_out_are_named_and_the_rest_are_counted() {
+        let Listing { left_out, .. } = Listing::new(&vec![json!({}); 1007], false, false, false);
+        assert_eq!((left_out.len(), left_out[1000].as_str()), (1001, "7 more"));
     }
 }

@@ -1,9 +1,9 @@
 //! Makes a plugin of a server: its tools, the fixed ones beside them, and its grant.
 
 use std::collections::BTreeMap;
-use std::pin::Pin;
 use std::sync::{Arc, PoisonError};
 
+use futures_util::future::BoxFuture;
 use palisade_policy::{Capability, Effect, Effects, Grant, HostPattern};
 use palisade_runtime::{Loan, Manifest, Plugin, Schema, Service, ToolManifest, ToolResult};
 use serde_json::{Value, json};
@@ -75,12 +75,7 @@ pub enum Chore {
 struct Chores(Arc<Server>, Chore);
 
 impl Service for Chores {
-    fn call<'a>(
-        &'a self,
-        mut loan: Loan<'a>,
-        _: &'a str,
-        _: Value,
-    ) -> Pin<Box<dyn Future<Output = ToolResult> + Send + 'a>> {
+    fn call<'a>(&'a self, mut loan: Loan<'a>, _: &'a str, _: Value) -> BoxFuture<'a, ToolResult> {
         Box::pin(async move { self.0.conclude(self.0.attend(&mut loan, &self.1).await) })
     }
 }
@@ -123,15 +118,8 @@ impl Server {
             disclosable: grants.secrets.values().cloned().collect(),
             ..Grant::default()
         };
-        let manifest = Manifest {
-            format: 1,
-            name: format!("mcp.{name}"),
-            version: String::new(),
-            summary: self.about().map_or_else(|| format!("The MCP server {name}"), str::to_owned),
-            tools,
-            requests: Vec::new(),
-            attributes: BTreeMap::new(),
-        };
+        let summary = self.about().map_or_else(|| format!("The MCP server {name}"), str::to_owned);
+        let manifest = Manifest { tools, ..Manifest::new(format!("mcp.{name}"), String::new(), summary) };
         Plugin::served(manifest, service)
             .from_source(self.identity.as_str())
             .granted(grant)

@@ -2,10 +2,11 @@
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
-use std::pin::{Pin, pin};
+use std::pin::pin;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 use std::time::{Duration, Instant};
 
+use futures_util::future::BoxFuture;
 use palisade_policy::Action;
 use palisade_runtime::{Loan, Outcome, Service, ToolResult, Toolbox};
 use palisade_store::Digest;
@@ -49,12 +50,7 @@ enum Request<'a> {
 }
 
 impl Service for Server {
-    fn call<'a>(
-        &'a self,
-        mut loan: Loan<'a>,
-        tool: &'a str,
-        arguments: Value,
-    ) -> Pin<Box<dyn Future<Output = ToolResult> + Send + 'a>> {
+    fn call<'a>(&'a self, mut loan: Loan<'a>, tool: &'a str, arguments: Value) -> BoxFuture<'a, ToolResult> {
         let request = match Fixed::of(self.listing().as_deref()).into_iter().find(|(name, _)| name == tool) {
             Some((_, fixed)) => Request::Fixed(fixed, arguments),
             None => {

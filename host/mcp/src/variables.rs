@@ -5,6 +5,9 @@ use std::path::Path;
 
 use crate::{Invalid, Keeper};
 
+/// Of variables in the defaults of others.
+const MAX_DEPTH: usize = 8;
+
 /// Whether a variable's or a header's name says that its value is a secret.
 pub fn names_a_secret(name: &str) -> bool {
     const SIGNS: [&str; 8] = ["AUTH", "COOKIE", "CREDENTIAL", "KEY", "PASSW", "SECRET", "TOKEN", "_DSN"];
@@ -73,9 +76,29 @@ impl<'a> Variables<'a> {
 
 /// A value is never expanded in its turn. Text that names no variable, such as a shell's `${1}`, stays.
 pub(crate) fn expand(text: &str, mut value: impl FnMut(&str) -> Option<String>) -> Result<String, Invalid> {
+    expand_with(text, &mut value)
+}
+
+/// What is before the brace that closes a `${`, and what is after it.
+fn split_at_close(text: &str) -> Result<Option<(&str, &str)>, Invalid> {
+    let mut depth = 0;
+    for (at, brace) in text.match_indices(['{', '}']) {
+        match brace {
+            "}" if depth == 0 => return Ok(Some((&text[..at], &text[at + 1..]))),
+            "}" => depth -= 1,
+            _ => depth += usize::from(text[..at].ends_with('$')),
+        }
+        if depth > MAX_DEPTH {
+            return Err(Invalid(format!("defaults nest only {MAX_DEPTH} deep")));
+        }
+    }
+    Ok(None)
+}
+
+fn expand_with(text: &str, value: &mut dyn FnMut(&str) -> Option<String>) -> Result<String, Invalid> {
     let (mut expanded, mut rest) = (String::new(), text);
     while let Some((before, after)) = rest.split_once("${")
-        && let Some((inside, after)) = after.split_once('}')
+        && let Some((inside, after)) = split_at_close(after)?
     {
         expanded += before;
         rest = after;
@@ -91,7 +114,8 @@ pub(crate) fn expand(text: &str, mut value: impl FnMut(&str) -> Option<String>) 
         expanded += &match (is_name.then(|| value(name)), default) {
             (None, _) => format!("${{{inside}}}"),
             (Some(Some(found)), None) => found,
-            (Some(found), Some(default)) => found.filter(|found| !found.is_empty()).unwrap_or(default.into()),
+            (Some(Some(found)), Some(_)) if !found.is_empty() => found,
+            (Some(_), Some(default)) => expand_with(default, value)?,
             (Some(None), None) => return Err(Invalid(format!("the variable {name} is not set"))),
         };
     }
@@ -117,6 +141,8 @@ mod tests {
             ("${EMPTY}", ""),
             ("${EMPTY:-é}", "é"),
             ("${UNSET:-a:-b}", "a:-b"),
+            ("${A:-${UNSET}}", "${B}"),
+            ("${UNSET:-${EMPTY:-a}/b}", "a/b"),
             ("${1}", "${1}"),
             ("${}", "${}"),
             ("$A", "$A"),
@@ -129,5 +155,7 @@ mod tests {
             assert_eq!(expand(&format!("{text}${{"), lookup), Ok(format!("{expected}${{")));
         }
         assert_eq!(expand("${UNSET}", lookup), Err(Invalid("the variable UNSET is not set".to_owned())));
+        let deep = "${UNSET:-".repeat(100_000) + &"}".repeat(100_000);
+        assert_eq!(expand(&deep, lookup), Err(Invalid("defaults nest only 8 deep".to_owned())));
     }
 }
