@@ -29,6 +29,11 @@ pub(crate) struct Repository {
     pub(crate) common: PathBuf,
 }
 
+/// A working tree's `.git`, unless that is a pointer or a link.
+pub(crate) fn own_folder(top: &Path) -> Option<PathBuf> {
+    Some(top.join(".git")).filter(|own| own.symlink_metadata().is_ok_and(|own| own.is_dir()))
+}
+
 impl Repository {
     /// Found by looking at the files, as git would follow any pointer that a command has left.
     pub(crate) fn around(loan: &Loan<'_>, folder: &str) -> Result<Self> {
@@ -38,14 +43,14 @@ impl Repository {
         let real = real.ok_or_else(|| invalid(format!("{folder} is no folder in the workspace.")))?;
         let unfound = || invalid(format!("{folder} is in no git repository that has a .git of its own."));
         let top = palisade_sandbox::repository(&real).ok_or_else(unfound)?.to_owned();
-        let own = Some(top.join(".git")).filter(|own| own.symlink_metadata().is_ok_and(|own| own.is_dir()));
         // It is opened with no cover over secret files, so a pointer must not pass off source code for it.
         let is_apart = |common: &PathBuf| match common.strip_prefix(root) {
             Ok(inside) => inside.iter().any(|part| part.as_encoded_bytes().ends_with(b".git")),
             Err(_) => !root.starts_with(common),
         };
-        let common =
-            own.or_else(|| palisade_sandbox::git_folder(&top).filter(is_apart)).ok_or_else(unfound)?;
+        let common = own_folder(&top)
+            .or_else(|| palisade_sandbox::git_folder(&top).filter(is_apart))
+            .ok_or_else(unfound)?;
         Ok(Self { surroundings, shared, top, common })
     }
 

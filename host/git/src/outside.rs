@@ -1,11 +1,12 @@
 //! The user's programs that hold keys. They run outside the sandbox, and are given nothing of the repository's to obey.
 
+use std::io;
 use std::process::{Output, Stdio};
 use std::time::Duration;
 
 use palisade_platform::child::Apart;
 use palisade_runtime::{Error, ErrorKind};
-use tokio::io::AsyncWriteExt;
+use tokio::io::{AsyncRead, AsyncReadExt, AsyncWriteExt};
 use tokio::process::Command;
 
 use crate::Result;
@@ -14,6 +15,7 @@ use crate::settings::expanded;
 
 /// Long enough to touch a key, or to answer a dialogue.
 const PATIENCE: Duration = Duration::from_secs(120);
+const MAX_OUTPUT_MIB: u64 = 1;
 const MAX_QUOTED_CHARS: usize = 2000;
 
 /// Refuses a setting that names something which the agent could replace.
@@ -65,8 +67,11 @@ pub(crate) async fn run(command: &mut Command, name: &str, input: &[u8]) -> Resu
                 // One that does not read it says why by its status.
                 drop(stdin.write_all(input).await);
             }
+            io::Result::Ok(())
         };
-        tokio::join!(feed, child.wait_with_output()).1
+        let (stdout, stderr) = (all_of(child.stdout.take()), all_of(child.stderr.take()));
+        let ((), stdout, stderr, status) = tokio::try_join!(feed, stdout, stderr, child.wait())?;
+        io::Result::Ok(Output { status, stdout, stderr })
     };
     match tokio::time::timeout(PATIENCE, finish).await {
         Ok(ended) => {
@@ -76,7 +81,25 @@ pub(crate) async fn run(command: &mut Command, name: &str, input: &[u8]) -> Resu
     }
 }
 
+async fn all_of(pipe: Option<impl AsyncRead + Unpin>) -> io::Result<Vec<u8>> {
+    let (most, mut bytes) = (MAX_OUTPUT_MIB << 20, Vec::new());
+    if let Some(pipe) = pipe
+        && pipe.take(most + 1).read_to_end(&mut bytes).await? as u64 > most
+    {
+        return Err(io::Error::other(format!("it has written more than {MAX_OUTPUT_MIB} MiB")));
+    }
+    Ok(bytes)
+}
+
 /// The start of what a program has said.
 pub(crate) fn quoted(said: &[u8]) -> String {
     format!("{:.MAX_QUOTED_CHARS$}", String::from_utf8_lossy(said).replace('\r', "").trim())
+}
+
+#[cfg(unix)]
+#[tokio::test]
+async fn a_program_that_never_stops_writing_is_given_up() {
+    let mut command = Command::new("yes");
+    let error = run(command.stdout(Stdio::piped()).kill_on_drop(true), "it", b"").await.unwrap_err();
+    assert_eq!(error.message, "Cannot run it: it has written more than 1 MiB.");
 }

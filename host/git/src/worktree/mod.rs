@@ -112,8 +112,7 @@ impl Merged {
 /// Found by looking at the files, as git would follow any pointer that a command has left.
 fn locate(root: &Path) -> Option<(&Path, PathBuf)> {
     let top = palisade_sandbox::repository(root)?;
-    let own = Some(top.join(".git")).filter(|own| own.symlink_metadata().is_ok_and(|own| own.is_dir()));
-    Some((top, own.or_else(|| palisade_sandbox::git_folder(top))?))
+    Some((top, cell::own_folder(top).or_else(|| palisade_sandbox::git_folder(top))?))
 }
 
 /// What git has to read in the worktree of a task of the project at `root`.
