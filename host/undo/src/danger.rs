@@ -1,6 +1,7 @@
 //! Finds what a command line plainly destroys that undo has no copy of. It reads the words alone,
 //! so it catches mistakes, and is no boundary.
 
+use std::io::Read;
 use std::path::{Component, Path, PathBuf};
 use std::sync::LazyLock;
 
@@ -241,7 +242,7 @@ fn losses(snapshot: &Snapshot, target: &Path, reach: &Reach) -> Vec<String> {
 
 /// False for what is missing, empty, a link, a compiled program, or a folder that says it is a cache.
 fn holds_work(snapshot: &Snapshot, path: &Path, reach: &Reach) -> bool {
-    let (root, (parent, name)) = (&snapshot.root, reach::split(path));
+    let root = &snapshot.root;
     let is_cache = |folder: &Path| {
         ["CACHEDIR.TAG", "pyvenv.cfg", "CMakeCache.txt"]
             .iter()
@@ -254,9 +255,7 @@ fn holds_work(snapshot: &Snapshot, path: &Path, reach: &Reach) -> bool {
             && folder.entries().is_ok_and(|mut entries| entries.next().is_some());
     }
     let mut start = Vec::new();
-    let read = reach::folder(root, parent).and_then(|folder| {
-        std::io::Read::read_to_end(&mut std::io::Read::take(reach::file(&folder, name)?, 4), &mut start)
-    });
+    let read = reach::open(root, path).and_then(|file| file.take(4).read_to_end(&mut start));
     match read {
         Ok(_) => !matches!(&start[..], b"" | b"\x7fELF" | b"\xcf\xfa\xed\xfe"),
         Err(error) => error.kind() == std::io::ErrorKind::PermissionDenied,

@@ -12,6 +12,7 @@ mod entry;
 mod hands;
 mod history;
 mod landing;
+mod left;
 mod objects;
 mod plan;
 mod reach;

@@ -26,9 +26,13 @@ pub(crate) fn file(folder: &Dir, name: &OsStr) -> io::Result<File> {
     if file.metadata()?.is_file() { Ok(file) } else { Err(io::Error::other("it is no regular file")) }
 }
 
-pub(crate) fn read(from: &Dir, path: &Path, max_bytes: u64) -> io::Result<Vec<u8>> {
+pub(crate) fn open(from: &Dir, path: &Path) -> io::Result<File> {
     let (parent, name) = split(path);
-    all_of(file(&folder(from, parent)?, name)?, max_bytes)
+    file(&folder(from, parent)?, name)
+}
+
+pub(crate) fn read(from: &Dir, path: &Path, max_bytes: u64) -> io::Result<Vec<u8>> {
+    all_of(open(from, path)?, max_bytes)
 }
 
 pub(crate) fn all_of(file: File, max_bytes: u64) -> io::Result<Vec<u8>> {

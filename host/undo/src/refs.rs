@@ -1,7 +1,7 @@
 //! Git's refs, read and written as files. Git itself would obey a config that commands can reach.
 
 use std::collections::BTreeMap;
-use std::io::{self, Write};
+use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 
 use cap_std::fs::{Dir, OpenOptions};
@@ -12,6 +12,7 @@ use crate::reach;
 const MAX_REF_BYTES: u64 = 4096;
 const MAX_PACKED_BYTES: u64 = 64 << 20;
 const MAX_INDEX_BYTES: u64 = 1 << 30;
+const PIECE_BYTES: u64 = 1 << 20;
 const MAX_LOOSE: usize = 100_000;
 const PACKED: &str = "packed-refs";
 
@@ -120,12 +121,25 @@ pub(crate) fn has_object(git: &Dir, value: &str) -> bool {
     let indexes = reach::folder(git, packs).and_then(|folder| reach::names(&folder)).unwrap_or_default();
     let lists_it = |index: PathBuf| {
         index.extension().is_some_and(|kind| kind == "idx")
-            && reach::read(git, &index, MAX_INDEX_BYTES)
-                .is_ok_and(|bytes| memchr::memmem::find(&bytes, &raw).is_some())
+            && reach::open(git, &index)
+                .and_then(|file| holds(file.take(MAX_INDEX_BYTES), &raw))
+                .unwrap_or(false)
     };
     exists(format!("objects/{}/{}", &value[..2], &value[2..]))
         || exists("objects/info/alternates".to_owned())
         || indexes.iter().map(|name| packs.join(name)).any(lists_it)
+}
+
+/// A piece at a time, as a large repository's index has hundreds of megabytes.
+fn holds(mut file: impl Read, wanted: &[u8]) -> io::Result<bool> {
+    let mut piece = Vec::new();
+    while (&mut file).take(PIECE_BYTES).read_to_end(&mut piece)? > 0 {
+        if memchr::memmem::find(&piece, wanted).is_some() {
+            return Ok(true);
+        }
+        piece.drain(..piece.len().saturating_sub(wanted.len()));
+    }
+    Ok(false)
 }
 
 /// Replaces or removes a file under the lock that git takes for it.
@@ -184,4 +198,12 @@ fn without(packed: &[u8], name: &str) -> Vec<u8> {
         !dropping
     });
     lines.flatten().copied().collect()
+}
+
+#[test]
+fn an_id_is_found_across_the_pieces_that_an_index_is_read_in() {
+    for before in PIECE_BYTES - 3..=PIECE_BYTES {
+        let index = || io::repeat(0).take(before).chain(&b"abc"[..]);
+        assert_eq!([b"abc", b"abd"].map(|id| holds(index(), id).unwrap()), [true, false]);
+    }
 }
