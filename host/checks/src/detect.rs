@@ -15,8 +15,12 @@ const GUESSES: [(&str, &str, &str); 8] = [
     ("Makefile", "\ncheck:", "make check"),
     ("Makefile", "\ntest:", "make test"),
 ];
-const LOCK_FILES: [(&str, &str); 3] =
-    [("pnpm-lock.yaml", "pnpm test"), ("yarn.lock", "yarn test"), ("bun.lock", "bun run test")];
+const LOCK_FILES: [(&str, &str); 4] = [
+    ("pnpm-lock.yaml", "pnpm test"),
+    ("yarn.lock", "yarn test"),
+    ("bun.lock", "bun run test"),
+    ("bun.lockb", "bun run test"),
+];
 
 /// It is always one of a few fixed commands, and holds nothing from the files.
 pub fn detect(root: &Path) -> Option<&'static str> {
@@ -37,4 +41,17 @@ pub fn detect(root: &Path) -> Option<&'static str> {
     };
     let fits = |(name, sign, _): &&(&str, &str, &str)| text(name).is_some_and(|text| text.contains(sign));
     node().or_else(|| GUESSES.iter().find(fits).map(|found| found.2))
+}
+
+#[test]
+fn a_package_is_tested_by_the_manager_that_its_lock_file_names() {
+    for (lock, expected) in
+        [("package-lock.json", "npm test"), ("yarn.lock", "yarn test"), ("bun.lockb", "bun run test")]
+    {
+        let folder = tempfile::tempdir().unwrap();
+        for name in ["package.json", lock] {
+            std::fs::write(folder.path().join(name), "\u{feff}{\"scripts\": {\"test\": \"a\"}}").unwrap();
+        }
+        assert_eq!(detect(folder.path()), Some(expected));
+    }
 }
