@@ -205,6 +205,17 @@ def test_a_user_logs_in_and_is_offered_only_what_their_roles_allow(model, browse
         expect(page.get_by_label("Token")).to_be_focused()
 
 
+def test_a_users_link_logs_the_browser_in_only_once_that_is_confirmed(console, server):
+    page, link = console.page, f"{server.origin}/#token={server.user('ann', 'read').token}"
+    console.box.fill("The owner's draft")
+    for answer, settings, draft in [("Cancel", 1, "The owner's draft"), ("Log in", 0, "")]:
+        page.goto(link)
+        expect(console.dialog).to_have_accessible_name("Log in as ann?")
+        console.button(answer, console.dialog).click()
+        expect(console.box).to_have_value(draft)
+        expect(page.get_by_role("link", name="Settings")).to_have_count(settings)
+
+
 def test_every_page_has_names_contrast_and_no_overflow_in_both_themes(model, console):
     page, tools = console.page, console.context.new_cdp_session(console.page)
     answer = "## Title\n\n> `a` [b](https://example.com)\n\n```js\nconst c = ['d', 1]; // e\n```"

@@ -73,9 +73,11 @@ export const get = (path) => request("GET", path);
 /** @type {(path: string, body?: unknown) => Promise<any>} */
 export const post = (path, body) => request("POST", path, body);
 
-/** Trades the server's token, which is not kept, for one that expires. @param {string} token */
-export async function logIn(token) {
-  localStorage.setItem(KEY, (await post("/auth/login", { token })).token);
+/** Trades the server's token, which is not kept, for one that expires, if `isWanted` agrees to whose it is.
+ * @type {(token: string, isWanted?: (user: Me) => Promise<boolean>) => Promise<void>} */
+export async function logIn(token, isWanted = async () => true) {
+  const login = await post("/auth/login", { token });
+  if (await isWanted(login.user)) localStorage.setItem(KEY, login.token);
 }
 
 export async function logOut() {

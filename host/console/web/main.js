@@ -2,7 +2,7 @@
 import { get, hasLogin, logIn, me, Refusal } from "./api.js";
 import { openFrame } from "./frame.js";
 import { loadParser } from "./markup/markdown.js";
-import { showLogin } from "./pages/login.js";
+import { confirmLink, showLogin } from "./pages/login.js";
 import { causeOf, complain } from "./ui/toast.js";
 
 const PREFIX = "#token=";
@@ -13,7 +13,7 @@ async function start() {
   if (location.hash.startsWith(PREFIX)) {
     const token = location.hash.slice(PREFIX.length);
     history.replaceState(null, "", "/");
-    await logIn(token).catch((error) => (fault = causeOf(error)));
+    await logIn(token, confirmLink).catch((error) => (fault = causeOf(error)));
   }
   if (!hasLogin()) return showLogin(fault);
   try {

@@ -73,7 +73,7 @@ export function ask(title, verb, fields, submit) {
   const dialog = showDialog(title, "", form(fields, finish, button(t("console-cancel"), () => dialog.close()), h("button", "primary", verb)));
 }
 
-/** @type {(title: string, consequence: string, verb: string, action: () => unknown) => void} */
+/** @type {(title: string, consequence: string, verb: string, action: () => unknown) => HTMLDialogElement} */
 export function confirmLoss(title, consequence, verb, action) {
   async function finish() {
     await action();
@@ -81,4 +81,5 @@ export function confirmLoss(title, consequence, verb, action) {
   }
   const cancel = Object.assign(button(t("console-cancel"), () => dialog.close()), { autofocus: true });
   const dialog = showDialog(title, "", h("p", "muted", consequence), form([], finish, cancel, h("button", "danger", verb)));
+  return dialog;
 }

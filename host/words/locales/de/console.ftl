@@ -4,6 +4,8 @@ console-description = Die Konsole eines Programmieragenten, dessen Werkzeuge in 
 console-login-title = Bei Palisade anmelden
 console-login-hint = Fügen Sie die von palisade serve ausgegebene Adresse ein oder das Token, das Sie vom Eigentümer erhalten haben.
 console-login-token = Token
+console-link-question = Als { $name } anmelden?
+console-link-consequence = Dieser Link enthält das Token von { $name }. Diese Person kann alles lesen, was Sie danach senden. Fahren Sie nur fort, wenn Sie das sind.
 console-log-in = Anmelden
 console-log-out = Abmelden
 

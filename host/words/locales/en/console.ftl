@@ -10,6 +10,8 @@ console-description = The console of a coding agent whose tools are sandboxed
 console-login-title = Log in to Palisade
 console-login-hint = Paste the address that palisade serve has printed, or the token that its owner has given you.
 console-login-token = Token
+console-link-question = Log in as { $name }?
+console-link-consequence = This link holds the token of { $name }, who can read all that you then send. Go on only if that is you.
 console-log-in = Log in
 console-log-out = Log out
 

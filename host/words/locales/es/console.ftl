@@ -4,6 +4,8 @@ console-description = La consola de un agente de programación con herramientas 
 console-login-title = Iniciar sesión en Palisade
 console-login-hint = Pega la dirección que mostró palisade serve o el token que te dio su propietario.
 console-login-token = Token
+console-link-question = ¿Iniciar sesión como { $name }?
+console-link-consequence = Este enlace contiene el token de { $name }, que podrá leer todo lo que envíes después. Continúa solo si eres tú.
 console-log-in = Iniciar sesión
 console-log-out = Cerrar sesión
 

@@ -4,6 +4,8 @@ console-description = La console d’un agent de programmation dont les outils s
 console-login-title = Se connecter à Palisade
 console-login-hint = Collez l’adresse affichée par palisade serve, ou le jeton que son propriétaire vous a donné.
 console-login-token = Jeton
+console-link-question = Se connecter en tant que { $name } ?
+console-link-consequence = Ce lien contient le jeton de { $name }, qui pourra lire tout ce que vous enverrez ensuite. Ne continuez que s’il s’agit de vous.
 console-log-in = Se connecter
 console-log-out = Se déconnecter
 

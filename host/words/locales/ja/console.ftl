@@ -4,6 +4,8 @@ console-description = ツールをサンドボックスで実行するコーデ�
 console-login-title = Palisade にログイン
 console-login-hint = palisade serve が表示したアドレスか、所有者から受け取ったトークンを貼り付けてください。
 console-login-token = トークン
+console-link-question = { $name } としてログインしますか？
+console-link-consequence = このリンクには { $name } のトークンが含まれており、この後に送信する内容はすべてそのユーザーが読めます。ご本人の場合のみ続行してください。
 console-log-in = ログイン
 console-log-out = ログアウト
 

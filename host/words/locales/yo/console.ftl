@@ -4,6 +4,8 @@ console-description = Pánẹ́ẹ̀lì aṣojú akọ-kóòdù tí àwọn irin
 console-login-title = Wọlé sí Palisade
 console-login-hint = Lẹ àdírẹ́sì tí palisade serve tẹ̀ jáde, tàbí tókìnnì tí olùní rẹ̀ fún ọ, síbí.
 console-login-token = Tókìnnì
+console-link-question = Ṣé kí o wọlé gẹ́gẹ́ bí { $name }?
+console-link-consequence = Ìjápọ̀ yìí ní tókìnnì { $name } nínú, ẹni tí yóò lè ka gbogbo ohun tí o bá fi ránṣẹ́ lẹ́yìn náà. Tẹ̀síwájú kìkì bí ó bá jẹ́ ìwọ ni.
 console-log-in = Wọlé
 console-log-out = Jáde
 

@@ -4,6 +4,8 @@ console-description = 编程智能体的控制台，其工具在沙箱中运行
 console-login-title = 登录 Palisade
 console-login-hint = 粘贴 palisade serve 输出的地址，或所有者给你的令牌。
 console-login-token = 令牌
+console-link-question = 以 { $name } 的身份登录？
+console-link-consequence = 此链接包含 { $name } 的令牌，该用户可以读取你之后发送的所有内容。请仅在这是你本人时继续。
 console-log-in = 登录
 console-log-out = 退出登录
 
