@@ -86,11 +86,6 @@ impl Listener {
         Ok(Self { address: socket.local_addr().map_err(failed)?, socket, tls, flags: Arc::new(flags) })
     }
 
-    /// Whether clients speak HTTPS, to this server or to its proxy.
-    pub fn is_secure(&self) -> bool {
-        self.tls.is_some() || self.flags.behind_proxy
-    }
-
     /// Where a client on this machine finds it, with no slash at the end.
     pub fn url(&self) -> String {
         let host = match self.address.ip() {
@@ -142,12 +137,18 @@ impl Listener {
 fn acceptor(chain: &Path, key: &Path) -> Result<TlsAcceptor, Error> {
     let bad =
         |path: &Path, cause: &dyn fmt::Display| Error::Tls { path: path.into(), cause: cause.to_string() };
-    let certificates = CertificateDer::pem_file_iter(chain).and_then(Iterator::collect::<Result<Vec<_>, _>>);
+    // A byte order mark would hide the first section.
+    let text = |path: &Path| match std::fs::read(path) {
+        Ok(bytes) => Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned()),
+        Err(error) => Err(bad(path, &error)),
+    };
+    let (chain_text, key_text) = (text(chain)?, text(key)?);
+    let certificates = CertificateDer::pem_slice_iter(chain_text.as_bytes()).collect::<Result<Vec<_>, _>>();
     let certificates = certificates.map_err(|error| bad(chain, &error))?;
     if certificates.is_empty() {
         return Err(bad(chain, &"it holds no certificate in PEM"));
     }
-    let private = PrivateKeyDer::from_pem_file(key).map_err(|error| {
+    let private = PrivateKeyDer::from_pem_slice(key_text.as_bytes()).map_err(|error| {
         bad(key, &format!("{error}; it must hold a private key in PEM, with no passphrase"))
     })?;
     let config = ServerConfig::builder_with_provider(crypto::aws_lc_rs::default_provider().into())

@@ -5,6 +5,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Display;
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -90,7 +93,19 @@ async fn subjects(stream: &Stream, filter: &str) -> Result<BTreeSet<String>> {
     .await
 }
 
+/// The client reads PEM files itself, and passes over a section that follows a byte order mark.
+fn has_mark(path: &Path) -> bool {
+    let mut start = [0; 3];
+    let read = File::open(path).and_then(|mut file| file.read_exact(&mut start));
+    read.is_ok() && encoding_rs::Encoding::for_bom(&start).is_some()
+}
+
 fn options(team: &Team, setup: &Setup) -> Result<ConnectOptions> {
+    let identity = team.identity.iter().flat_map(|(certificate, key)| [certificate, key]);
+    if let Some(path) = team.authority.iter().chain(identity).find(|path| has_mark(path)) {
+        return Err(ErrorKind::Invalid
+            .because(format!("{} starts with a byte order mark; save it as plain ASCII", path.display())));
+    }
     // The policy has judged only the servers that the config names.
     let mut options =
         ConnectOptions::new().name("palisade").ignore_discovered_servers().connection_timeout(TIMEOUT);
