@@ -94,6 +94,20 @@ pub struct Choice {
     pub language: Option<String>,
 }
 
+impl Choice {
+    /// Takes what it leaves open from `under`.
+    pub fn over(self, under: Self) -> Self {
+        Self {
+            model: self.model.or(under.model),
+            effort: self.effort.or(under.effort),
+            mode: self.mode.or(under.mode),
+            review: self.review.or(under.review),
+            profile: self.profile.or(under.profile),
+            language: self.language.or(under.language),
+        }
+    }
+}
+
 /// A session to start.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Launch {

@@ -13,5 +13,7 @@ mod message;
 pub use driver::{Driver, Error, Finished, Reports, Session};
 pub use editor::{Bulletin, Editor, Errand, named_files};
 pub use launch::{Choice, Launch, Role, Roles};
-pub use message::{Ask, Message, Order, Past, Proposed, Question, Ready, Reply, Report, Terms, Verb};
+pub use message::{
+    Ask, Message, Order, Past, Proposed, Question, Ready, Reply, Report, Terms, Verb, is_background,
+};
 pub use palisade_conversation::{Ending, Event, Kind, Mode};

@@ -122,8 +122,6 @@ pub enum Ask {
     Choose(Choice),
     /// Adds a message's text to the turn that runs, and fails if none does.
     Steer(Message),
-    /// Calls a tool with the session's authority and no questions, and gives its text.
-    Call { tool: String, arguments: Value },
     /// Gives the conversation so far, as a list of [`Past`]. Turns that have been rewound are left out.
     History,
     /// Gives the names of the models that can be chosen, with the one in use first.
@@ -143,6 +141,14 @@ pub enum Past {
     Shown(Image),
     /// A reply's text, or a call's start or end.
     Event(Kind),
+}
+
+/// Whether a stored message is rules, notes or files, which the model was given and no front end showed.
+pub fn is_background(text: &str) -> bool {
+    palisade_workflow::is_rules(text)
+        || palisade_workflow::starter::is_pack(text)
+        || palisade_memory::is_notes(text)
+        || text.starts_with("<attached ")
 }
 
 /// From a front end.

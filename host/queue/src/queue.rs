@@ -53,11 +53,8 @@ fn checked(prompt: &str) -> Result<&str> {
 
 /// What `first` leaves open is taken from `second`, and the profile is the narrower.
 fn overlaid(first: Choice, second: &Choice) -> Choice {
-    let Choice { model, effort, mode, review, profile, language } = second.clone();
-    let profile = first.profile.into_iter().chain(profile).min();
-    let (model, effort) = (first.model.or(model), first.effort.or(effort));
-    let language = first.language.or(language);
-    Choice { model, effort, mode: first.mode.or(mode), review: first.review.or(review), profile, language }
+    let profile = first.profile.into_iter().chain(second.profile).min();
+    Choice { profile, ..first.over(second.clone()) }
 }
 
 /// That of whoever continues a task, with the flags and the policy that it had before.

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use palisade_agent::{Kind, Parts, Transcript};
-use palisade_drive::Past;
+use palisade_drive::{Past, is_background};
 use palisade_model::{Call, Item, Stop, Usage};
 use palisade_runtime::{Resolved, ToolResult};
 use palisade_store::SessionId;
@@ -25,7 +25,7 @@ pub(super) fn of(parts: &Parts, session: &SessionId) -> Result<Vec<Past>> {
                 text.truncate(NOTES.iter().filter_map(|note| text.find(note)).min().unwrap_or(text.len()));
                 past.push(Past::Said(text));
             }
-            Item::User { text } if is_material(&text) => {}
+            Item::User { text } if is_background(&text) => {}
             // The log does not say whether it is the user's, a hook's or a check's.
             Item::User { text } => past.push(Past::Event(Kind::Notice { text })),
             Item::Image(image) if matches!(past.last(), Some(Past::Said(_) | Past::Shown(_))) => {
@@ -49,14 +49,6 @@ pub(super) fn of(parts: &Parts, session: &SessionId) -> Result<Vec<Past>> {
         last = turn;
     }
     Ok(past)
-}
-
-/// Rules, notes and files, which the model was given and no front end showed.
-fn is_material(text: &str) -> bool {
-    palisade_workflow::is_rules(text)
-        || palisade_memory::is_notes(text)
-        || palisade_workflow::starter::is_pack(text)
-        || text.starts_with("<attached ")
 }
 
 fn resolved(parts: &Parts, call: &Call) -> (String, Value) {

@@ -15,10 +15,9 @@ use std::collections::VecDeque;
 use std::io::{self, Write};
 use std::sync::Arc;
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Context, Result, anyhow};
 use palisade_agent::{Command, Ending, Event, Handle, Kind, Parts};
 use palisade_drive::{Ask, Bulletin, Launch, Message, Order, Ready, Report, Role, Terms};
-use palisade_runtime::{Invocation, Outcome, Resolved};
 use serde_json::{Value, json};
 use tokio::sync::mpsc;
 
@@ -195,10 +194,6 @@ impl Driven {
             Order::Ask(number, Ask::Steer(message)) => {
                 told(number, self.steer(message).map(|()| Value::Null))?
             }
-            Order::Ask(number, Ask::Call { tool, arguments }) => {
-                let call = call(Arc::clone(&self.parts), Arc::clone(&self.agent.scope), tool, arguments);
-                tokio::spawn(async move { told(number, call.await) });
-            }
             Order::Ask(number, Ask::History) => {
                 told(number, history::of(&self.parts, self.agent.scope.session()).map(|past| json!(past)))?;
             }
@@ -223,22 +218,4 @@ impl Driven {
 
 fn told(number: u64, answer: Result<Value>) -> Result<()> {
     report(&Report::Told(number, answer.map_err(|error| format!("{error:#}"))))
-}
-
-async fn call(
-    parts: Arc<Parts>,
-    scope: Arc<palisade_runtime::Scope>,
-    tool: String,
-    arguments: Value,
-) -> Result<Value> {
-    let result = match parts.toolbox.resolve(&tool, arguments) {
-        Resolved::Answered(result) => result,
-        Resolved::Run(tool, arguments) => {
-            let call =
-                Invocation { tool, arguments, turn: 0, id: "direct".to_owned(), observer: Arc::new(drop) };
-            parts.runtime.call(&scope, call, &Default::default()).await
-        }
-    };
-    ensure!(result.outcome == Outcome::Ok, "{}", result.text);
-    Ok(result.text.into())
 }

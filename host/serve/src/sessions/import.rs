@@ -5,7 +5,7 @@ use std::path::Path;
 
 use palisade_conversation::record::Record;
 use palisade_conversation::recorded_result;
-use palisade_drive::Kind;
+use palisade_drive::{Kind, is_background};
 use palisade_model::{Call, Item, Reply, Usage};
 use palisade_runtime::ToolResult;
 use serde_json::{Value, json};
@@ -118,13 +118,6 @@ impl Import<'_> {
         }
         made
     }
-}
-
-/// Whether Palisade has told the model this, and shows it in no front end.
-fn is_background(text: &str) -> bool {
-    palisade_workflow::is_rules(text)
-        || palisade_workflow::starter::is_pack(text)
-        || palisade_memory::is_notes(text)
 }
 
 /// As live events have it: the tool that `call_tool` leads to.

@@ -84,17 +84,6 @@ async fn patiently<T>(work: impl Future<Output = Result<T, palisade_drive::Error
     Ok(timeout(PATIENCE, work).await.map_err(late)??)
 }
 
-fn laid_over(Choice { model, effort, mode, review, profile, language }: Choice, under: Choice) -> Choice {
-    Choice {
-        model: model.or(under.model),
-        effort: effort.or(under.effort),
-        mode: mode.or(under.mode),
-        review: review.or(under.review),
-        profile: profile.or(under.profile),
-        language: language.or(under.language),
-    }
-}
-
 impl Open {
     pub(super) fn new(id: SessionId, user: User, project: Project, changes: Arc<Changes>) -> Self {
         let (live, prompts, approvals, last, events, relay) = Default::default();
@@ -177,7 +166,7 @@ impl Open {
         let card = card_of(&self.project, &self.id);
         blocking(move || {
             card.change(|card: &mut Card| {
-                (card.choice, card.terms) = (laid_over(choice, card.choice.clone()), Some(terms));
+                (card.choice, card.terms) = (choice.over(card.choice.clone()), Some(terms));
                 Ok(())
             })?;
             Ok(())
@@ -199,7 +188,7 @@ impl Open {
             user: Some(self.user.name.clone()),
             roles: self.user.roles.clone(),
             resume: Some(self.id.to_string()),
-            choice: laid_over(choice.clone(), chosen),
+            choice: choice.clone().over(chosen),
             ..Launch::new(DOOR, &sessions.folder)
         };
         let (session, ready, reports) = patiently(sessions.driver.open(&launch)).await?;
