@@ -1,6 +1,8 @@
 //! One try at one round of a task: its worktree, its session, and the swap that makes its result the task's.
 
 use std::convert::Infallible;
+use std::fs::File;
+use std::io::{self, Read};
 use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
@@ -54,6 +56,11 @@ async fn offered<T, F: Future<Output = Result<T>>>(
         }
     }
     offer().await
+}
+
+fn start_of(path: &Path, max_bytes: u64) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    File::open(path)?.take(max_bytes).read_to_end(&mut bytes).map(|_| bytes)
 }
 
 fn file(Counted { path, from, lines }: &Counted) -> FileChange {
@@ -222,7 +229,7 @@ impl Attempt {
             .filter(|_| ended.is_heard)
             .map(|session| project.session_path(session))
         {
-            Some(path) => std::fs::read(&path).map_err(Error::io("read", &path))?,
+            Some(path) => start_of(&path, MAX_CONVERSATION_BYTES + 1).map_err(Error::io("read", &path))?,
             None => Vec::new(),
         };
         let conversation = if log.len() as u64 > MAX_CONVERSATION_BYTES {
