@@ -25,3 +25,15 @@ def palisade(model):
         (palisade.home / "config.toml").write_text(settings)
         yield palisade
         palisade.close()
+
+
+def configure(palisade, text):
+    """Adds to the user's config."""
+    with (palisade.home / "config.toml").open("a") as config:
+        config.write(text + "\n")
+
+
+def restrict(palisade, text):
+    """Writes the admin policy, whole, as a running Palisade can be reading it."""
+    (palisade.base / "policy.new").write_text(f"version = 1\n{text}\n")
+    palisade.environment["PALISADE_EXTRA_POLICY"] = str((palisade.base / "policy.new").replace(palisade.base / "policy.toml"))
