@@ -8,6 +8,7 @@ import signal
 import subprocess
 from pathlib import Path
 
+from fixtures import configure
 from harness.palisade import Palisade
 from harness.servers import free_port, listens
 from scripted import call, until
@@ -21,11 +22,6 @@ def commit(palisade, **files):
         palisade.git("init", "-q", "-b", "main")
     palisade.git("add", "-A")
     palisade.git("commit", "-q", "--allow-empty", "-m", "Start")
-
-
-def configure(palisade, text):
-    with (palisade.home / "config.toml").open("a") as config:
-        config.write(text + "\n")
 
 
 def prompt_of(asked):
@@ -190,13 +186,10 @@ class Team:
         self.server.kill()
 
 
-COUNT = 200
-
-
-def flood(palisade, model, upsets):
-    """Adds COUNT tasks as room comes, and then applies them, by two commands at once. Each upset is for a number of
-    requests: from that one on the model holds its replies, until the upset has returned true."""
-    added, upsets = [], [(count, upset, model.gate()) for count, upset in upsets.items()]
+def flood(palisade, model, total, upsets):
+    """Adds so many tasks as room comes, and then applies them, by two commands at once. Each upset is for a share of the
+    requests: from there on the model holds its replies, until the upset has returned true."""
+    added, upsets = [], [(2 * total * share, upset, model.gate()) for share, upset in upsets.items()]
 
     def answer(asked):
         prompt, step = prompt_of(asked)
@@ -209,15 +202,15 @@ def flood(palisade, model, upsets):
             if upset():
                 gate.set()
                 return True
-        if len(added) == COUNT or len(added) - len(model.asked) // 2 > 10:
+        if len(added) == total or len(added) - len(model.asked) // 2 > 10:
             return False
-        ran = palisade.run("task", "add", "--each-line", stdin="".join(f"job {n}\n" for n in range(len(added), COUNT)[:40]))
+        ran = palisade.run("task", "add", "--each-line", stdin="".join(f"job {n}\n" for n in range(len(added), total)[:40]))
         assert ran.status in (0, 4), ran.text
         added.extend(ran.stdout.split())
         return ran.stdout
 
     model.answer = answer
-    while len(added) < COUNT or not all(gate.is_set() for _, _, gate in upsets):
+    while len(added) < total or not all(gate.is_set() for _, _, gate in upsets):
         until(step, "room in the queue, or an upset")
     palisade.done("task", "wait", *added, "--timeout", "400")
     listed = tasks(palisade)
@@ -233,7 +226,7 @@ def flood(palisade, model, upsets):
     assert sorted(line.split()[1][:-1] for line in said.splitlines() if line.startswith("Applied")) == sorted(added), said
     assert said.count("is applied; after an undo") == 2
     made = {path.name: path.read_text() for path in (palisade.root / "out").iterdir()}
-    assert made == {f"{number}.txt": f"{number}\n" for number in range(COUNT)}
+    assert made == {f"{number}.txt": f"{number}\n" for number in range(total)}
     assert {task["state"] for task in tasks(palisade)} == {"applied"}
-    assert len(list(palisade.home.glob("data/projects/*/journal/steps/task-*"))) == COUNT
+    assert len(list(palisade.home.glob("data/projects/*/journal/steps/task-*"))) == total
     return listed

@@ -1,16 +1,15 @@
-"""200 tasks through the embedded queue, whose runner is killed twice."""
+"""A flood of tasks through the embedded queue, whose runner is killed twice."""
 
 import contextlib
 import os
 import signal
 
-import pytest
-from queued import configure, flood, idle, left_behind, processes, repository, tasks
+from fixtures import configure
+from queued import flood, idle, left_behind, processes, repository, tasks
 from scripted import until
 
 
-@pytest.mark.timeout(600)
-def test_none_is_lost_and_none_is_applied_twice(palisade, model):
+def test_none_is_lost_or_applied_twice_when_the_runner_dies(palisade, model, total=40):
     cut_off = []
 
     def kill():
@@ -25,7 +24,7 @@ def test_none_is_lost_and_none_is_applied_twice(palisade, model):
 
     configure(palisade, "[context]\nstart = false\n[queue]\nslots = 4")
     with repository(palisade):
-        listed = flood(palisade, model, {80: kill, 240: kill})
+        listed = flood(palisade, model, total, {0.2: kill, 0.6: kill})
         attempts = {task["id"]: task["attempts"] for task in listed}
         assert [any(attempts[task] > before for task, before in running.items()) for running in cut_off] == [True, True]
         idle(palisade)

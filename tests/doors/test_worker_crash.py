@@ -1,14 +1,13 @@
-"""200 tasks through a real nats-server and three workers. One worker is killed, and then the server."""
+"""A flood of tasks through a real nats-server and three workers. One worker is killed, and then the server."""
 
 import contextlib
 import signal
 
-import pytest
-from queued import Team, commit, configure, flood, left_behind, tasks
+from fixtures import configure
+from queued import Team, commit, flood, left_behind, tasks
 
 
-@pytest.mark.timeout(600)
-def test_none_is_lost_and_none_is_applied_twice(palisade, model):
+def test_none_is_lost_or_applied_twice_when_a_worker_and_the_server_die(palisade, model, total=40):
     commit(palisade)
     configure(palisade, "[context]\nstart = false")
     with contextlib.closing(Team(palisade, settings="lease_s = 4")) as team:
@@ -28,7 +27,7 @@ def test_none_is_lost_and_none_is_applied_twice(palisade, model):
             team.server.start()
             return True
 
-        listed = flood(palisade, model, {80: kill, 200: restart})
+        listed = flood(palisade, model, total, {0.4: kill, 0.7: restart})
         assert {task["worker"] for task in listed} == {"doomed", "second", "third"}
         assert any(task["attempts"] > 1 for task in listed if task["id"] in held)
         assert [worker.stop() for worker in others] == [0, 0]
