@@ -14,9 +14,10 @@ from typing import Any
 sys.path[:0] = [str(Path(__file__).parents[1] / suite) for suite in ("doors", "connectors")]
 
 from browsed import Console, chromium, long_session  # type: ignore[import-not-found]
+from fixtures import configure  # type: ignore[import-not-found]
 from harness.palisade import Palisade  # type: ignore[import-not-found]
 from scripted import Model, until  # type: ignore[import-not-found]
-from served import Served, configure  # type: ignore[import-not-found]
+from served import Served  # type: ignore[import-not-found]
 
 SHORT, LONG, ROUNDS, FRAMES = 100, 10_000, 3, 120
 # Gives the time from each frame to the next, while it scrolls by `step` pixels in each.

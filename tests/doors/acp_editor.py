@@ -191,11 +191,6 @@ def texts(call):
     return [it["content"]["text"] for it in call.get("content", []) if it["type"] == "content"]
 
 
-def configure(palisade, text):
-    config = palisade.home / "config.toml"
-    config.write_text(config.read_text() + text + "\n")
-
-
 @pytest.fixture(name="launch")
 def launcher(palisade):
     """Starts `palisade acp` with these flags, for an editor with these capabilities."""

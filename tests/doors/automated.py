@@ -26,11 +26,6 @@ def age(path, hours):
     os.utime(path, (time.time() - hours * 3600,) * 2)
 
 
-def configure(palisade, text):
-    config = palisade.home / "config.toml"
-    config.write_text(config.read_text() + text + "\n")
-
-
 def project(palisade):
     """The workspace's folder in the store."""
     palisade.done("automation", "disable", "daily-summary")

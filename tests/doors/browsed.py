@@ -7,9 +7,10 @@ import re
 import shutil
 
 import pytest
+from fixtures import configure
 from playwright.sync_api import expect, sync_playwright
 from scripted import PATIENCE_S
-from served import Served, configure, project
+from served import Served, project
 
 FLAGS = ["--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking", "--disable-component-update", "--disable-sync"]
 LAUNCH = {"executable_path": shutil.which("chromium"), "args": FLAGS}

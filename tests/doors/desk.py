@@ -8,8 +8,8 @@ import struct
 import subprocess
 import zlib
 
+from fixtures import configure
 from scripted import PATIENCE_S, until
-from served import configure
 
 RED, BLUE, BLACK = (255, 0, 0), (0, 0, 255), (0, 0, 0)
 EVENT = re.compile(r"(Key|Button)(Press|Release) event.*?root:\((\d+),(\d+)\).*?state (0x\w+), (?:button (\d+)|keycode \d+ \(keysym \w+, (\w+))", re.DOTALL)

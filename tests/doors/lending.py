@@ -167,17 +167,6 @@ def add_skill(palisade, name, text):
     (palisade.home / "skills" / name / "SKILL.md").write_text(f"---\nname: {name}\ndescription: Says a thing.\n---\n{text}\n")
 
 
-def configure(palisade, text):
-    with (palisade.home / "config.toml").open("a") as config:
-        config.write(text)
-
-
-def restrict(palisade, text):
-    """Writes the admin policy."""
-    (palisade.base / "policy.new").write_text(f"version = 1\n{text}\n")
-    palisade.environment["PALISADE_EXTRA_POLICY"] = str((palisade.base / "policy.new").replace(palisade.base / "policy.toml"))
-
-
 def audited(palisade):
     lines = (line for log in (palisade.home / "data/audit").rglob("*.jsonl") for line in log.read_text().splitlines())
     return [event for record in map(json.loads, lines) if "action" in (event := record.get("event", record))]

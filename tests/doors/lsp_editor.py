@@ -195,8 +195,3 @@ class Filler:
     def close(self):
         self.server.shutdown()
         self.server.server_close()
-
-
-def configure(palisade, text):
-    with (palisade.home / "config.toml").open("a") as config:
-        config.write(text + "\n")

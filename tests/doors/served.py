@@ -127,11 +127,6 @@ def fields(events, kind, field):
     return [event[field] for event in events if event["type"] == kind]
 
 
-def configure(palisade, text):
-    with (palisade.home / "config.toml").open("a") as config:
-        config.write(text + "\n")
-
-
 def project(palisade):
     """The workspace's folder in the store."""
     return palisade.home / "data/projects" / hashlib.sha256(bytes(palisade.root)).hexdigest()[:32]

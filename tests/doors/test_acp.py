@@ -9,7 +9,8 @@ import subprocess
 import sys
 from pathlib import Path
 
-from acp_editor import SILENCE, configure, diffs, launcher, texts  # noqa: F401 - A fixture.
+from acp_editor import SILENCE, diffs, launcher, texts  # noqa: F401 - A fixture.
+from fixtures import configure
 from harness import ROOT
 from scripted import PATIENCE_S, call, thought, until
 from test_drive import reports

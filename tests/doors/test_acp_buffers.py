@@ -2,7 +2,8 @@
 
 import acp
 import pytest
-from acp_editor import SILENCE, configure, diffs, launcher  # noqa: F401 - A fixture.
+from acp_editor import SILENCE, diffs, launcher  # noqa: F401 - A fixture.
+from fixtures import configure
 from scripted import call
 
 FILES = {"readTextFile": True, "writeTextFile": True}

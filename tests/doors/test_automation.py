@@ -9,17 +9,8 @@ import signal
 import subprocess
 from datetime import datetime, timedelta, timezone
 
-from automated import (
-    SAMPLES,
-    age,
-    commit,
-    configure,
-    inbox,
-    listed,
-    project,
-    skill,
-    sleep,
-)
+from automated import SAMPLES, age, commit, inbox, listed, project, skill, sleep
+from fixtures import configure
 from harness import ROOT
 from harness.terminal import terminal
 from scripted import call, until

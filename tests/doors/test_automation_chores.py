@@ -5,7 +5,8 @@ import re
 import shutil
 
 import pytest
-from automated import SAMPLES, age, commit, configure, inbox, project
+from automated import SAMPLES, age, commit, inbox, project
+from fixtures import configure
 from harness.standin import HANG_UP, Reply, StandIn
 from scripted import call
 

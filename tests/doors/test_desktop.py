@@ -7,8 +7,8 @@ import subprocess
 
 import pytest
 from desk import BLACK, BLUE, RED, Desk, Picture, turn_on
+from fixtures import configure
 from scripted import PATIENCE_S, call, until
-from served import configure
 
 CAPS_LOCK, NUM_LOCK = 2, 16
 # More characters that no layout has than there are spare keys, even with Shift.

@@ -7,12 +7,12 @@ import shlex
 
 import pytest
 from desk import Desk, audited, turn_on
+from fixtures import configure, restrict
 from harness import ROOT
 from harness.terminal import terminal
 from lending import borrow
 from queued import commit, done, idle
 from scripted import call, until
-from served import configure
 
 ONCE, ALWAYS = "y once, n [reason] no: ", "y once, a always here, n [reason] no: "
 PASSWORD = "correct-horse-battery"
@@ -26,11 +26,6 @@ def desk(tmp_path):
 
 def listed(palisade):
     return [tool["name"] for tool in json.loads(palisade.done("tool", "list", "--json")) if tool["plugin"] == "desktop"]
-
-
-def set_policy(palisade, text):
-    (palisade.base / "policy.toml").write_text(f"version = 1\n{text}\n")
-    palisade.environment["PALISADE_EXTRA_POLICY"] = str(palisade.base / "policy.toml")
 
 
 def refusal(palisade, tool, *flags, **arguments):
@@ -148,13 +143,13 @@ def test_with_nobody_to_ask_only_the_config_allows_and_looking_is_not_controllin
 
 def test_the_admin_can_forbid_it_and_input_goes_with_running_outside(palisade, model, desk):
     turn_on(palisade, desk, "control")
-    set_policy(palisade, "restrict.review = true")
+    restrict(palisade, "restrict.review = true")
     model.say(call("desktop.move", x=1, y=1), "Done.")
     assert "needs approval" in palisade.run("run", "Move.").text and desk.pointer() == (320, 240)
-    set_policy(palisade, "allow.run_outside = false")
+    restrict(palisade, "allow.run_outside = false")
     palisade.call("desktop.screenshot")
     assert "allow.run_outside" in refusal(palisade, "desktop.move", x=1, y=1)
-    set_policy(palisade, "allow.desktop = false")
+    restrict(palisade, "allow.desktop = false")
     assert listed(palisade) == []
     assert "allow.desktop" in palisade.run("policy", "explain", "tool", "desktop.screenshot").stdout
 

@@ -4,7 +4,7 @@ import json
 import subprocess
 
 import pytest
-from acp_editor import configure
+from fixtures import configure
 from scripted import call
 
 ROLES = ["read", "write", "shell", "network", "browser"]

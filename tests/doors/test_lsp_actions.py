@@ -4,8 +4,9 @@ import json
 from pathlib import Path
 
 import pytest
+from fixtures import configure
 from harness import ROOT
-from lsp_editor import FULL, Editor, configure, span
+from lsp_editor import FULL, Editor, span
 from pygls.exceptions import JsonRpcException
 from scripted import call, until
 

@@ -5,8 +5,9 @@ import subprocess
 import time
 
 import pytest
+from fixtures import configure
 from harness import ROOT
-from lsp_editor import FULL, Editor, Filler, at, configure, span
+from lsp_editor import FULL, Editor, Filler, at, span
 from pygls.exceptions import JsonRpcException
 from scripted import PATIENCE_S, until
 

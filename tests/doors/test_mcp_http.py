@@ -13,13 +13,13 @@ from urllib.parse import urlsplit
 import anyio
 import httpx
 import pytest
+from fixtures import configure
 from harness import ROOT, installed, servers
 from lending import (
     PIXEL,
     Person,
     add_skill,
     audited,
-    configure,
     install_plugin,
     listening,
     over_http,

@@ -10,18 +10,9 @@ from pathlib import Path
 
 import anyio
 import pytest
+from fixtures import configure, restrict
 from harness import ROOT
-from lending import (
-    PIXEL,
-    Person,
-    add_skill,
-    audited,
-    borrow,
-    configure,
-    install_plugin,
-    restrict,
-    use,
-)
+from lending import PIXEL, Person, add_skill, audited, borrow, install_plugin, use
 from mcp import MCPError
 from mcp.types import ElicitResult, ResourceTemplateReference
 from scripted import PATIENCE_S, until

@@ -6,7 +6,8 @@ import sys
 import tomllib
 
 import pytest
-from lending import client, restrict, use
+from fixtures import restrict
+from lending import client, use
 from mcp import StdioServerParameters
 
 DESKTOP = "Library/Application Support" if sys.platform == "darwin" else ".config"

@@ -7,13 +7,13 @@ import signal
 from datetime import UTC, datetime, timedelta
 
 import pytest
+from fixtures import configure
 from harness import ROOT
 from harness.standin import StandIn
 from harness.terminal import terminal
 from queued import (
     add,
     commit,
-    configure,
     done,
     ended,
     events,

@@ -7,11 +7,11 @@ import shutil
 import subprocess
 
 import pytest
+from fixtures import configure
 from harness import ROOT
 from queued import (
     add,
     commit,
-    configure,
     done,
     ended,
     idle,
@@ -166,10 +166,12 @@ def test_no_diff_writes_a_protected_file_or_through_a_link(project, model):
     project.git("config", "core.hooksPath", "scripts/hooks")
     (project.root / ".mcp.json").symlink_to("servers.json")
     project.write("servers.json", "{}")
+    project.write(".env", "A=1\n")
     before = tree(project.root)
     triggers = [".envrc", "sub/.MCP.json", ".palisade/config.toml", ".git/hooks/pre-commit", "scripts/hooks/pre-commit"]
     cases = [([path], "would run outside the sandbox") for path in [*triggers, "servers.json"]]
     cases += [([path], "it is a link or a file, where a folder is needed") for path in ("away/x", "near/pre-commit")]
+    cases += [([".env"], "is closed to tools")]
     cases += [(["../x"], "is outside this folder"), (["r/HEAD", "r/objects/x", "r/config"], "could run outside the sandbox")]
     for paths, cause in cases:
         forge(creating("0-first.txt", *paths))

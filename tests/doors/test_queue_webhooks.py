@@ -7,9 +7,9 @@ import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
+from fixtures import configure
 from queued import (
     add,
-    configure,
     done,
     idle,
     obey,

@@ -7,9 +7,10 @@ import shutil
 import signal
 
 import pytest
+from fixtures import configure
 from harness import ROOT
 from scripted import call, thought, until
-from served import Served, configure, fields, project, up_to
+from served import Served, fields, project, up_to
 
 SAMPLES = ROOT / "tests/samples"
 ASKS = '[permissions]\nask_commands = ["touch *"]'
@@ -256,7 +257,9 @@ def test_numbers_go_on_through_idleness_the_repl_and_restarts(palisade, model):
 
 def test_a_terminals_turn_that_is_read_in_pieces_keeps_its_tools_and_its_cost(palisade, model, server):
     model.say(call("list"), "Done.")
-    palisade.done("run", "Go.")
+    # What is attached is no event.
+    palisade.write("a.txt", "one\n")
+    palisade.done("run", "Go by @a.txt")
     (log,) = project(palisade).glob("sessions/*.jsonl")
     whole = log.read_bytes()
     log.write_bytes(whole[: whole.rindex(b"\n", 0, whole.index(b'"role":"tool"')) + 1])

@@ -11,9 +11,10 @@ import subprocess
 
 import httpx
 import pytest
+from fixtures import configure, restrict
 from harness.servers import folder
 from scripted import PATIENCE_S, call, until
-from served import Served, configure, fields, project, up_to
+from served import Served, fields, project, up_to
 
 EVERY_ROLE = "read,write,shell,network,browser"
 PUBLIC = ("/api/health", "/api/auth/login")
@@ -34,11 +35,6 @@ def operations(server):
 def audited(palisade):
     records = map(json.loads, palisade.done("audit", "show", "--json").splitlines())
     return [(record["user"], record["action"]["request"], record["allowed"]) for record in records if record["tool"] == "serve"]
-
-
-def set_policy(palisade, text):
-    (palisade.base / "policy.new").write_text(f"version = 1\n{text}\n")
-    palisade.environment["PALISADE_EXTRA_POLICY"] = str((palisade.base / "policy.new").replace(palisade.base / "policy.toml"))
 
 
 def test_every_route_needs_a_token_and_administration_needs_the_owners(palisade, server):
@@ -103,6 +99,9 @@ def test_with_a_certificate_it_speaks_only_https(palisade):
         for certificate, key, named in [("server.key", "server.key", "server.key"), ("server.crt", "client.key", "client.key")]:
             refused = palisade.run("serve", "--port", "0", "--certificate", keys / certificate, "--key", keys / key)
             assert (refused.status, f"cannot use {keys / named} for TLS" in refused.stderr) == (2, True)
+        # As Windows saves them.
+        for file, encoding in [(keys / "server.crt", "utf-8-sig"), (keys / "server.key", "utf-16")]:
+            file.write_text(file.read_text(), encoding=encoding, newline="\r\n")
         with Served(palisade, "--certificate", keys / "server.crt", "--key", keys / "server.key", authority=keys / "ca.crt") as server:
             owner, plain = server.owner, f"http://127.0.0.1:{server.port}"
             assert server.origin == f"https://127.0.0.1:{server.port}"
@@ -269,7 +268,7 @@ def test_nothing_happens_unless_syslog_has_taken_its_record(palisade):
     with socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as syslog:
         syslog.bind(str(palisade.base / "log"))
         syslog.settimeout(PATIENCE_S)
-        set_policy(palisade, f'[audit]\nsyslog = "{palisade.base}/log"')
+        restrict(palisade, f'[audit]\nsyslog = "{palisade.base}/log"')
         with Served(palisade) as server:
             server.owner.put("/api/settings/retries", {"value": "3"})
             assert "serving the console" in syslog.recv(9000).decode()
@@ -280,12 +279,12 @@ def test_nothing_happens_unless_syslog_has_taken_its_record(palisade):
 
 
 def test_the_policy_refuses_a_server_and_stops_a_running_one(palisade):
-    set_policy(palisade, "[allow]\nserve_remotely = false")
+    restrict(palisade, "[allow]\nserve_remotely = false")
     refused = palisade.run("serve", "--port", "0", "--behind-proxy")
     assert (refused.status, "allow.serve_remotely" in refused.stderr) == (3, True)
     with Served(palisade) as server:
         assert palisade.run("serve", "--port", server.port).status == 2
-        set_policy(palisade, "[allow]\nserve = false")
+        restrict(palisade, "[allow]\nserve = false")
         assert (server.process.wait(PATIENCE_S), "allow.serve" in server.errors()) == (3, True)
     assert palisade.run("serve", "--port", "0").status == 3
 

@@ -6,9 +6,10 @@ import os
 from urllib.parse import quote
 
 import pytest
+from fixtures import configure
 from harness import ROOT
 from openapi_spec_validator import validate
-from served import DOCUMENT, Served, configure
+from served import DOCUMENT, Served
 
 
 @pytest.fixture

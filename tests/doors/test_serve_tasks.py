@@ -4,9 +4,10 @@ import json
 
 import pytest
 from automated import sleep
+from fixtures import configure
 from queued import idle, repository, runner_held, tasks
 from scripted import call, until
-from served import Served, configure, fields, up_to
+from served import Served, fields, up_to
 
 
 @pytest.fixture

@@ -7,10 +7,11 @@ import threading
 
 import pytest
 import scripted
+from fixtures import configure, restrict
 from harness.servers import folder, free_port
 from harness.standin import HANG_UP, Reply, StandIn
 from harness.terminal import terminal
-from lending import Person, borrow, configure, restrict, use
+from lending import Person, borrow, use
 from opentelemetry.proto.collector.logs.v1.logs_service_pb2 import (
     ExportLogsServiceRequest,
 )

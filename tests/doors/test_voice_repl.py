@@ -3,9 +3,9 @@
 import subprocess
 
 import pytest
+from fixtures import configure
 from harness.terminal import terminal
 from scripted import until
-from served import configure
 from voiced import SENTENCE, WHISPER, hub, processes, speak, words, workers
 
 

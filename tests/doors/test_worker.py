@@ -10,12 +10,12 @@ import signal
 import nats
 import pytest
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
+from fixtures import configure
 from harness import ROOT, servers
 from queued import (
     Team,
     add,
     commit,
-    configure,
     done,
     ended,
     events,
@@ -220,6 +220,8 @@ def test_a_login_comes_from_a_secret_and_goes_over_tls(palisade, flags, settings
             assert "check the login under [queue]" in palisade.run("task", "list").stderr
             palisade.done("secret", "set", "nats", "--file", stdin=secret)
             assert tasks(palisade) == []
+            (keys / "ca.crt").write_text((keys / "ca.crt").read_text(), encoding="utf-8-sig")
+            assert "ca.crt starts with a byte order mark" in palisade.run("task", "list").stderr
 
 
 def signed(issuer, subject, claims):
@@ -258,7 +260,7 @@ def test_a_creds_file_logs_in(palisade):
     with contextlib.closing(Team(palisade, "-c", palisade.base / "nats.conf")):
         assert "check the login under [queue]" in palisade.run("task", "list").stderr
         configure(palisade, 'credentials_from = "nats"')
-        palisade.done("secret", "set", "nats", "--file", stdin=creds)
+        palisade.done("secret", "set", "nats", "--file", stdin=creds.replace("\n", "\r\n"))
         assert tasks(palisade) == []
 
 

@@ -173,11 +173,13 @@ class Palisade:
     def close(self):
         """Fails if a secret is in any output, model request or file, but for the file of credentials."""
         carry(self.home / "cache/code", POOL)
-        files = (file for folder in (self.home, self.root) for file in folder.rglob("*") if file.is_file())
-        kept = {str(file): file for file in files if file.name != "credentials.toml" and file.parent.name != "code"}
-        texts = {name: file.read_bytes().decode(errors="replace") for name, file in kept.items()}
-        for secret in self.secrets:
-            assert len(secret) >= 12, "a test's secret must be too long to turn up by chance"
-            for form in (secret, quote(secret, safe=""), base64.b64encode(secret.encode()).decode().rstrip("=")):
-                for place, text in {**texts, "the output": "\n".join(self.seen)}.items():
-                    assert form not in text, f"a secret is in {place}"
+        if not self.secrets:
+            return
+        assert min(map(len, self.secrets)) >= 12, "a test's secret must be too long to turn up by chance"
+        forms = {form for one in self.secrets for form in (one, quote(one, safe=""), base64.b64encode(one.encode()).decode().rstrip("="))}
+        output = "\n".join(self.seen)
+        assert not any(form in output for form in forms), "a secret is in the output"
+        for file in (file for folder in (self.home, self.root) for file in folder.rglob("*") if file.is_file()):
+            if file.name != "credentials.toml" and file.parent.name != "code":
+                content = file.read_bytes()
+                assert not any(form.encode() in content for form in forms), f"a secret is in {file}"
