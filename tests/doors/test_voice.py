@@ -7,8 +7,8 @@ import signal
 import subprocess
 
 import pytest
+from fixtures import configure
 from scripted import until
-from served import configure
 from voiced import SENTENCE, WHISPER, ffmpeg, hub, noise, speak, words, workers
 
 # As each is written to a pipe, it has no length or index, like a browser's.
@@ -72,6 +72,7 @@ def test_the_language_is_detected_or_given(palisade):
     configure(palisade, '[voice]\nlanguage = "klingon"')
     refused = palisade.run("transcribe", "--speech-model", WHISPER, "de.wav")
     assert refused.status == 2 and 'the language "klingon"; use auto, or one of: af am' in refused.stderr
+    assert palisade.run("transcribe", "--speech-model", WHISPER, "--check") == refused
     assert transcribe(palisade, "de.wav", "--language", "NL_be.UTF-8")["language"] == "nl"
 
 
@@ -116,12 +117,13 @@ def test_a_recording_is_called_damaged_if_and_only_if_sound_is_missing(palisade)
     def holed(sound):
         return sound[: len(sound) // 2] + bytes(len(sound) // 20) + sound[len(sound) // 2 + len(sound) // 20 :]
 
-    webm = made("a.webm")
+    webm, ogg = made("a.webm"), made("a.ogg")
     for name, sound, damaged in [
         ("FLAC with a hole", holed(made("a.flac")), True),
         ("MP3 with a hole", holed(made("a.mp3")), True),
         ("WebM that is cut short", webm[: len(webm) * 3 // 4], True),
         ("WebM", webm, False),
+        ("Ogg that is cut short", ogg[: len(ogg) * 3 // 4], True),
         ("MP3 with no length, whose first frames are small", made("b.mp3", "-af", "volume=100,adelay=2000", "-q:a", 0, "-write_xing", 0), False),
         ("Ogg from the middle of a stream", made("a.opus", "-output_ts_offset", 60), False),
     ]:

@@ -5,9 +5,10 @@ import socket
 from urllib.parse import urlsplit
 
 from browsed import FLAGS, LAUNCH, Console
+from fixtures import configure
 from playwright.sync_api import expect, sync_playwright
 from scripted import until
-from served import Served, configure
+from served import Served
 from voiced import SENTENCE, WHISPER, ffmpeg, noise, speak, words, workers
 
 
@@ -95,7 +96,7 @@ def test_the_consoles_button_puts_what_is_said_in_the_message_box(palisade, mode
             retry = console.button("Transcribe it again")
             expect(retry).to_be_visible()
             # And a mistake in the config.
-            console.expected.append("status of 400")
+            console.expected.append("status of 503")
             config = palisade.home / "config.toml"
             configure(palisade, 'language = "english"')
             retry.press("Space")

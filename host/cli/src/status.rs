@@ -1,7 +1,7 @@
 //! The exit statuses, and what leads to each.
 
 use palisade_agent::Ending;
-use palisade_runtime::Outcome;
+use palisade_runtime::{ErrorKind, Outcome};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Status {
@@ -25,6 +25,14 @@ struct Refusal(anyhow::Error);
 
 pub(crate) fn refusal(error: anyhow::Error) -> anyhow::Error {
     Refusal(error).into()
+}
+
+/// A denial is a refusal, and any other error of the runtime's is a failure.
+pub(crate) fn of_runtime(
+    palisade_runtime::Error { kind, message, .. }: palisade_runtime::Error,
+) -> anyhow::Error {
+    let error = anyhow::Error::msg(message);
+    if kind == ErrorKind::Denied { refusal(error) } else { error }
 }
 
 pub(crate) fn usage(error: impl Into<anyhow::Error>) -> anyhow::Error {

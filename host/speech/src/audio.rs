@@ -2,6 +2,7 @@
 
 use std::io::{Cursor, ErrorKind};
 
+use palisade_weights::brief;
 use symphonia::core::codecs::audio::well_known::CODEC_ID_OPUS;
 use symphonia::core::codecs::audio::{AudioDecoder, AudioDecoderOptions};
 use symphonia::core::errors::Error as Flaw;
@@ -14,13 +15,15 @@ use symphonia::core::packet::Packet;
 
 use crate::opus::Opus;
 use crate::resample::Resampled;
-use crate::{Error, MAX_HOURS, RATE, brief};
+use crate::{Error, MAX_HOURS, RATE};
 
 const MAX_SECONDS: usize = MAX_HOURS * 3600;
 /// A header's length can count a codec's delay and padding. If more than this is missing, sound has been lost.
 const SLACK_SECONDS: f64 = 0.25;
 /// Within so many, the sound begins.
 const WAV_HEADER_BYTES: usize = 256;
+/// Its last byte counts those that follow, which add up to the length of the page's body.
+const OGG_HEADER_BYTES: usize = 27;
 
 /// Sound that is ready to be transcribed.
 #[derive(Debug)]
@@ -56,6 +59,42 @@ fn open<'a>(source: Box<dyn MediaSource + 'a>) -> Result<Box<dyn FormatReader + 
     let (probe, stream) =
         (symphonia::default::get_probe(), MediaSourceStream::new(source, Default::default()));
     probe.probe(&Hint::new(), stream, FormatOptions::default(), MetadataOptions::default())
+}
+
+fn packets_of(bytes: &[u8]) -> Result<Box<dyn FormatReader + '_>, Error> {
+    let stream = || open(Box::new(ReadOnlySource::new(bytes)));
+    match open(Box::new(Cursor::new(bytes))) {
+        // For a file of these with no length, Symphonia guesses one from its size. For a stream, it does not.
+        Ok(reader) if [FORMAT_ID_MP3, FORMAT_ID_ADTS].contains(&reader.format_info().format) => {
+            stream().map_err(undecodable)
+        }
+        Ok(reader) => Ok(reader),
+        // A WebM file that is shorter than it claims is taken only as a stream.
+        Err(flaw) => stream().map_err(|_| undecodable(flaw)),
+    }
+}
+
+/// What a track's packets say of their length, which takes no decoding. They can leave some of it out.
+fn stated_seconds(reader: &mut dyn FormatReader, id: u32) -> f64 {
+    let tick = reader.tracks().iter().find(|track| track.id == id).and_then(|track| track.time_base);
+    let packets = std::iter::from_fn(|| reader.next_packet().ok().flatten());
+    let ticks: f64 =
+        packets.filter(|packet| packet.track_id == id).map(|packet| packet.dur.get() as f64).sum();
+    tick.map_or(0.0, |tick| ticks * f64::from(tick))
+}
+
+/// Ogg has no length at its start, and many recorders do not mark its last page. So only this shows a cut.
+fn ends_inside_ogg_page(mut bytes: &[u8]) -> bool {
+    fn after_page(page: &[u8]) -> Option<&[u8]> {
+        let (header, rest) = page.split_first_chunk::<OGG_HEADER_BYTES>()?;
+        let (lengths, body) = rest.split_at_checked(usize::from(header[OGG_HEADER_BYTES - 1]))?;
+        body.get(lengths.iter().copied().map(usize::from).sum::<usize>()..)
+    }
+    while bytes.starts_with(b"OggS") {
+        let Some(rest) = after_page(bytes) else { return true };
+        bytes = rest;
+    }
+    false
 }
 
 /// A recorder that is killed leaves its lengths at 0. With all bits set, they mean "to the end".
@@ -129,14 +168,12 @@ impl Recording {
 
     fn read(mut bytes: Vec<u8>) -> Result<Self, Error> {
         mend_wav(&mut bytes);
-        // A WebM file that is shorter than it claims is taken only as a stream.
-        let mut reader = open(Box::new(Cursor::new(&bytes[..])))
-            .or_else(|flaw| open(Box::new(ReadOnlySource::new(&bytes[..]))).map_err(|_| undecodable(flaw)))?;
-        // For a file of these with no length, Symphonia guesses one from its size. For a stream, it does not.
-        if [FORMAT_ID_MP3, FORMAT_ID_ADTS].contains(&reader.format_info().format) {
-            reader = open(Box::new(ReadOnlySource::new(&bytes[..]))).map_err(undecodable)?;
-        }
+        let mut reader = packets_of(&bytes)?;
         let mut track = Track::of(&*reader)?;
+        // Decoding would fill half a gigabyte before it found that out.
+        if stated_seconds(&mut *packets_of(&bytes)?, track.id) > MAX_SECONDS as f64 + SLACK_SECONDS {
+            return Err(Error::TooLong);
+        }
         let (mut sound, mut frames, mut flaw) = (Resampled::default(), Vec::new(), None);
         loop {
             let packet = match reader.next_packet() {
@@ -163,7 +200,8 @@ impl Recording {
                 return Err(Error::TooLong);
             }
         }
-        let mut recording = Self { samples: sound.finish()?, damaged: flaw.is_some() };
+        let damaged = flaw.is_some() || ends_inside_ogg_page(&bytes);
+        let mut recording = Self { samples: sound.finish()?, damaged };
         if recording.samples.is_empty() {
             return Err(flaw.map_or(Error::Empty, undecodable));
         }
@@ -223,6 +261,25 @@ mod tests {
     fn a_recording_that_is_cut_short_gives_its_start_and_says_so() {
         let recording = Recording::decode(wav(16_000, 1)[..RATE].to_vec()).unwrap();
         assert!(recording.damaged && (0.4..0.5).contains(&recording.seconds()), "{}", recording.seconds());
+    }
+
+    #[test]
+    fn an_ogg_file_is_cut_unless_it_ends_with_a_page() {
+        let page = [&b"OggS"[..], &[0; 22], &[2, 255, 3], &[7; 258]].concat();
+        let whole = page.repeat(2);
+        let cut = |length: &usize| ends_inside_ogg_page(&whole[..*length]);
+        assert!((page.len() + 4..whole.len()).all(|length| cut(&length)));
+        assert!(![page.len(), whole.len()].iter().any(cut));
+        assert!(!ends_inside_ogg_page(&[&whole[..], b"TAG"].concat()));
+    }
+
+    #[test]
+    fn the_packets_give_the_length_where_the_header_does_not() {
+        let mut bytes = wav(8000, 2);
+        bytes[40..44].fill(0);
+        mend_wav(&mut bytes);
+        let seconds = stated_seconds(&mut *packets_of(&bytes).unwrap(), 0);
+        assert!((1.8..2.1).contains(&seconds), "{seconds}");
     }
 
     #[test]

@@ -1,33 +1,17 @@
-//! A model's files, as the Hugging Face hub lays them out.
+//! A Whisper model's sizes and weights.
 
 use std::collections::HashMap;
-use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom};
 use std::path::Path;
 
 use candle_core::{DType, Device, Tensor};
+use palisade_weights::{CONFIG, Error, Part, TOKENIZER};
 use serde::Deserialize;
-use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use crate::{Error, brief};
-
-/// One of a model's files.
-#[derive(Clone, Copy, Debug)]
-pub struct Part {
-    /// In the model's folder.
-    pub name: &'static str,
-    /// A larger one is refused.
-    pub max_bytes: u64,
-}
-
-/// What kind of model it is, and its sizes.
-pub const CONFIG: Part = Part { name: "config.json", max_bytes: 1 << 20 };
 /// The tokens that are no speech. Without this file, they are in [`CONFIG`].
 pub const GENERATION: Part = Part { name: "generation_config.json", max_bytes: 1 << 20 };
-pub(crate) const TOKENIZER: Part = Part { name: "tokenizer.json", max_bytes: 64 << 20 };
-/// No other format is read, as a pickle can hold a program.
-pub(crate) const WEIGHTS: Part = Part { name: "model.safetensors", max_bytes: 8 << 30 };
+pub(crate) const WEIGHTS: Part = Part::weights(8 << 30);
 /// The smallest first.
 pub const PARTS: [Part; 4] = [CONFIG, GENERATION, TOKENIZER, WEIGHTS];
 
@@ -61,54 +45,22 @@ struct Entry {
     data_offsets: (u64, u64),
 }
 
-/// With its size.
-fn open(folder: &Path, part: Part) -> Result<(File, u64), Error> {
-    let path = folder.join(part.name);
-    let unreadable = |error| Error::Unreadable(path.clone(), error);
-    // Opening a pipe would never end.
-    match path.metadata().map_err(unreadable)? {
-        about if !about.is_file() => Err(unreadable(io::Error::other("it is not a file"))),
-        about if about.len() > part.max_bytes => Err(Error::TooLarge(part)),
-        about => Ok((File::open(&path).map_err(unreadable)?, about.len())),
-    }
-}
-
-fn parse<T: DeserializeOwned>(bytes: &[u8], part: Part) -> Result<T, Error> {
-    serde_json::from_slice(bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes))
-        .map_err(|error| Error::Invalid(part, brief(error)))
-}
-
-fn read(folder: &Path, part: Part) -> Result<Vec<u8>, Error> {
-    let mut bytes = Vec::new();
-    let read = open(folder, part)?.0.take(part.max_bytes).read_to_end(&mut bytes);
-    read.map(|_| bytes).map_err(|error| Error::Unreadable(folder.join(part.name), error))
-}
-
-pub(crate) fn json<T: DeserializeOwned>(folder: &Path, part: Part) -> Result<T, Error> {
-    parse(&read(folder, part)?, part)
-}
-
 impl Config {
     fn parse(bytes: &[u8]) -> Result<Self, Error> {
-        let given: Value = parse(bytes, CONFIG)?;
-        if let Some(kind) = given.get("model_type").filter(|kind| *kind != "whisper") {
-            return Err(Error::Unsupported(kind.to_string()));
-        }
-        let config: Self = parse(bytes, CONFIG)?;
+        let given = palisade_weights::config(bytes, "whisper", "openai/whisper-base")?;
+        let config: Self = serde_json::from_value(given.into()).map_err(|error| CONFIG.invalid(error))?;
         let divides = |heads: usize| heads > 0 && config.d_model > 0 && config.d_model.is_multiple_of(heads);
         let fits = divides(config.encoder_attention_heads)
             && divides(config.decoder_attention_heads)
             && (1..=256).contains(&config.num_mel_bins)
             && (16..=4096).contains(&config.max_target_positions)
             && config.vocab_size <= 1 << 20;
-        fits.then_some(config)
-            .ok_or_else(|| Error::Invalid(CONFIG, "its sizes do not fit together".to_owned()))
+        fits.then_some(config).ok_or_else(|| CONFIG.invalid("its sizes do not fit together"))
     }
 
     pub(crate) fn read(folder: &Path) -> Result<Self, Error> {
-        let mut config = Self::parse(&read(folder, CONFIG)?)?;
-        if folder.join(GENERATION.name).exists() {
-            let Generation { suppress_tokens } = json(folder, GENERATION)?;
+        let mut config = Self::parse(&CONFIG.read(folder)?)?;
+        if let Some(Generation { suppress_tokens }) = GENERATION.optional_json(folder)? {
             config.suppress_tokens = suppress_tokens.or(config.suppress_tokens);
         }
         Ok(config)
@@ -121,8 +73,8 @@ pub fn check_config(bytes: &[u8]) -> Result<(), Error> {
 }
 
 pub(crate) fn weights(folder: &Path) -> Result<HashMap<String, Tensor>, Error> {
-    let (file, size) = open(folder, WEIGHTS)?;
-    tensors(file, size).map_err(|error| Error::Invalid(WEIGHTS, brief(error)))
+    let (file, size) = WEIGHTS.open(folder)?;
+    tensors(file, size).map_err(|error| WEIGHTS.invalid(error))
 }
 
 /// One at a time: candle's own reader holds the whole file beside them, which doubles the memory.

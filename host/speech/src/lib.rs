@@ -13,11 +13,10 @@ mod search;
 mod vocabulary;
 mod whisper;
 
-use std::path::PathBuf;
-
 pub use audio::Recording;
-pub use files::{CONFIG, GENERATION, PARTS, Part, check_config};
+pub use files::{GENERATION, PARTS, check_config};
 use serde::{Deserialize, Serialize};
+pub use vocabulary::check_language;
 pub use whisper::Whisper;
 
 /// The samples in a second of what Whisper hears.
@@ -67,25 +66,18 @@ pub enum Error {
     Rate(u32),
     #[error("the model does not know the language {0:?}; use auto, or one of: {1}")]
     Language(String, String),
-    #[error("cannot read {}: {}; a model's folder needs config.json, tokenizer.json and model.safetensors", .0.display(), .1)]
-    Unreadable(PathBuf, std::io::Error),
-    #[error("{} is larger than {} MiB; use a smaller model", .0.name, .0.max_bytes >> 20)]
-    TooLarge(Part),
-    #[error("{} is not valid ({}); download the model again", .0.name, .1)]
-    Invalid(Part, String),
-    #[error("its type is {0}, and only whisper is supported, such as openai/whisper-base")]
-    Unsupported(String),
-    #[error("the model failed: {0}")]
-    Failed(String),
+    #[error(transparent)]
+    Model(#[from] palisade_weights::Error),
 }
 
-/// Without the backtrace that candle can add.
-fn brief(error: impl std::fmt::Display) -> String {
-    error.to_string().lines().next().unwrap_or_default().to_owned()
+impl Error {
+    fn failed(cause: impl std::fmt::Display) -> Self {
+        palisade_weights::Error::failed(cause).into()
+    }
 }
 
 impl From<candle_core::Error> for Error {
     fn from(error: candle_core::Error) -> Self {
-        Self::Failed(brief(error))
+        Self::failed(error)
     }
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use realfft::{RealFftPlanner, RealToComplex};
 
-use crate::{Error, RATE, brief};
+use crate::{Error, RATE};
 
 /// The columns of one spectrogram, which is 30 seconds.
 pub(crate) const COLUMNS: usize = 3000;
@@ -58,7 +58,7 @@ impl Mel {
                 // A frame is centred on its time, and the start is mirrored.
                 *sample = weight * samples.get((column * HOP + at).abs_diff(SPAN / 2)).unwrap_or(&0.0);
             }
-            self.fft.process(&mut frame, &mut spectrum).map_err(|error| Error::Failed(brief(error)))?;
+            self.fft.process(&mut frame, &mut spectrum).map_err(Error::failed)?;
             for (bin, (first, weights)) in self.filters.iter().enumerate() {
                 let parts =
                     weights.iter().zip(&spectrum[*first..]).map(|(weight, part)| weight * part.norm_sqr());

@@ -1,9 +1,10 @@
 //! Brings sound to Whisper's rate as it is decoded, so that a high rate takes no more memory.
 
+use palisade_weights::brief;
 use rubato::audioadapter_buffers::direct::InterleavedSlice;
 use rubato::{Fft, FixedSync, Resampler, WindowFunction};
 
-use crate::{Error, RATE, brief};
+use crate::{Error, RATE};
 
 const RATES: std::ops::RangeInclusive<u32> = 1000..=768_000;
 

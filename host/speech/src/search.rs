@@ -92,7 +92,7 @@ impl Form<'_> {
             }
             let mut scores = score(&said)?;
             if !scores.iter().all(|score| score.is_finite()) {
-                return Err(Error::Failed("its weights give no numbers".to_owned()));
+                return Err(Error::failed("its weights give no numbers"));
             } else if let Some(token) = barred.take() {
                 scores[token] = f32::NEG_INFINITY;
             }

@@ -5,10 +5,11 @@
 use std::collections::HashMap;
 use std::path::Path;
 
+use palisade_weights::TOKENIZER;
 use serde::Deserialize;
 
 use crate::Error;
-use crate::files::{self, Config, TOKENIZER};
+use crate::files::Config;
 
 /// A model with fewer tokens knows only English.
 const MULTILINGUAL: usize = 51_865;
@@ -48,16 +49,16 @@ pub(crate) struct Vocabulary {
 
 impl Vocabulary {
     pub(crate) fn read(folder: &Path, config: &Config) -> Result<Self, Error> {
-        let Tokenizer { model, added_tokens } = files::json(folder, TOKENIZER)?;
+        let Tokenizer { model, added_tokens } = TOKENIZER.json(folder)?;
         let special = |name: &str| {
             let found = added_tokens.iter().find(|token| token.content == format!("<|{name}|>"));
             let id = found.map(|token| token.id).filter(|&id| id < config.vocab_size.saturating_sub(1));
-            id.ok_or_else(|| Error::Invalid(TOKENIZER, format!("it has no <|{name}|> that fits the model")))
+            id.ok_or_else(|| TOKENIZER.invalid(format!("it has no <|{name}|> that fits the model")))
         };
         let (end, start, zero) =
             (special("endoftext")?, special("startoftranscript")?, special("notimestamps")? + 1);
         if end >= zero {
-            return Err(Error::Invalid(TOKENIZER, "its tokens are not in Whisper's order".to_owned()));
+            return Err(TOKENIZER.invalid("its tokens are not in Whisper's order").into());
         }
         let mut spellings = vec![String::new(); end];
         model
@@ -111,6 +112,11 @@ impl Vocabulary {
         let text = String::from_utf8_lossy(&Vec::from_iter(spelled.filter_map(byte))).into_owned();
         text.replace(|c: char| c.is_control() || c == char::REPLACEMENT_CHARACTER, "")
     }
+}
+
+/// Whether the model in a folder knows a language. Only its JSON files are read.
+pub fn check_language(folder: &Path, language: &str) -> Result<(), Error> {
+    Vocabulary::read(folder, &Config::read(folder)?)?.language(language).map(drop)
 }
 
 /// A byte that prints stands for itself, and the others have the characters from U+0100, in order.

@@ -9,7 +9,7 @@ use crate::network::Network;
 use crate::pauses::{Loudness, TICK};
 use crate::search::{Form, Found, likeliest, total};
 use crate::vocabulary::Vocabulary;
-use crate::{Error, RATE, Recording, Segment, Transcript, brief};
+use crate::{Error, RATE, Recording, Segment, Transcript};
 
 /// Text is taken for invented if the model finds it likelier than this that nobody speaks, and is not sure of it.
 const NO_SPEECH: f32 = 0.5;
@@ -44,7 +44,7 @@ impl Whisper {
         let vocabulary = Vocabulary::read(folder, &config)?;
         let language = vocabulary.language(language)?;
         let network = Network::load(files::weights(folder)?, &config);
-        let network = network.map_err(|error| Error::Invalid(WEIGHTS, brief(error)))?;
+        let network = network.map_err(|error| WEIGHTS.invalid(error))?;
         Ok(Self { mel: Mel::new(config.num_mel_bins), config, vocabulary, network, language })
     }
 

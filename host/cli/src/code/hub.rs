@@ -15,7 +15,7 @@ use crate::wiring::Setting;
 const EMBEDDING: Kind = Kind {
     example: "sentence-transformers/all-MiniLM-L6-v2",
     key: "index.embedding_model",
-    files: || PARTS.map(|part| (part.name, part.max_bytes as u64)).into(),
+    files: || PARTS.map(|part| (part.name, part.max_bytes)).into(),
     optional: POOLING.name,
     check_config: |bytes| Ok(palisade_embed::check_config(bytes)?),
 };

@@ -27,7 +27,7 @@ pub(crate) struct Arguments {
     /// Download a model from the model hub, and use it from now on [default: openai/whisper-base]
     #[arg(long, value_name = "NAME", num_args = 0..=1, default_missing_value = SUGGESTED)]
     download: Option<String>,
-    /// Say which model and recorder would be used. It fails if there is no model
+    /// Say which model and recorder would be used. It fails if there is no model for the language
     #[arg(long)]
     check: bool,
 }
@@ -45,11 +45,12 @@ pub(crate) async fn run(
         writeln!(io::stdout(), "{}", t!("voice-downloaded", name))?;
         return Ok(Status::Done);
     }
-    let model = Model::of(setting)?.folder()?;
     let Some(file) = file else {
-        writeln!(io::stdout(), "{}", draw::clean(&super::describe(setting)))?;
+        let model = super::checked_model(setting, language.as_deref())?;
+        writeln!(io::stdout(), "{}", draw::clean(&super::described(setting, Ok(model))))?;
         return Ok(Status::Done);
     };
+    let model = Model::of(setting)?.folder()?;
     let recording = if file == Path::new("-") { piped()? } else { super::read(&file)? };
     let surroundings = setting.surroundings_at(".".as_ref(), &setting.home.data, &setting.home.cache)?;
     let is_watched = io::stderr().is_terminal() && draw::is_capable_terminal();
@@ -74,7 +75,8 @@ fn piped() -> Result<Vec<u8>> {
             "- is for a recording that is piped in; name a file, or use /voice in the REPL"
         )));
     }
-    let mut bytes = Vec::new();
+    // Growing would double it at the last byte. Pages that are not written cost nothing.
+    let mut bytes = Vec::with_capacity(MAX_BYTES + 1);
     io::stdin().take(MAX_BYTES as u64 + 1).read_to_end(&mut bytes)?;
     let too_large = || usage(anyhow!("the recording is larger than {} MiB", MAX_BYTES >> 20));
     (bytes.len() <= MAX_BYTES).then_some(bytes).ok_or_else(too_large)

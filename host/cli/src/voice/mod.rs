@@ -100,9 +100,22 @@ pub(crate) fn read(file: &std::path::Path) -> Result<Vec<u8>> {
     bytes.with_context(|| format!("cannot read {}", file.display())).map_err(usage)
 }
 
-/// One line for `doctor`: the model, and what `/voice` would record with. It loads and runs nothing.
+/// The model's folder, if it knows the language. With none given, that of the config holds.
+fn checked_model(setting: &Setting, language: Option<&str>) -> Result<PathBuf> {
+    let folder = Model::of(setting)?.folder()?;
+    if let Some(language) = language.or(setting.config.voice.language.as_deref()) {
+        palisade_speech::check_language(&folder, language).map_err(usage)?;
+    }
+    Ok(folder)
+}
+
+/// One line for `doctor`: the model, and what `/voice` would record with. It loads no weights and runs nothing.
 pub(crate) fn describe(setting: &Setting) -> String {
-    let model = match Model::of(setting).and_then(Model::folder) {
+    described(setting, checked_model(setting, None))
+}
+
+fn described(setting: &Setting, model: Result<PathBuf>) -> String {
+    let model = match model {
         Ok(folder) => format!("the speech model is {}", folder.display()),
         Err(error) => format!("{error:#}"),
     };

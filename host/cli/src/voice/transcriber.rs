@@ -7,13 +7,13 @@ use std::time::Duration;
 use anyhow::{Context, Result, anyhow};
 use palisade_platform::path::Canonical;
 use palisade_policy::{Access, Confinement};
-use palisade_runtime::{Error, ErrorKind, Surroundings};
+use palisade_runtime::Surroundings;
 use palisade_sandbox::Bounds;
 use palisade_speech::{PARTS, Transcript};
 
 use super::worker::{ARGUMENT, Opening, Reply};
 use crate::confined::{Confined, Fault};
-use crate::status::{refusal, usage};
+use crate::status::{of_runtime, usage};
 use crate::wiring::Setting;
 
 /// The largest model takes minutes for each 30 seconds on a small machine.
@@ -61,9 +61,7 @@ impl Transcriber {
         model: &Path,
         language: Option<&str>,
     ) -> Result<Self> {
-        surroundings.admit_helper("speech recognition").map_err(|Error { kind, message, .. }| {
-            if kind == ErrorKind::Denied { refusal(anyhow!(message)) } else { anyhow!(message) }
-        })?;
+        surroundings.admit_helper("speech recognition").map_err(of_runtime)?;
         let sandbox = &surroundings.commands.sandbox;
         let (group, model) = (sandbox.group("speech")?, model.canonical()?);
         // In a hub client's cache, each is a link to another folder.

@@ -50,11 +50,7 @@ fn refusal(error: Error) -> Reply {
         Error::Empty | Error::Undecodable(_) | Error::TooLong | Error::Rate(_) | Error::Language(..) => {
             Reply::Unusable(error.to_string())
         }
-        Error::Unreadable(..)
-        | Error::TooLarge(_)
-        | Error::Invalid(..)
-        | Error::Unsupported(_)
-        | Error::Failed(_) => Reply::Broken(error.to_string()),
+        Error::Model(_) => Reply::Broken(error.to_string()),
     }
 }
 
