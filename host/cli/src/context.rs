@@ -1,10 +1,10 @@
 //! `palisade context`: the `context.pack` tool, with no model.
 
-use std::io::{self, IsTerminal, Write};
+use std::io::{self, Write};
 use std::sync::Arc;
 
 use anyhow::{Context, Result, anyhow, ensure};
-use palisade_runtime::{Note, Outcome, Resolved};
+use palisade_runtime::{Outcome, Resolved};
 use palisade_workflow::starter::TOOL;
 use serde_json::json;
 
@@ -58,11 +58,7 @@ pub(crate) async fn run(
     let Resolved::Run(pack, arguments) = setting.tools()?.0.resolve(TOOL, arguments) else {
         return Err(anyhow!("this build has no {TOOL}"));
     };
-    let observer = Arc::new(|note| match note {
-        Note::Notice(text) if io::stderr().is_terminal() || !text.ends_with('…') => wiring::tell([text]),
-        _ => {}
-    });
-    let result = tool::invoke(setting, pack, arguments, observer).await?;
+    let result = tool::invoke(setting, pack, arguments, Arc::new(crate::code::tell)).await?;
     if result.outcome != Outcome::Ok {
         writeln!(io::stderr(), "palisade: {}", draw::clean(&result.text))?;
         return Ok(result.outcome.into());

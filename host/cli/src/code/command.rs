@@ -1,20 +1,20 @@
 //! `palisade index`, and `/index`.
 
 use std::collections::BTreeMap;
-use std::io::{self, IsTerminal, Write};
+use std::io::{self, Write};
 use std::sync::Arc;
 use std::time::Instant;
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result};
 use palisade_index::protocol::{Grapher, Query};
-use palisade_runtime::{Error, ErrorKind, Note, Observer, Surroundings};
+use palisade_runtime::{Note, Observer, Surroundings};
 use palisade_words::{decimal, retold, t};
 use serde::Serialize;
 
-use super::Keeper;
+use super::{Keeper, tell};
 use crate::draw;
 use crate::signals::Signals;
-use crate::status::{Status, refusal};
+use crate::status::{Status, of_runtime};
 use crate::wiring::{self, Setting};
 
 /// Of each flaw.
@@ -57,20 +57,16 @@ struct Summary {
     embedded: Option<(u32, u32)>,
 }
 
-pub(super) fn explained(Error { kind, message, .. }: Error) -> anyhow::Error {
-    if kind == ErrorKind::Denied { refusal(anyhow!(message)) } else { anyhow!(message) }
-}
-
 async fn summary(surroundings: &Arc<Surroundings>, observer: &Observer) -> Result<Summary> {
     let (keeper, start) = (Keeper::of(surroundings).context("there is no index")?, Instant::now());
     let updated = Arc::clone(&keeper).refresh(Arc::clone(surroundings), observer).await;
-    let (updated, seconds) = (updated.map_err(explained)?, start.elapsed().as_secs_f64());
+    let (updated, seconds) = (updated.map_err(of_runtime)?, start.elapsed().as_secs_f64());
     if keeper.settings.graph == Grapher::Graphify {
         let (asker, around) = (Arc::clone(&keeper), Arc::clone(surroundings));
         // This is refused, with the cause, if its graph cannot be used.
         let trial =
             async move { asker.answer(around, Query::Find { name: "a".to_owned(), limit: 0 }, false).await };
-        keeper.attend(trial, observer).await.map_err(explained)?;
+        keeper.attend(trial, observer).await.map_err(of_runtime)?;
     }
     Ok(Summary {
         files: updated.files,
@@ -117,16 +113,9 @@ pub(crate) async fn run(setting: &Setting, Arguments { action, rebuild, json }: 
             .with_context(|| format!("cannot clear {}", keeper.folder.display()))?;
     }
     Keeper::anticipate(&surroundings);
-    let observer = |note| match note {
-        Note::Notice(text) if io::stderr().is_terminal() || !text.ends_with('…') => wiring::tell([text]),
-        _ => {}
-    };
     let work = async {
-        let summary = summary(&surroundings, &observer).await?;
-        anyhow::Ok(Summary {
-            embedded: super::meaning::embed_all(&surroundings, &observer).await?,
-            ..summary
-        })
+        let summary = summary(&surroundings, &tell).await?;
+        anyhow::Ok(Summary { embedded: super::meaning::embed_all(&surroundings, &tell).await?, ..summary })
     };
     let done = Signals::all()?.cancelling().run_until_cancelled(work).await;
     wiring::tell(surroundings.close());

@@ -10,6 +10,7 @@ mod within;
 mod worker;
 
 use std::any::Any;
+use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
@@ -20,7 +21,7 @@ use palisade_platform::path::Canonical;
 use palisade_runtime::{Answering, Error, ErrorKind, Inquiry, Librarian, Note, Observer, Surroundings};
 use serde_json::Value;
 
-use crate::wiring::Setting;
+use crate::wiring::{self, Setting};
 use listing::Listing;
 use worker::Worker;
 pub(crate) use worker::run_if_worker;
@@ -57,6 +58,14 @@ struct State {
 
 fn failed(message: impl Into<String>) -> Error {
     Error::new(ErrorKind::Failed, message)
+}
+
+/// The observer of a command that asks the index. Progress, which ends in `…`, is only for a terminal.
+pub(crate) fn tell(note: Note) {
+    match note {
+        Note::Notice(text) if io::stderr().is_terminal() || !text.ends_with('…') => wiring::tell([text]),
+        _ => {}
+    }
 }
 
 /// The index's folder by its canonical path, if it can be had.

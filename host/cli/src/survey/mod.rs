@@ -3,21 +3,21 @@
 pub(crate) mod map;
 pub(crate) mod report;
 
-use std::io::{self, IsTerminal, Write};
+use std::io::{self, Write};
 use std::sync::Arc;
 
 use anyhow::{Result, anyhow};
 use palisade_runtime::{
-    Invocation, Limits, Note, Outcome, Resolved, Runtime, Scope, Surroundings, ToolResult, Toolbox,
+    Invocation, Limits, Outcome, Resolved, Runtime, Scope, Surroundings, ToolResult, Toolbox,
 };
 use palisade_store::SessionId;
 use serde_json::Value;
 use tokio_util::sync::CancellationToken;
 
-use crate::draw;
 use crate::signals::Signals;
 use crate::status::Status;
 use crate::wiring::{self, Setting};
+use crate::{code, draw};
 
 /// The usual limit is there to spare a model's window.
 const RESULT_BYTES: usize = 32 << 20;
@@ -51,12 +51,7 @@ impl Caller {
     }
 
     async fn call(&self, name: &str, arguments: Value) -> ToolResult {
-        let observer = Arc::new(|note| match note {
-            Note::Notice(text) if io::stderr().is_terminal() || !text.ends_with('…') => {
-                wiring::tell([text])
-            }
-            _ => {}
-        });
+        let observer = Arc::new(code::tell);
         match self.toolbox.resolve(name, arguments) {
             Resolved::Run(tool, arguments) => {
                 let invocation = Invocation { tool, arguments, turn: 1, id: name.to_owned(), observer };
