@@ -151,9 +151,7 @@ impl Clue<'_> {
                 let distance = |one: &palisade_syntax::Definition| {
                     one.first_line.saturating_sub(line) + line.saturating_sub(one.last_line)
                 };
-                let is_function =
-                    |kind| matches!(kind, palisade_syntax::Kind::Function | palisade_syntax::Kind::Method);
-                match named.min_by_key(|(one, _)| (!is_function(one.kind), distance(one))) {
+                match named.min_by_key(|(one, _)| (!one.kind.is_function(), distance(one))) {
                     Some((_, at)) => vec![at],
                     None => place.lines.iter().take(1 << 10).filter_map(|&line| around(line)).collect(),
                 }

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use palisade_syntax::{CONSTRUCTOR, Kind, ScopeKind};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{PLAIN, Rules, folder};
+use super::{PLAIN, Rules, folder, joined};
 use crate::corpus::{FileId, SymbolId};
 use crate::graph::resolver::{Resolver, has_word};
 use crate::graph::value::{Place, Value};
@@ -69,28 +69,16 @@ fn name_of(path: &str) -> &str {
     path.rsplit('/').next().unwrap_or(path)
 }
 
-/// Without its `.` and `..`, unless it leaves the workspace.
-fn normal(path: &str) -> Option<String> {
-    let mut parts = Vec::new();
-    for part in path.split(['/', '\\']) {
-        match part {
-            "" | "." => {}
-            ".." => _ = parts.pop()?,
-            _ => parts.push(part),
-        }
-    }
-    Some(parts.join("/"))
-}
-
 /// Beside the file, or else the nearest whose path ends so, as the build's search path is not known.
 fn module<'a>(r: &mut Resolver<'a>, from: Place, spelling: &'a str) -> Value<'a> {
     let (index, own, written) = (r.index, r.path(from.file), spelling.trim_start_matches('<'));
     if written != spelling && has_word(SYSTEM_HEADERS, written) {
         return Value::outside(written);
     }
-    let beside = normal(&format!("{}{written}", folder(own))).and_then(|path| index.file(&path));
+    let slashed = written.replace('\\', "/");
+    let beside = joined(folder(own), &slashed).and_then(|path| index.file(&path));
     let found = beside.filter(|&file| file != from.file).or_else(|| {
-        let end = normal(written)?;
+        let end = joined("", &slashed)?;
         let named = r.manifests.includes.named.get_or_insert_with(|| {
             let mut named = FxHashMap::<_, Vec<_>>::default();
             index.ids().for_each(|file| {
