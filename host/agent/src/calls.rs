@@ -27,34 +27,31 @@ impl Step {
         !self.call.can_write()
     }
 
-    async fn run(self, desk: &Desk, aides: &[Arc<dyn Aide>]) -> (String, String, ToolResult) {
+    async fn run(self, desk: &Desk, aides: &[Arc<dyn Aide>]) -> (Planned, ToolResult) {
         let (Self { call, mut resolved }, start) = (self, Instant::now());
-        let (id, tool) = (call.id.clone(), call.tool.clone());
-        desk.events.emit(Kind::ToolStarted {
-            id: id.clone(),
-            tool: tool.clone(),
-            arguments: call.arguments.clone(),
-        });
+        let (id, tool, arguments) = (call.id.clone(), call.tool.clone(), call.arguments.clone());
+        desk.events.emit(Kind::ToolStarted { id, tool, arguments });
         for aide in aides {
             if let Some(result) = aide.before_call(desk, &call).await {
                 resolved = Resolved::Answered(result);
                 break;
             }
         }
-        let (observer, (sender, written)) = (desk.observer(&id), std::sync::mpsc::channel());
+        let (observer, (sender, written)) = (desk.observer(&call.id), std::sync::mpsc::channel());
         let observer = move |note| {
             if let Note::Changed { path, .. } = &note {
                 drop(sender.send(path.clone()));
             }
             observer(note);
         };
-        let mut result = desk.run(&id, resolved, Arc::new(observer)).await;
+        let mut result = desk.run(&call.id, resolved, Arc::new(observer)).await;
         let written = Vec::from_iter(written.try_iter());
         for aide in aides {
             aide.after_call(desk, &call, &written, &mut result).await;
         }
+        let Planned { id, tool, .. } = &call;
         tracing::info!(id, tool, outcome = ?result.outcome, elapsed = ?start.elapsed(), "call finished");
-        (id, tool, result)
+        (call, result)
     }
 }
 
@@ -82,10 +79,6 @@ impl Agent {
         desk: &Desk,
     ) -> Result<(), Halt> {
         let steps: Vec<Step> = calls.iter().map(|call| self.plan(call)).collect();
-        let source = |step: &Step| {
-            step.call.arguments["path"].as_str().unwrap_or(&step.call.tool).chars().take(200).collect()
-        };
-        let mut sources = steps.iter().map(source).collect::<Vec<String>>().into_iter();
         let (mut steps, mut images) = (steps.into_iter().peekable(), Vec::new());
         while let Some(first) = steps.next() {
             let company = if first.only_reads() { MAX_TOGETHER - 1 } else { 0 };
@@ -97,13 +90,11 @@ impl Agent {
                 running.push_back(step.run(desk, &self.aides));
             }
             let mut saved = Ok(());
-            while let Some((id, tool, mut result)) = running.next().await {
-                take_images(&sources.next().unwrap_or_default(), &mut result, &mut images);
-                let item = Item::Tool {
-                    id: id.clone(),
-                    text: result_text(&result),
-                    failed: result.outcome != Outcome::Ok,
-                };
+            while let Some((Planned { id, tool, arguments, .. }, mut result)) = running.next().await {
+                let source = format!("{:.200}", arguments["path"].as_str().unwrap_or(&tool));
+                take_images(&source, &mut result, &mut images);
+                let failed = result.outcome != Outcome::Ok;
+                let item = Item::Tool { id: id.clone(), text: result_text(&result), failed };
                 let ToolResult { outcome, text, shown, .. } = result;
                 saved = saved
                     .and_then(|()| self.session.set_exposure(self.scope.exposure()))

@@ -6,6 +6,8 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+use crate::fs::{MetadataExt, Stat};
+
 /// For a user who has set neither `VISUAL` nor `EDITOR`.
 pub const USUAL_EDITOR: &str = if cfg!(windows) { "notepad" } else { "vi" };
 /// The folder in which a virtualenv has its programs.
@@ -15,7 +17,7 @@ pub const PATH_SEPARATOR: &str = if cfg!(windows) { ";" } else { ":" };
 
 /// The endings of the files that Windows can start. The others that `PATHEXT` lists, such as `.JS`, only
 /// its own shells can.
-pub(crate) const ENDINGS: [&str; 4] = ["com", "exe", "bat", "cmd"];
+const ENDINGS: [&str; 4] = ["com", "exe", "bat", "cmd"];
 
 /// This program, to start it again. On Linux it stays this very build, even after an upgrade has replaced the file.
 pub fn own() -> io::Result<PathBuf> {
@@ -23,7 +25,7 @@ pub fn own() -> io::Result<PathBuf> {
 }
 
 /// The files that a program's path can stand for, in the order that they are tried.
-pub fn spellings(program: PathBuf) -> Vec<PathBuf> {
+fn spellings(program: PathBuf) -> Vec<PathBuf> {
     match cfg!(windows) {
         true => with_endings(program, &std::env::var("PATHEXT").unwrap_or(".COM;.EXE;.BAT;.CMD".to_owned())),
         false => vec![program],
@@ -47,7 +49,9 @@ fn with_endings(program: PathBuf, endings: &str) -> Vec<PathBuf> {
 
 /// The file that a program's path stands for, if there is one that can be run.
 pub fn at(program: PathBuf) -> Option<PathBuf> {
-    spellings(program).into_iter().find(|path| crate::fs::is_executable(path))
+    // On Windows its ending has said so.
+    let runs = |path: &Path| cfg!(windows) || path.status().is_ok_and(|found| found.mode() & 0o111 != 0);
+    spellings(program).into_iter().find(|path| path.is_file() && runs(path))
 }
 
 /// The program with this name on a `PATH`. It is never one in the current folder.

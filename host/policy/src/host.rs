@@ -3,6 +3,7 @@
 use std::fmt;
 use std::net::IpAddr;
 
+use derive_more::Display;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -129,7 +130,7 @@ impl TryFrom<String> for Host {
 
 /// `example.com` or `*.example.com`, on ports 80 and 443 unless `:port` follows, or a preset such
 /// as `@npm`.
-#[derive(Clone, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Eq, Deserialize, JsonSchema, Display)]
 #[serde(try_from = "String")]
 pub struct HostPattern(String);
 
@@ -180,12 +181,6 @@ impl HostPattern {
                 on(None) && presets.any(|(_, names)| names.contains(&host.name.as_str()))
             }
         }
-    }
-}
-
-impl fmt::Display for HostPattern {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.0)
     }
 }
 

@@ -1,12 +1,11 @@
 //! Names and commands with wildcards.
 
-use std::fmt;
-
+use derive_more::Display;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
 /// Text in which `*` stands for any run of characters.
-#[derive(Clone, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Eq, Deserialize, JsonSchema, Display)]
 #[serde(transparent)]
 pub struct Pattern(pub String);
 
@@ -58,12 +57,6 @@ impl Pattern {
             before = word;
         }
         wanted.peek().is_none() && options.iter().all(has)
-    }
-}
-
-impl fmt::Display for Pattern {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.0)
     }
 }
 

@@ -1,7 +1,6 @@
 //! How a tool call ended, and the text that goes with it.
 
-use std::fmt;
-
+use derive_more::Display;
 use serde::{Deserialize, Serialize};
 
 use crate::Shown;
@@ -9,37 +8,28 @@ use crate::bindings::palisade::plugin::types::Part;
 use crate::bindings::{Error, ErrorKind};
 
 /// The ways that a call can end. The model, the user and the exit status tell them apart.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Display)]
 #[serde(rename_all = "snake_case")]
 pub enum Outcome {
     /// It did what was asked.
+    #[display("Done")]
     Ok,
     /// It did not, for a reason of its own.
     Failed,
     /// Policy refused.
+    #[display("Denied by policy")]
     Denied,
     /// Policy let a command start, and the sandbox stopped it.
+    #[display("Blocked by the sandbox")]
     Blocked,
     /// Its time ran out.
+    #[display("Timed out")]
     TimedOut,
     /// It reached a limit of size, count or memory.
+    #[display("Stopped by a limit")]
     Limit,
     /// The user stopped it.
     Interrupted,
-}
-
-impl fmt::Display for Outcome {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
-            Self::Ok => "Done",
-            Self::Failed => "Failed",
-            Self::Denied => "Denied by policy",
-            Self::Blocked => "Blocked by the sandbox",
-            Self::TimedOut => "Timed out",
-            Self::Limit => "Stopped by a limit",
-            Self::Interrupted => "Interrupted",
-        })
-    }
 }
 
 /// What a call came to.

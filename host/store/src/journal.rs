@@ -13,7 +13,7 @@ const FORMAT: Format = Format { name: "palisade-journal", version: 1 };
 /// One session's changes. The contents are shared with the project's other sessions.
 #[derive(Debug)]
 pub struct Journal {
-    objects: PathBuf,
+    folder: PathBuf,
     log: Log,
 }
 
@@ -49,10 +49,7 @@ pub struct Previous {
 
 impl Journal {
     pub(crate) fn new(folder: &Path, session: &SessionId) -> Self {
-        Self {
-            objects: folder.join("objects"),
-            log: Log::new(folder.join(format!("{session}.jsonl")), FORMAT),
-        }
+        Self { folder: folder.to_owned(), log: Log::new(folder.join(format!("{session}.jsonl")), FORMAT) }
     }
 
     /// While the file is open, no journal in this folder comes to refer to another object.
@@ -72,12 +69,9 @@ impl Journal {
 
     /// Saves what a write will replace. The write must wait for this to succeed.
     pub fn record(&mut self, change: &Change<'_>) -> Result<()> {
-        let _held = change
-            .before
-            .map(|_| lock(self.objects.with_extension("lock"), File::lock_shared))
-            .transpose()?;
+        let _held = change.before.map(|_| Self::hold(&self.folder)).transpose()?;
         if let Some(Previous { content, digest, .. }) = change.before {
-            let object = self.objects.join(digest.as_str());
+            let object = self.folder.join("objects").join(digest.as_str());
             // A power cut can leave an object short.
             if !object.metadata().is_ok_and(|saved| saved.len() == content.len() as u64) {
                 files::replace_file(&object, content)?;

@@ -1,16 +1,16 @@
 //! Where one workspace's sessions and journal are kept.
 
 use std::collections::BTreeSet;
-use std::fmt;
 use std::path::{Path, PathBuf};
 
+use derive_more::Display;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use crate::{Digest, Grants, Journal, Result, files};
 
 /// Names a session: when it began, in UTC, and a random part.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, Display)]
 #[serde(transparent)]
 pub struct SessionId(String);
 
@@ -18,12 +18,6 @@ impl SessionId {
     /// The name for a session that begins now.
     pub fn fresh() -> Self {
         Self(unique_name())
-    }
-}
-
-impl fmt::Display for SessionId {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.0)
     }
 }
 

@@ -3,7 +3,7 @@
 use std::env::consts::EXE_EXTENSION;
 use std::path::{Path, PathBuf};
 
-use palisade_platform::fs::{MetadataExt, Stat, is_executable};
+use palisade_platform::fs::{MetadataExt, Stat};
 use palisade_platform::path::Canonical;
 use palisade_platform::program;
 use serde::{Deserialize, Serialize};
@@ -72,15 +72,14 @@ pub(crate) fn words(line: &str) -> Vec<String> {
 
 /// Where a program is. A name with a slash is a path from the root.
 pub(crate) fn find(program: &str, root: &Path) -> Option<PathBuf> {
-    let runs = |path: &PathBuf| is_executable(path);
     if program.contains(std::path::is_separator) {
-        return program::spellings(root.join(program)).into_iter().find(runs);
+        return program::at(root.join(program));
     }
     let folders = std::env::var_os("PATH")?;
     // A relative entry would let any project supply the program.
     let found =
         std::env::split_paths(&folders).filter(|it| it.is_absolute()).map(|folder| folder.join(program));
-    found.flat_map(program::spellings).filter(runs).find(|path| !is_empty_proxy(path))
+    found.filter_map(program::at).find(|path| !is_empty_proxy(path))
 }
 
 /// rustup puts a link to itself on `PATH` for every component, installed or not.

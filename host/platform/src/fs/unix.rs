@@ -83,11 +83,6 @@ pub fn is_own(status: &Status) -> bool {
     status.uid() == rustix::process::geteuid().as_raw()
 }
 
-/// Whether a path leads to a file that can be run.
-pub fn is_executable(path: &Path) -> bool {
-    path.metadata().is_ok_and(|found| found.is_file() && found.mode() & 0o111 != 0)
-}
-
 /// Whether this process is root's.
 pub fn is_root() -> bool {
     rustix::process::geteuid().is_root()

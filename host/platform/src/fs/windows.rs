@@ -291,13 +291,6 @@ pub fn is_own(_status: &Status) -> bool {
     true
 }
 
-/// Whether a path leads to a file that can be run, as told by its ending.
-pub fn is_executable(path: &Path) -> bool {
-    let runs =
-        |ending: &std::ffi::OsStr| crate::program::ENDINGS.iter().any(|it| ending.eq_ignore_ascii_case(it));
-    path.extension().is_some_and(runs) && path.is_file()
-}
-
 /// There is no root here.
 pub fn is_root() -> bool {
     false
