@@ -9,7 +9,7 @@ use palisade_survey::{distinct, paths, some};
 use crate::entities::{self, Field, Model};
 use crate::project::Project;
 use crate::routes::{self, Endpoint};
-use crate::tokens::{Dialect, among};
+use crate::tokens::Dialect;
 use crate::workspace::{self, Workspace};
 
 fn difference(kind: &str, change: &str, name: String, detail: String, path: &str, line: u32) -> Difference {
@@ -81,20 +81,13 @@ fn of_models(before: &[Model], after: &[Model]) -> Vec<Difference> {
     found
 }
 
-/// The index knows nothing of a file that is gone.
-fn seems_a_test(path: &str) -> bool {
-    path.split(['/', '.']).any(|part| among(part, "test tests __tests__ spec"))
-        || paths::stem(path).starts_with("test_")
-        || paths::stem(path).ends_with("_test")
-}
-
 /// With what could not be read.
 pub(crate) fn since(base: &str) -> Result<(Vec<Difference>, Vec<String>)> {
     let changes = changes::since(&Repository::open()?.merge_base(base)?)?;
     let (files, seeds) = workspace::survey(&format!("{}|{}", routes::SIGNS, entities::SIGNS))?;
     let was_source = |change: &&Change| match change.change {
         "added" => false,
-        "removed" => Dialect::of(&change.path).is_some() && !seems_a_test(&change.path),
+        "removed" => Dialect::of(&change.path).is_some() && !paths::seems_a_test(&change.path),
         _ => files.binary_search(&change.path).is_ok(),
     };
     let former = Vec::from_iter(changes.iter().filter(was_source).map(|change| change.former().to_owned()));

@@ -150,8 +150,9 @@ impl Overview {
             self.notes.push(format!("Only {MAX_MANIFESTS} of {} manifests were read.", found.len()));
         }
         for path in found.into_iter().take(MAX_MANIFESTS as usize) {
+            let binary = || format!("{path} was not read: it is binary, or UTF-16 with no byte-order mark.");
             let text = paths::read(&path).map_err(|error| error.message);
-            match text.and_then(|text| Manifest::read(&path, &text.unwrap_or_default())) {
+            match text.and_then(|text| Manifest::read(&path, &text.ok_or_else(binary)?)) {
                 Ok(Manifest { packages, entries }) => {
                     self.declared_packages.extend(packages.into_iter().map(|(name, version)| Declared {
                         name,

@@ -42,15 +42,20 @@ fn packages(file: &File, notes: &mut Vec<String>) -> Result<Vec<Package>> {
     let path = &file.change.path;
     let read =
         |text: Option<String>| text.map_or(Ok(Manifest::default()), |text| Manifest::read(path, &text));
-    let (before, after) = match (read(file.change.before()?), read(file.change.after()?)) {
+    let (mut before, mut after) = match (read(file.change.before()?), read(file.change.after()?)) {
         (Ok(before), Ok(after)) => (before.packages, after.packages),
         (Err(fault), _) | (_, Err(fault)) => {
             notes.push(fault);
             return Ok(Vec::new());
         }
     };
-    let version =
-        |all: &[(String, String)], name: &str| all.iter().find(|one| one.0 == name).map(|one| one.1.clone());
+    for all in [&mut before, &mut after] {
+        sort(all, |one, other| one.0.cmp(&other.0));
+    }
+    let version = |all: &[(String, String)], name: &str| {
+        let first = all.get(all.partition_point(|one| one.0.as_str() < name));
+        first.filter(|one| one.0 == name).map(|one| one.1.clone())
+    };
     let names = palisade_survey::distinct(before.iter().chain(&after).map(|one| one.0.clone()).collect());
     let all = names.into_iter().map(|name| Package {
         before: version(&before, &name),

@@ -33,13 +33,16 @@ pub(crate) struct Drift {
 }
 
 pub(crate) fn read(path: &str, given: Option<String>) -> Result<String> {
-    let unreadable =
-        |error: Error| Error { message: format!("The plan cannot be read: {}", error.message), ..error };
+    let too_large = || Error::new(ErrorKind::Limit, "A plan has at most 256 KiB.");
+    let unreadable = |error: Error| match error.kind {
+        ErrorKind::Limit => too_large(),
+        _ => Error { message: format!("The plan cannot be read: {}", error.message), ..error },
+    };
     match given
         .map_or_else(|| paths::read(path).map_err(unreadable), |text| Ok(paths::decode(text.as_bytes())))?
     {
         Some(text) if text.len() <= MAX_BYTES => Ok(text),
-        Some(_) => Err(Error::new(ErrorKind::Limit, "A plan has at most 256 KiB.")),
+        Some(_) => Err(too_large()),
         None => Err(Error::invalid(format!("{path} is not text. A plan is Markdown."))),
     }
 }

@@ -37,14 +37,6 @@ pub(crate) struct Tree {
     pub(crate) imports: Vec<Dependency>,
 }
 
-/// For a file that the index does not have.
-fn seems_a_test(path: &str) -> bool {
-    let stem = paths::stem(path);
-    path.split(['/', '.']).any(|part| ["test", "tests", "__tests__", "spec"].contains(&part))
-        || stem.starts_with("test_")
-        || stem.ends_with("_test")
-}
-
 impl File {
     fn compare(&mut self) -> Result<()> {
         let Change { path, change, .. } = &self.change;
@@ -84,8 +76,9 @@ impl Tree {
                 .is_some_and(|(_, end)| CODE.split(' ').any(|known| known == end));
             let is_code =
                 source.map_or(has_ending && change.change == "removed", |source| source.language != "text");
-            let (is_test, flaw) = source
-                .map_or((seems_a_test(&change.path), None), |source| (source.test, source.flaw.as_deref()));
+            let (is_test, flaw) = source.map_or((paths::seems_a_test(&change.path), None), |source| {
+                (source.test, source.flaw.as_deref())
+            });
             let mut file = File { change, is_code, is_test, ..File::default() };
             if flaw == Some("syntax errors") {
                 notes.push(format!("{} has syntax errors, or syntax that the index does not know, so its symbols may be wrong.", file.change.path));

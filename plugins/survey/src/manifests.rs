@@ -11,14 +11,14 @@ pub const NAMES: [&str; 14] = [
     "Cargo.toml",
     "pyproject.toml",
     "Pipfile",
-    "requirements*.txt",
+    "*[Rr]equirements*.txt",
     "**/requirements/*.txt",
     "go.mod",
     "pom.xml",
     "build.gradle",
     "build.gradle.kts",
     "*.csproj",
-    "Dockerfile",
+    "[Dd]ockerfile",
     "Procfile",
 ];
 
@@ -35,13 +35,14 @@ type Reader = fn(&mut Manifest, &str) -> Result<(), String>;
 
 fn reader(path: &str) -> Option<Reader> {
     let name = paths::name(path);
-    let is_list = name.starts_with("requirements") || paths::name(paths::folder(path)) == "requirements";
+    let is_list = name.to_ascii_lowercase().contains("requirements")
+        || paths::name(paths::folder(path)) == "requirements";
     Some(match name {
         "package.json" | "composer.json" => Manifest::json,
         "Cargo.toml" | "pyproject.toml" | "Pipfile" => Manifest::toml,
         "go.mod" => Manifest::go,
         "build.gradle" | "build.gradle.kts" => Manifest::gradle,
-        "Dockerfile" => Manifest::docker,
+        "Dockerfile" | "dockerfile" => Manifest::docker,
         "Procfile" => Manifest::processes,
         _ if name == "pom.xml" || name.ends_with(".csproj") => Manifest::xml,
         _ if is_list && name.ends_with(".txt") => Manifest::requirements,
@@ -69,6 +70,19 @@ fn quoted(line: &str) -> (Vec<&str>, String) {
     (texts, bare + rest)
 }
 
+/// The first quoted part, or nothing.
+fn first(text: &str) -> &str {
+    quoted(text).0.first().copied().unwrap_or_default()
+}
+
+/// What follows a key, in any letter case, and its `=` or `:`.
+fn keyed<'a>(text: &'a str, key: &str) -> Option<&'a str> {
+    text.match_indices(['=', ':']).find_map(|(at, _)| {
+        let own = text[..at].trim_end().rsplit(|c: char| !c.is_ascii_alphanumeric()).next()?;
+        own.eq_ignore_ascii_case(key).then(|| &text[at + 1..])
+    })
+}
+
 /// An address can hold a password, and a report is posted.
 fn without_login(text: &str) -> String {
     let parts = text.trim().split("://").enumerate().map(|(index, part)| {
@@ -84,6 +98,11 @@ fn without_login(text: &str) -> String {
 
 fn between<'a>(text: &'a str, start: &str, end: &str) -> Option<&'a str> {
     Some(text.split_once(start)?.1.split_once(end)?.0.trim())
+}
+
+/// The package that a table such as `[dependencies.serde]` is about.
+fn own_table(table: &str) -> Option<&str> {
+    table.split_once("dependencies.").map(|(_, name)| name.trim_matches(['"', '\'']))
 }
 
 #[allow(clippy::unnecessary_wraps, reason = "each reader has the type of the one that can fail")]
@@ -157,44 +176,32 @@ impl Manifest {
     fn toml(&mut self, text: &str) -> Result<(), String> {
         // How many brackets are open, and whether they hold requirements.
         let (mut table, mut open, mut listing) = ("", 0usize, false);
+        // The quotes that end the string of several lines that is open.
+        let mut long: Option<&str> = None;
         for line in text.lines().map(str::trim) {
+            if let Some(quotes) = long {
+                long = long.filter(|_| !line.contains(quotes));
+                continue;
+            }
             let (texts, bare) = quoted(line);
+            long = ["\"\"\"", "'''"]
+                .into_iter()
+                .find(|quotes| line.matches(quotes).count() == 1 && bare.contains('='));
             if open == 0 && line.starts_with('[') {
                 table = line.trim_start_matches('[').split(']').next().unwrap_or_default().trim();
-                self.needs(table.split_once("dependencies.").map_or("", |(_, name)| name), "");
+                self.needs(own_table(table).unwrap_or_default(), "");
                 continue;
             }
             if let Some((key, value)) = line.split_once('=').filter(|_| open == 0 && bare.contains('=')) {
-                let (key, value) = (key.trim().trim_matches(['"', '\'']), value.trim());
-                let first =
-                    |text: &str| quoted(text).0.first().map_or(String::new(), |&text| text.to_owned());
+                let (key, value) = (key.trim(), value.trim());
+                let is_group =
+                    ["project.optional-dependencies", "dependency-groups", "tool.pdm.dev-dependencies"]
+                        .contains(&table);
                 listing = value.starts_with('[')
-                    && ((table, key) == ("project", "dependencies")
-                        || ["project.optional-dependencies", "dependency-groups"].contains(&table));
-                if table.ends_with("scripts") {
-                    self.starts(key, &first(value));
-                } else if let Some(last) =
-                    self.packages.last_mut().filter(|_| table.contains("dependencies.") && key == "version")
-                {
-                    last.1 = first(value);
-                } else if !listing
-                    && (table.ends_with("dependencies") || table.ends_with("packages"))
-                    && key != "python"
-                    && !value.starts_with('[')
-                {
-                    let version = if value.starts_with('{') {
-                        value.split_once("version").unwrap_or_default().1
-                    } else {
-                        value
-                    };
-                    // What is found by a path is a part of the project.
-                    if !bare.replace(' ', "").contains("path=")
-                        && !key.ends_with(".workspace")
-                        && !bare.contains("workspace")
-                    {
-                        self.needs(key.strip_suffix(".version").unwrap_or(key), &first(version));
-                    }
-                }
+                    && (is_group
+                        || [("project", "dependencies"), ("tool.uv", "dev-dependencies")]
+                            .contains(&(table, key)));
+                self.toml_pair(table, key, value);
             }
             if listing && !bare.contains("include-group") {
                 texts.into_iter().for_each(|text| self.requirement(text));
@@ -203,6 +210,31 @@ impl Manifest {
             listing &= open > 0;
         }
         Ok(())
+    }
+
+    fn toml_pair(&mut self, table: &str, key: &str, value: &str) {
+        // What is found so is a part of the project, or is declared at its top.
+        const OWN: [&str; 2] = ["path", "workspace"];
+        let is_quoted = key.starts_with(['"', '\'']);
+        let key = key.trim_matches(['"', '\'']);
+        let is_list = table.ends_with("dependencies") || ["packages", "dev-packages"].contains(&table);
+        if table.ends_with("scripts") {
+            self.starts(key, first(value));
+        } else if let Some(name) = own_table(table) {
+            match self.packages.last_mut().filter(|last| last.0 == name) {
+                Some(last) if key == "version" => last.1 = first(value).to_owned(),
+                Some(_) if OWN.contains(&key) => drop(self.packages.pop()),
+                _ => {}
+            }
+        } else if is_list && key != "python" && !value.starts_with('[') {
+            match key.split_once('.').filter(|_| !is_quoted) {
+                Some((name, "version")) => self.needs(name, first(value)),
+                Some(_) => {}
+                None if !value.starts_with('{') => self.needs(key, first(value)),
+                None if OWN.iter().any(|own| keyed(&quoted(value).1, own).is_some()) => {}
+                None => self.needs(key, keyed(value, "version").map_or("", first)),
+            }
+        }
     }
 
     fn go(&mut self, text: &str) -> Result<(), String> {
@@ -221,17 +253,22 @@ impl Manifest {
 
     fn gradle(&mut self, text: &str) -> Result<(), String> {
         for line in text.lines().map(str::trim) {
-            let verb = line.split([' ', '(']).next().unwrap_or_default().to_ascii_lowercase();
+            let verb = line.split([' ', '\t', '(']).next().unwrap_or_default().to_ascii_lowercase();
             let is_need = ["implementation", "api", "only", "processor", "compile"]
                 .iter()
                 .any(|end| verb.ends_with(end));
-            if let Some((group, rest)) = quoted(line)
-                .0
-                .first()
-                .and_then(|text| text.split_once(':'))
-                .filter(|(group, _)| is_need && !group.is_empty() && !verb.starts_with('/'))
-            {
-                let (name, version) = rest.split_once(':').unwrap_or((rest, ""));
+            if !is_need || verb.starts_with('/') {
+                continue;
+            }
+            let field = |key| keyed(line, key).map_or("", first);
+            let (group, name, version) = match first(line).split_once(':') {
+                Some((group, rest)) => {
+                    let (name, version) = rest.split_once(':').unwrap_or((rest, ""));
+                    (group, name, version)
+                }
+                None => (field("group"), field("name"), field("version")),
+            };
+            if !group.is_empty() {
                 self.needs(&format!("{group}:{name}"), version);
             }
         }
@@ -244,15 +281,19 @@ impl Manifest {
             let field = |name: &str| between(part, &format!("<{name}>"), "<").unwrap_or_default();
             self.needs(&format!("{}:{}", field("groupId"), field("artifactId")), field("version"));
         }
-        for part in text.split("<PackageReference").skip(1).filter_map(|part| part.split('>').next()) {
-            let field = |start| between(part, start, "\"").unwrap_or_default();
-            self.needs(field("Include=\""), field("Version=\""));
+        for part in text.split("<PackageReference").skip(1) {
+            let tag = part.split('>').next().unwrap_or_default();
+            let field = |name| keyed(tag, name).map(first);
+            let inner = || between(part.split_once("</PackageReference")?.0, "<Version>", "<");
+            let version = field("VersionOverride").or(field("Version")).or_else(inner);
+            self.needs(field("Include").unwrap_or_default(), version.unwrap_or_default());
         }
         Ok(())
     }
 
     fn docker(&mut self, text: &str) -> Result<(), String> {
-        for (verb, rest) in text.replace("\\\n", " ").lines().filter_map(|line| line.trim().split_once(' ')) {
+        let text = Vec::from_iter(text.lines().map(str::trim)).join("\n").replace("\\\n", " ");
+        for (verb, rest) in text.lines().filter_map(|line| line.split_once([' ', '\t'])) {
             if ["CMD", "ENTRYPOINT"].iter().any(|known| verb.eq_ignore_ascii_case(known)) {
                 self.starts(verb, rest);
             }
@@ -271,7 +312,7 @@ impl Manifest {
 mod tests {
     use super::*;
 
-    const CASES: [(&str, &str, &str); 10] = [
+    const CASES: [(&str, &str, &str); 16] = [
         (
             "package.json",
             r#"{"dependencies": {"express": "^4"}, "bin": {"shop": "cli.js"}, "scripts": {"start": "node ."}}"#,
@@ -310,6 +351,28 @@ mod tests {
         ("App.csproj", "<PackageReference Include=\"Dapper\" Version=\"2\" />", "Dapper 2"),
         ("Dockerfile", "FROM x\nHEALTHCHECK \\\nCMD true\nCMD [\"run\"]\n", "CMD [\"run\"]"),
         ("Procfile", "web: gunicorn app:app\n", "web gunicorn app:app"),
+        (
+            "Cargo.toml",
+            "[package]\ndescription = \"\"\"\nA list [of\n\"\"\"\n[dependencies]\njsonpath = \"1\"\nworkspaces = \"2\"\n\
+             r = { package = \"rustc_version\", version = \"3\" }\ns.version = \"4\"\ns.optional = true\n\
+             [dependencies.own]\npath = \"own\"\nversion = \"5\"\n",
+            "jsonpath 1|workspaces 2|r 3|s 4",
+        ),
+        (
+            "pyproject.toml",
+            "[tool.setuptools.packages]\nfind = {}\n[tool.uv]\ndev-dependencies = [\"ruff\"]\n\
+             [tool.poetry.dependencies]\n\"zope.event\" = \"5\"\n",
+            "ruff |zope.event 5",
+        ),
+        ("dev-Requirements.txt", "ruff==1", "ruff ==1"),
+        ("build.gradle", "api\tgroup: 'g', name: 'a', version: '1'\n", "g:a 1"),
+        (
+            "App.csproj",
+            "<PackageReference Include='A' version = '1'/><PackageReference Include=\"B\">\n<Version>2</Version>\n\
+             </PackageReference><PackageReference Include=\"C\"/><Version>9</Version>",
+            "A 1|B 2|C ",
+        ),
+        ("dockerfile", "cmd\trun \\ \n  --fast", "cmd run  --fast"),
     ];
 
     fn summary(path: &str, text: &str) -> String {

@@ -38,6 +38,13 @@ pub fn shared(one: &str, other: &str) -> usize {
     one.split('/').zip(other.split('/')).take_while(|(one, other)| one == other).count()
 }
 
+/// For a file that the index does not have, such as one that is gone.
+pub fn seems_a_test(path: &str) -> bool {
+    path.split(['/', '.']).any(|part| ["test", "tests", "__tests__", "spec"].contains(&part))
+        || stem(path).starts_with("test_")
+        || stem(path).ends_with("_test")
+}
+
 /// With `.` and `..` resolved.
 pub fn join(folder: &str, relative: &str) -> String {
     let mut parts = Vec::new();

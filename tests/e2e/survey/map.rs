@@ -19,7 +19,8 @@ const APPS: [(&str, &str); 7] = [
 fn the_map_has_modules_cycles_packages_entry_points_and_with_git_hot_spots() {
     let project = shop()
         .with("shop/db/back.py", "import os\nfrom shop.web.app import show\n")
-        .with("package.json", "{");
+        .with("package.json", "{")
+        .with("dev-Requirements.txt", "a\0\n\0");
     let map = json(&project, "map --json");
     assert_eq!(rows(&map["modules"], "name files"), ["shop/core 1", "shop/db 3", "shop/web 1"]);
     assert_eq!(
@@ -39,6 +40,7 @@ fn the_map_has_modules_cycles_packages_entry_points_and_with_git_hot_spots() {
     );
     assert_eq!(rows(&map["models"], "name bases"), ["Book [\"Item\"]", "Item []"]);
     let notes = map["notes"].to_string();
+    assert!(notes.contains("dev-Requirements.txt was not read: it is binary"), "{notes}");
     assert!(
         notes.contains("package.json was not read") && notes.contains("not in a git repository"),
         "{notes}"

@@ -10,7 +10,9 @@ const PLAN: &str = "# Plan\n- [x] Change `shop/core/prices.py`\n- [ ] Document i
 
 /// On a branch with work that is committed, unstaged and untracked, while main has moved on.
 pub(super) fn branch() -> Project {
-    let project = shop().with("../plan.md", PLAN);
+    // As `>` saves it in Windows PowerShell.
+    let plan = Vec::from_iter(format!("\u{feff}{PLAN}").encode_utf16().flat_map(u16::to_le_bytes));
+    let project = shop().with("../plan.md", plan);
     outside(
         &project,
         r#"git init -q; git add .; git commit -qm Start
@@ -206,6 +208,8 @@ fn what_keeps_a_report_from_being_made_is_named() {
     refused(&project, "report --base nowhere", 1, "no commit named `nowhere`");
     refused(&project, "report --base=--output=x", 1, "one branch, tag or commit");
     refused(&project, "report --base main --plan none.md", 2, "cannot read the plan none.md");
+    project.write("long.md", "\n".repeat(2 << 20));
+    refused(&project, "report --base main --plan long.md", 4, "at most 256 KiB");
     refused(&project, "report --base main --check", 2, "no check is set");
     for (base, part) in [("old", "It has `origin/old`"), ("origin/old", "git fetch --unshallow")] {
         let ran =

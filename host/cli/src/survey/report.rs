@@ -77,8 +77,9 @@ fn plan_text(path: &str) -> Result<Option<String>> {
     let text = match path {
         "-" => input::standard(MAX_PLAN_BYTES),
         _ if is_inside && Path::new(path).exists() => return Ok(None),
-        _ => input::file(path.as_ref(), MAX_PLAN_BYTES)
-            .and_then(|bytes| String::from_utf8(bytes).context("it is not UTF-8; save it as that")),
+        _ => input::file(path.as_ref(), MAX_PLAN_BYTES).and_then(|bytes| {
+            io::read_to_string(input::decoded(&bytes[..])).context("it is not UTF-8; save it as that")
+        }),
     };
     text.map(Some).with_context(|| format!("cannot read the plan {path}")).map_err(usage)
 }
