@@ -53,16 +53,15 @@ pub mod bindings {
 #[cfg(target_arch = "wasm32")]
 pub use bindings::palisade::{
     agent::subagents, code::graph as code, desktop::desktop, git::git, http::client as http, net::tcp as net,
-    notes::notes, plugin::report, plugin::system, process::processes as process, secrets::secrets,
-    state::state, workspace::tree,
+    notes::notes, plugin::assets, plugin::report, plugin::system, process::processes as process,
+    secrets::secrets, state::state, workspace::tree,
 };
 #[cfg(not(target_arch = "wasm32"))]
 pub use testing::{
-    code, desktop, git, http, net, notes, process, report, secrets, state, subagents, system, tree,
+    assets, code, desktop, git, http, net, notes, process, report, secrets, state, subagents, system, tree,
 };
 
 pub use bindings::exports::palisade::plugin::about::Effects;
-pub use bindings::palisade::plugin::assets;
 pub use bindings::palisade::plugin::types::{Error, ErrorKind, Part};
 pub use error::Result;
 pub use palisade_sdk_macros::tool;

@@ -1,4 +1,4 @@
-//! Seeing a file's bytes as text, without losing track of the bytes.
+//! Text in and out of a tool: a file's bytes as text, without losing track of the bytes; counts; blank arguments.
 
 /// How a file's text is stored. Only a byte-order mark selects anything but `Plain`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -81,6 +81,11 @@ pub fn is_binary(start: &[u8]) -> bool {
 /// `1 line`, `2 lines`: a count with a noun whose plural ends in `s`.
 pub fn counted(count: u64, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+/// An optional argument, unless it is blank. Models send an empty string for one that they mean to leave out.
+pub fn given(argument: Option<String>) -> Option<String> {
+    argument.filter(|text| !text.trim().is_empty())
 }
 
 #[cfg(test)]

@@ -365,6 +365,10 @@ fn every_function_of_the_wit_has_a_fake_with_its_signature() {
             type_text: fn(&str) -> Result<()>;
             press: fn(&str) -> Result<()>;
         }
+        plugin::assets as assets {
+            names: fn() -> Result<Vec<String>>;
+            read: fn(&str) -> Result<Option<Vec<u8>>>;
+        }
         plugin::report as report {
             progress: fn(&str);
             log: fn(&str);

@@ -1,9 +1,10 @@
 //! The `branch` tool.
 
+use palisade_sdk::text::given;
 use palisade_sdk::{Error, Result, tool};
 
 use crate::repository::Repository;
-use crate::words::{self, given};
+use crate::words;
 
 const LIST_BYTES: usize = 8 << 10;
 

@@ -1,11 +1,12 @@
 //! The `commit` tool.
 
+use palisade_sdk::text::given;
 use palisade_sdk::{Error, ErrorKind, Result, tool};
 
 use crate::repository::{Repository, adding};
 use crate::secrets::{self, LISTING, Version};
 use crate::signing;
-use crate::words::{self, Paths, given};
+use crate::words::{self, Paths};
 
 /// Well under the longest command.
 const BATCH_BYTES: usize = 64 << 10;

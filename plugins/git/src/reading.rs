@@ -1,10 +1,11 @@
 //! The tools that only read: status, diff, log and blame.
 
+use palisade_sdk::text::given;
 use palisade_sdk::{Error, ErrorKind, Result, git, tool};
 
 use crate::repository::Repository;
 use crate::secrets::{self, LISTING};
-use crate::words::{self, Paths, given};
+use crate::words::{self, Paths};
 
 const LIST_BYTES: usize = 8 << 10;
 const DIFF_BYTES: usize = 30 << 10;

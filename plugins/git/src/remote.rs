@@ -1,5 +1,6 @@
 //! Which remote is meant, and where its branches are kept here.
 
+use palisade_sdk::text::given;
 use palisade_sdk::{Error, Result};
 
 use crate::repository::Settings;
@@ -21,7 +22,7 @@ impl Remote {
                 names.push(name);
             }
         }
-        let (asked, usual) = (words::given(asked), if let [only] = names[..] { only } else { "origin" });
+        let (asked, usual) = (given(asked), if let [only] = names[..] { only } else { "origin" });
         let set = keys.iter().filter_map(|key| settings.get(key)).find(|name| names.contains(name));
         let name = asked.as_deref().or(set).unwrap_or(usual);
         if !names.contains(&name) {

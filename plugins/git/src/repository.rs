@@ -1,6 +1,7 @@
 //! Runs git, and reads its settings.
 
 use palisade_sdk::process::{Access, Channel, Child, Command, Exit};
+use palisade_sdk::text::given;
 use palisade_sdk::{Error, ErrorKind, Result, report};
 
 use crate::words;
@@ -120,7 +121,7 @@ pub(crate) fn adding(error: Error, more: &str) -> Error {
 impl Repository {
     /// Fails outside a repository, where some of git's commands would print their usage.
     pub(crate) fn at(folder: Option<String>) -> Result<Self> {
-        let unplaced = Self { folder: words::given(folder).unwrap_or(".".to_owned()), top: String::new() };
+        let unplaced = Self { folder: given(folder).unwrap_or(".".to_owned()), top: String::new() };
         let top = unplaced.read(&["rev-parse", "--show-toplevel"])?.trim_end_matches('\n').to_owned();
         Ok(Self { top, ..unplaced })
     }

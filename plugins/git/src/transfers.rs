@@ -2,13 +2,14 @@
 //! so that hooks run with no login.
 
 use palisade_sdk::git::{self, Update};
+use palisade_sdk::text::given;
 use palisade_sdk::{Error, ErrorKind, Result, tool};
 
 use crate::remote::Remote;
 use crate::repository::{self, Repository, Settings, adding};
 use crate::secrets::{self, LISTING};
 use crate::signing;
-use crate::words::{self, given};
+use crate::words;
 
 /// Of a first push of a long history, the newest are searched for secret files.
 const SEARCHED: &str = "--max-count=2000";

@@ -1,6 +1,7 @@
 //! The model's words as git's arguments, none of which can be taken for an option, and git's output cut to size.
 
 use palisade_sdk::serde::de::{Deserialize, Deserializer, SeqAccess, Visitor};
+use palisade_sdk::text::given;
 use palisade_sdk::{Error, Result};
 
 /// A list of paths. Models also send one alone.
@@ -62,11 +63,6 @@ pub(crate) fn range(text: &str) -> Result<String> {
 pub(crate) fn pathspecs(paths: &[String]) -> Vec<String> {
     let literal = |path: &String| format!(":(literal){}", if path.is_empty() { "." } else { path });
     if paths.is_empty() { vec![".".to_owned()] } else { paths.iter().map(literal).collect() }
-}
-
-/// Models send an empty string for an argument that they mean to leave out.
-pub(crate) fn given(argument: Option<String>) -> Option<String> {
-    argument.filter(|text| !text.trim().is_empty())
 }
 
 /// Its first lines, up to this many bytes.

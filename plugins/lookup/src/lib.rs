@@ -4,16 +4,12 @@ pub mod git;
 mod written;
 
 use palisade_sdk::files::File;
+pub use palisade_sdk::text::given;
 use palisade_sdk::{Error, ErrorKind, Result, text};
 pub use written::Written;
 
 /// The largest file whose lines are read.
 pub const MAX_FILE_BYTES: u32 = 2 << 20;
-
-/// Models send an empty string for an argument that they mean to leave out.
-pub fn given(argument: Option<String>) -> Option<String> {
-    argument.filter(|text| !text.trim().is_empty())
-}
 
 /// At most so many characters on one line, so that the project's text cannot pass for a line of the result.
 pub fn one_line(text: &str, most: usize) -> String {

@@ -42,7 +42,7 @@ use crate::testing::connection;
 use crate::{Error, ErrorKind, Result};
 pub use conceal::conceal;
 pub use connection::{announce, setting};
-pub use fault::{Cause, Fault};
+pub use fault::{Cause, Fault, unless, unsure};
 pub use pages::{Found, Next, limit};
 pub use rest::{Api, Reply, Request, encoded};
 pub use shape::{Fields, clip, compact, one_line, tail};

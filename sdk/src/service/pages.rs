@@ -17,6 +17,7 @@ pub fn limit(wanted: Option<u32>) -> usize {
 
 /// How the request for the next page differs.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub enum Next {
     /// There is none.
     End,
@@ -78,6 +79,12 @@ pub struct Found {
 }
 
 impl Found {
+    /// The first so many of these.
+    pub fn first(most: usize, all: impl IntoIterator<Item = Value>) -> Self {
+        let mut all = all.into_iter();
+        Self { items: all.by_ref().take(most).collect(), more: all.next().is_some() }
+    }
+
     /// One line or block for each. It says so if there are none, or more. `things` is their name in the plural.
     pub fn lines(&self, things: &str, mut line: impl FnMut(&Value) -> String) -> String {
         let mut lines = Vec::from_iter(self.items.iter().map(|item| line(item).trim_end().to_owned()));

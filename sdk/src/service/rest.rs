@@ -5,7 +5,7 @@ use std::fmt::Display;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::Value;
 
-use super::{Cause, Fault, Fields, announce, compact, one_line, required};
+use super::{Cause, Fault, Fields, announce, compact, one_line, required, unsure};
 use crate::{Error, ErrorKind, Result, http, report, system};
 
 const TRIES: u32 = 3;
@@ -28,7 +28,7 @@ macro_rules! path {
     };
 }
 
-/// One service's conventions. Its address is the setting `address`.
+/// One service's conventions. Its address is the setting `address`. Fields can be added, so end with `..Api::new(title)`.
 #[derive(Clone, Copy)]
 pub struct Api {
     /// What people call the service.
@@ -133,7 +133,8 @@ impl Reply {
             ["/message", "/error/message", "/error_description", "/detail", "/description", "/error"];
         let said = places.into_iter().map(|place| body.text(place)).find(|said| !said.is_empty());
         let said = match (said, self.header("location")) {
-            (_, Some(place)) => format!("it redirects to {place}"),
+            // A download's query is a credential for it.
+            (_, Some(place)) => format!("it redirects to {}", place.split('?').next().unwrap_or_default()),
             (Some(said), _) => [said, body.text("/errors")].join(" "),
             (None, _) if body.is_null() => self.text(),
             (None, _) => compact(body).to_string(),
@@ -297,11 +298,8 @@ impl Request {
         }
     }
 
-    fn unsure(&self, mut error: Error) -> Error {
-        if !self.reads {
-            error.message += " The change may have been made all the same: look before you send it again.";
-        }
-        error
+    fn unsure(&self, error: Error) -> Error {
+        if self.reads { error } else { unsure(error) }
     }
 
     /// Sends it, and gives the answer's JSON.

@@ -1,7 +1,7 @@
 //! A fake host, so that plain `cargo test` can call a plugin's tools.
 //!
-//! In a native build, `files`, `tree`, `http`, `net`, `notes`, `system`, `secrets`, `state`, `process`, `code`, `desktop`, `subagents` and `report` are
-//! fakes with the signatures of the real ones. They refuse what the plugin or the tool has not declared.
+//! In a native build, every capability is a fake with the signatures of the real one. They refuse what the plugin or
+//! the tool has not declared.
 //!
 //! ```
 //! use palisade_sdk::testing::{Host, json};
@@ -23,6 +23,7 @@
 //! # }
 //! ```
 
+pub mod assets;
 pub mod code;
 pub mod connection;
 pub mod desktop;
@@ -65,6 +66,13 @@ impl Host {
     #[must_use]
     pub fn file(mut self, path: &str, content: impl Into<Vec<u8>>) -> Self {
         self.world.files.insert(path.to_owned(), content.into());
+        self
+    }
+
+    /// Gives the plugin a file of its own, as a skill has.
+    #[must_use]
+    pub fn asset(mut self, name: &str, content: impl Into<Vec<u8>>) -> Self {
+        self.world.assets.insert(name.to_owned(), content.into());
         self
     }
 

@@ -19,6 +19,7 @@ pub(super) struct World {
     pub(super) effects: Option<Effects>,
     pub(super) files: BTreeMap<String, Vec<u8>>,
     pub(super) shown: BTreeMap<String, Vec<u8>>,
+    pub(super) assets: BTreeMap<String, Vec<u8>>,
     /// Those that were asked for.
     pub(super) modes: BTreeMap<String, u32>,
     pub(super) rehearsing: bool,

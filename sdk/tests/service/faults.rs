@@ -23,7 +23,18 @@ fn each_cause_has_its_own_kind_code_and_words() {
     ] {
         let error = within(&mut host(), move || Err(cause.saying(" No.\n").error("Tracker")));
         assert_eq!(error, Err(Error::new(kind, format!("Tracker {words}")).with_code(code)));
+        assert_eq!(service::unless(&[cause], error.clone()), Ok(None));
+        assert_eq!(service::unless(&[Cause::Slow], error).is_ok(), cause == Cause::Slow);
     }
+}
+
+#[test]
+fn a_redirect_is_named_without_its_query_which_can_be_a_credential() {
+    let moved = Reply::new(302, "").header("location", "https://files.test/a.zip?signature=hunter2");
+    assert_eq!(
+        message(get(&mut answering("GET", "/a", [moved]))),
+        "Tracker has failed: 302 it redirects to https://files.test/a.zip."
+    );
 }
 
 #[test]

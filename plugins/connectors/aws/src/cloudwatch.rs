@@ -3,6 +3,7 @@
 use jiff::Timestamp;
 use palisade_sdk::serde_json::{Value, json};
 use palisade_sdk::service::{Fields, Next, clip, limit};
+use palisade_sdk::text::given;
 use palisade_sdk::{Error, Result, system, tool};
 
 use crate::service::logs_action;
@@ -60,7 +61,6 @@ pub(crate) fn logs(
     #[serde(rename = "limit")]
     most: Option<u32>,
 ) -> Result<String> {
-    let given = |text: Option<String>| text.filter(|text| !text.trim().is_empty());
     let Some(group) = given(group) else { return groups(given(filter), limit(most)) };
     let start = milliseconds(given(since).as_deref().unwrap_or("1h"))?;
     let end = given(until).as_deref().map(milliseconds).transpose()?;

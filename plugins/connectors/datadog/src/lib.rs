@@ -63,7 +63,7 @@ fn is_secret(object: &Value, name: &str) -> bool {
 
 fn keys_are_refused() -> bool {
     let Err(error) = PLAIN.get("/api/v2/validate_keys").send() else { return false };
-    matches!(error.code.as_deref(), Some("credential" | "permission"))
+    error.is_any(&[Cause::Credential, Cause::Permission])
 }
 
 fn fault(reply: &Reply) -> Option<Fault> {
@@ -94,7 +94,7 @@ fn check() -> Result<String> {
             "" => Err(Cause::Other.saying("it names no user, so the address may be wrong").error(API.title)),
             handle => Ok(format!("Signed in as {handle}.")),
         },
-        Err(error) if error.code.as_deref() == Some("permission") => {
+        Err(error) if error.is(Cause::Permission) => {
             PLAIN.get("/api/v2/validate_keys").value()?;
             Ok("Datadog accepts both keys, whose scopes do not show whose they are.".to_owned())
         }

@@ -74,6 +74,6 @@ pub fn metrics(
     let height = |series| peak(&points(series)).map_or(f64::MIN, |(_, value)| value);
     let mut all = Vec::from_iter(answer.items("/series").iter().map(|series| (height(series), series)));
     all.sort_by(|one, other| other.0.total_cmp(&one.0));
-    let items = all.iter().take(most).map(|(_, series)| (*series).clone()).collect();
-    Ok(format!("{}\n{}", window.heading(), Found { items, more: all.len() > most }.lines("series", summary)))
+    let found = Found::first(most, all.into_iter().map(|(_, series)| series.clone()));
+    Ok(format!("{}\n{}", window.heading(), found.lines("series", summary)))
 }

@@ -37,8 +37,7 @@ fn triggered(value: &Value) -> String {
 fn downtimes(monitor: u64) -> Result<String> {
     let request = API.get(&path!("/api/v2/monitor/{}/downtime_matches", monitor));
     let answer = request.query("page[limit]", GROUPS + 1).value()?;
-    let all = answer.items("/data");
-    let found = Found { items: all.iter().take(GROUPS).cloned().collect(), more: all.len() > GROUPS };
+    let found = Found::first(GROUPS, answer.items("/data").iter().cloned());
     Ok(found.lines("downtimes", |downtime| {
         let (id, scope) = (downtime.line("/id"), downtime.line("/attributes/scope"));
         let end = downtime["attributes"]["end"].as_str().unwrap_or("it is canceled");

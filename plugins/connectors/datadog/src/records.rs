@@ -108,8 +108,7 @@ pub fn count(
     let body =
         json!({"filter": filter(query, &window), "compute": [{"aggregation": "count"}], "group_by": groups});
     let answer = API.post("/api/v2/logs/analytics/aggregate", body).value()?;
-    let buckets = answer.items("/data/buckets");
-    let found = Found { items: buckets.iter().take(most).cloned().collect(), more: buckets.len() > most };
+    let found = Found::first(most, answer.items("/data/buckets").iter().cloned());
     let lines = found.lines(if by.is_some() { "groups of logs" } else { "logs" }, |bucket| {
         let group = by
             .as_ref()

@@ -3,6 +3,7 @@
 use palisade_google::next;
 use palisade_sdk::serde_json::Value;
 use palisade_sdk::service::{self, Fields, Request};
+use palisade_sdk::text::given;
 use palisade_sdk::{Error, Result, path, tool};
 
 use crate::API;
@@ -83,7 +84,6 @@ pub(crate) fn search(
     query: Option<String>,
     limit: Option<u32>,
 ) -> Result<String> {
-    let given = |text: Option<String>| text.filter(|text| !text.trim().is_empty());
     let quoted = |text: String| text.trim().replace('\\', "\\\\").replace('\'', "\\'");
     let mut terms = Vec::from_iter(given(text).map(|text| format!("fullText contains '{}'", quoted(text))));
     let query = given(query);

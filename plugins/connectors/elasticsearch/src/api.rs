@@ -72,14 +72,6 @@ pub fn ask(path: &str, body: Value) -> Request {
     API.request(reading_method(path), path).json(body)
 }
 
-/// Nothing in place of an error with one of these codes.
-pub fn unless(codes: &[&str], result: Result<Value>) -> Result<Option<Value>> {
-    match result {
-        Err(error) if error.code.as_deref().is_some_and(|code| codes.contains(&code)) => Ok(None),
-        other => other.map(Some),
-    }
-}
-
 /// A line for each reason why an answer with the status 200 is not the whole answer.
 pub fn gaps(answer: &Value) -> Vec<String> {
     let count = |pointer: &str| answer.pointer(pointer).and_then(Value::as_u64).unwrap_or_default();

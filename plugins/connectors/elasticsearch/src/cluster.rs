@@ -1,10 +1,10 @@
 //! The cluster: who is signed in to it, its health, and why a shard has no node.
 
 use palisade_sdk::serde_json::{Value, json};
-use palisade_sdk::service::{Fields, Found, one_line, setting};
+use palisade_sdk::service::{Cause, Fields, Found, one_line, setting, unless};
 use palisade_sdk::{Error, ErrorKind, Result, tool};
 
-use crate::api::{API, ask, unless};
+use crate::api::{API, ask};
 
 const MAX_LISTED: usize = 20;
 const MAX_EXPLAINED_NODES: usize = 5;
@@ -12,7 +12,7 @@ const MAX_EXPLAINED_NODES: usize = 5;
 /// By Elasticsearch's API or OpenSearch's. A cluster with no security has neither, and refuses in one of these ways.
 fn user() -> Result<Option<String>> {
     // The credential has passed by now, and a managed service's gateway can answer 401 for a route that it lacks.
-    let absent = ["credential", "invalid", "missing", "failed", "permission"];
+    let absent = [Cause::Credential, Cause::Invalid, Cause::Missing, Cause::Other, Cause::Permission];
     for (path, name) in
         [("/_security/_authenticate", "/username"), ("/_plugins/_security/authinfo", "/user_name")]
     {
@@ -37,7 +37,7 @@ pub fn check() -> Result<String> {
             ));
         }
         // It takes the right to monitor, which a reader can do without.
-        Err(error) if error.code.as_deref() == Some("permission") => {
+        Err(error) if error.is(Cause::Permission) => {
             return Ok(format!("Signed in as {}, who may not monitor the cluster.", user()?.ok_or(error)?));
         }
         Err(error) => return Err(error),
@@ -61,13 +61,7 @@ pub fn check() -> Result<String> {
 fn rows(table: &str, columns: &str, order: &str) -> Result<Vec<Value>> {
     let request =
         API.get(&format!("/_cat/{table}")).query("format", "json").query("h", columns).query("s", order);
-    Ok(unless(&["permission", "missing"], request.value())?.unwrap_or_default().items("").to_vec())
-}
-
-fn first(mut items: Vec<Value>) -> Found {
-    let more = items.len() > MAX_LISTED;
-    items.truncate(MAX_LISTED);
-    Found { items, more }
+    Ok(unless(&[Cause::Permission, Cause::Missing], request.value())?.unwrap_or_default().items("").to_vec())
 }
 
 fn shard_name(shard: &Value) -> String {
@@ -118,7 +112,10 @@ pub fn health(
         counts.join(", ")
     )];
 
-    let nodes = first(rows("nodes", "name,heap.percent,cpu,disk.used_percent", "disk.used_percent:desc")?);
+    let nodes = Found::first(
+        MAX_LISTED,
+        rows("nodes", "name,heap.percent,cpu,disk.used_percent", "disk.used_percent:desc")?,
+    );
     if !nodes.items.is_empty() {
         lines.push(nodes.lines("nodes", |node| {
             let [name, heap, cpu, disk] =
@@ -132,7 +129,7 @@ pub fn health(
         shards.retain(|shard| {
             shard["state"] == "UNASSIGNED" && index.as_ref().is_none_or(|name| shard["index"] == *name)
         });
-        let shards = first(shards);
+        let shards = Found::first(MAX_LISTED, shards);
         lines.push(shards.lines("unassigned shards", |shard| {
             format!("unassigned {}: {}", shard_name(shard), shard.line("/unassigned.reason"))
         }));

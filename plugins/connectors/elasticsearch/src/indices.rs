@@ -1,10 +1,10 @@
 //! What there is to search: indices, aliases, data streams, and their fields.
 
 use palisade_sdk::serde_json::Value;
-use palisade_sdk::service::{Cause, Fields, Found, clip, limit, one_line};
+use palisade_sdk::service::{Cause, Fields, Found, clip, limit, one_line, unless};
 use palisade_sdk::{Result, tool};
 
-use crate::api::{API, target, unless};
+use crate::api::{API, target};
 
 const MAX_BYTES: usize = 24_000;
 
@@ -23,7 +23,7 @@ pub fn indices(
     // These take the right to monitor, which a reader often lacks.
     let sizes = API.get(&format!("/_cat/indices/{pattern}")).query("format", "json");
     let sizes =
-        unless(&["permission"], sizes.query("h", "index,health,status,docs.count,store.size").value())?;
+        unless(&[Cause::Permission], sizes.query("h", "index,health,status,docs.count,store.size").value())?;
     let sizes = sizes.unwrap_or_default();
 
     let streams = names.items("/data_streams").iter();
@@ -48,9 +48,8 @@ pub fn indices(
             _ => format!("{name}: {}", one.each("/attributes", "")),
         }
     });
-    let (mut lines, most) = (streams.chain(aliases).chain(indices), limit(most.or(Some(50))));
-    let items = lines.by_ref().take(most).map(Value::from).collect();
-    Ok(Found { items, more: lines.next().is_some() }.lines("indices", |line| line.text("")))
+    let lines = streams.chain(aliases).chain(indices).map(Value::from);
+    Ok(Found::first(limit(most.or(Some(50))), lines).lines("indices", |line| line.text("")))
 }
 
 /// One of a field's types, or nothing if it only holds other fields or is the server's own.

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use palisade_sdk::service::{Cause, Wire};
+use palisade_sdk::service::{Cause, Wire, unsure};
 use palisade_sdk::{Error, Result};
 
 use crate::account::{self, Credential};
@@ -107,16 +107,9 @@ impl Imap {
         self.exchange(command, Cause::Other)
     }
 
-    /// The same, for a command that changes something.
+    /// The same, for a command that changes something. Only the server's own refusals have a code, and settle its fate.
     pub fn change(&mut self, command: Command) -> Result<()> {
-        self.run(command).map(drop).map_err(|mut error| {
-            // Only the server's own refusals have a code.
-            if error.code.is_none() {
-                error.message +=
-                    " The change may have been made all the same: look before you make it again.";
-            }
-            error
-        })
+        self.run(command).map(drop).map_err(|error| if error.code.is_none() { unsure(error) } else { error })
     }
 
     /// `usual` is the cause of a refusal that names none.

@@ -40,10 +40,7 @@ pub fn api() -> Result<Api> {
 
 fn fault(reply: &Reply) -> Option<Fault> {
     let Fault { mut cause, mut said } = reply.fault()?;
-    if reply.header("location").is_some() {
-        // A download's query is a credential for it.
-        said.truncate(said.find('?').unwrap_or(said.len()));
-    } else if matches!(reply.status, 403 | 429) {
+    if matches!(reply.status, 403 | 429) {
         if reply.header("retry-after").is_some() || reply.header("x-ratelimit-remaining") == Some("0") {
             cause = Cause::Rate(None);
         } else if reply.status == 429 || said.contains("rate limit") {
@@ -58,10 +55,6 @@ fn fault(reply: &Reply) -> Option<Fault> {
         cause = Cause::Missing;
     }
     Some(cause.saying(said))
-}
-
-pub fn is_forbidden(error: &Error) -> bool {
-    error.code.as_deref() == Some("permission")
 }
 
 /// Up to so many of the items at this pointer in each page.

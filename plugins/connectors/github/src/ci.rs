@@ -4,10 +4,10 @@ use std::collections::BTreeMap;
 
 use palisade_forge::log::{MAX_JOBS, excerpt};
 use palisade_sdk::serde_json::Value;
-use palisade_sdk::service::{Fields, Found, Request, clip};
+use palisade_sdk::service::{Cause, Fields, Found, Request, clip};
 use palisade_sdk::{Error, Result, path, tool};
 
-use crate::api::{api, is_forbidden, list};
+use crate::api::{api, list};
 use crate::target::{Repo, Thing, thing, unclear};
 
 const EXAMPLE: &str = "owner/repo#12 or owner/repo@branch";
@@ -36,7 +36,7 @@ fn of_commit(repo: &Repo, sha: &str, gaps: &mut Vec<String>) -> Result<Found> {
     let mut found =
         match list(api()?.get(&repo.at(&path!("/commits/{}/check-runs", sha))), "/check_runs", MAX_CHECKS) {
             // A fine-grained token may not read checks, but it can read Actions.
-            Err(error) if is_forbidden(&error) => {
+            Err(error) if error.is(Cause::Permission) => {
                 let runs = list(
                     api()?.get(&repo.at("/actions/runs")).query("head_sha", sha),
                     "/workflow_runs",
@@ -57,7 +57,7 @@ fn of_commit(repo: &Repo, sha: &str, gaps: &mut Vec<String>) -> Result<Found> {
             other => other?,
         };
     match list(api()?.get(&repo.at(&path!("/commits/{}/status", sha))), "/statuses", MAX_CHECKS) {
-        Err(error) if is_forbidden(&error) => {
+        Err(error) if error.is(Cause::Permission) => {
             gaps.push("[The token may not read commit statuses.]".to_owned())
         }
         other => {

@@ -8,10 +8,10 @@ mod reading;
 mod target;
 
 use palisade_sdk::serde_json::{Map, Value};
-use palisade_sdk::service::{Fields, reconnect};
+use palisade_sdk::service::{Cause, Fields, reconnect};
 use palisade_sdk::{Error, ErrorKind, Result, plugin, tool};
 
-use api::{api, is_forbidden};
+use api::api;
 use changes::{comment, open_issue, open_pull, review};
 use ci::checks;
 use lists::{assigned, search};
@@ -32,7 +32,7 @@ fn check() -> Result<String> {
             if login.is_empty() { Err(no_api()) } else { Ok(format!("Signed in as {login}.")) }
         }
         // An app's token, as in a workflow, is no user's.
-        Err(error) if is_forbidden(&error) => {
+        Err(error) if error.is(Cause::Permission) => {
             let own =
                 api()?.get("/installation/repositories").query("per_page", 1).value().map_err(|_| error)?;
             Ok(format!("Signed in as an app. Its repositories: {}.", own.text("/total_count")))

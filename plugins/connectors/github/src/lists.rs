@@ -29,10 +29,9 @@ pub fn headline(issue: &Value) -> String {
 }
 
 fn hit(issue: &Value) -> String {
-    let day = issue.text("/updated_at");
     let labels =
         Some(issue.each("/labels", "/name")).filter(|all| !all.is_empty()).map(|all| format!("; {all}"));
-    let (author, day) = (issue.line("/user/login"), day.split('T').next().unwrap_or_default());
+    let (author, day) = (issue.line("/user/login"), issue.day("/updated_at"));
     format!("{} ({author}, updated {day}{})", headline(issue), labels.unwrap_or_default())
 }
 

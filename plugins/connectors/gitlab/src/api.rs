@@ -23,10 +23,7 @@ fn fault(reply: &Reply) -> Option<Fault> {
     let mut said =
         said.strip_prefix(&status).filter(|rest| rest.starts_with(&status)).unwrap_or(&said).to_owned();
     let body = reply.json().unwrap_or_default();
-    if reply.header("location").is_some() {
-        // A download's query is a credential for it.
-        said.truncate(said.find('?').unwrap_or(said.len()));
-    } else if body["error"] == "insufficient_scope" {
+    if body["error"] == "insufficient_scope" {
         said = format!("it needs one of the scopes {}", body.line("/scope"));
     }
     Some(if reply.status == 408 { Cause::Slow } else { cause }.saying(said))

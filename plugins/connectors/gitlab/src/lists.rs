@@ -26,9 +26,8 @@ pub fn headline(one: &Value) -> String {
 }
 
 fn hit(one: &Value) -> String {
-    let day = one.text("/updated_at");
     let labels = Some(one.each("/labels", "")).filter(|all| !all.is_empty()).map(|all| format!("; {all}"));
-    let (author, day) = (one.line("/author/username"), day.split('T').next().unwrap_or_default());
+    let (author, day) = (one.line("/author/username"), one.day("/updated_at"));
     format!("{} ({author}, updated {day}{})", headline(one), labels.unwrap_or_default())
 }
 

@@ -1,9 +1,8 @@
 //! Jira's rich text for the model: Cloud's Atlassian Document Format as Markdown, and Data Center's markup as it is.
 
+use jiff::Timestamp;
 use palisade_sdk::serde_json::Value;
 use palisade_sdk::service::{Fields, one_line};
-
-const DAY_MS: i64 = 86_400_000;
 
 pub fn text(rich: &Value) -> String {
     match rich {
@@ -57,14 +56,8 @@ fn marked(run: &Value) -> String {
 
 /// The date at so many milliseconds after 1970.
 fn date(milliseconds: i64) -> String {
-    // Counted in eras of 400 years that start on 1 March, a leap day is always a year's last.
-    let days = milliseconds.div_euclid(DAY_MS) + 719_468;
-    let (era, in_era) = (days.div_euclid(146_097), days.rem_euclid(146_097));
-    let year = (in_era - in_era / 1460 + in_era / 36_524 - in_era / 146_096) / 365;
-    let in_year = in_era - (365 * year + year / 4 - year / 100);
-    let month = (5 * in_year + 2) / 153;
-    let day = in_year - (153 * month + 2) / 5 + 1;
-    format!("{}-{:02}-{day:02}", era * 400 + year + i64::from(month >= 10), (month + 2) % 12 + 1)
+    let time = Timestamp::from_millisecond(milliseconds).map(|time| time.to_string()).unwrap_or_default();
+    time.split('T').next().unwrap_or_default().to_owned()
 }
 
 fn node(node: &Value) -> String {

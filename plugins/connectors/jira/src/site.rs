@@ -33,11 +33,7 @@ fn fault(reply: &Reply) -> Option<Fault> {
     let by_field = body["errors"].as_object().into_iter().flatten();
     let said =
         Vec::from_iter(general.chain(by_field.map(|(field, why)| format!("{field}: {}", why.text("")))));
-    if let Some(place) = reply.header("location") {
-        // An attachment's address has a token in its query.
-        fault.said =
-            format!("{} it redirects to {}", reply.status, place.split('?').next().unwrap_or_default());
-    } else if !said.is_empty() {
+    if reply.header("location").is_none() && !said.is_empty() {
         fault.said = format!("{} {}", reply.status, said.join(" "));
     }
     if reply.status == 401 && (user.is_some() || fault.said.contains("scope does not match")) {

@@ -1,7 +1,7 @@
 //! Tables of objects, and one object with its events.
 
 use palisade_sdk::serde_json::{Value, json};
-use palisade_sdk::service::{Fields, Next, clip, limit, one_line};
+use palisade_sdk::service::{Cause, Fields, Next, clip, limit, one_line};
 use palisade_sdk::{Result, path, tool};
 
 use crate::api::API;
@@ -21,7 +21,7 @@ pub(crate) fn check() -> Result<String> {
     let who = match API.post("/apis/authentication.k8s.io/v1/selfsubjectreviews", review).value() {
         Ok(review) => format!("as {}", review.line("/status/userInfo/username")),
         // Before 1.28, or where no role allows it. Discovery is closed to those who have not signed in.
-        Err(error) if matches!(error.code.as_deref(), Some("missing" | "permission")) => {
+        Err(error) if error.is_any(&[Cause::Missing, Cause::Permission]) => {
             kinds::of_version("v1").map(|_| "as a user whom it does not name".to_owned())?
         }
         Err(error) => return Err(error),

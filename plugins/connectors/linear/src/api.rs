@@ -112,7 +112,7 @@ pub fn general(body: Value, change: Option<String>) -> Result<Value> {
         None => request.reads().value(),
         // An error in a field that cannot be null empties the data of the mutations before it too.
         Some(change) => request.change(change).value().map_err(|mut error| {
-            if matches!(error.code.as_deref(), Some("missing" | "invalid" | "permission" | "failed")) {
+            if error.is_any(&[Cause::Missing, Cause::Invalid, Cause::Permission, Cause::Other]) {
                 error.message += " If there were several mutations, those before it may have been made.";
             }
             error

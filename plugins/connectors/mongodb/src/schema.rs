@@ -3,12 +3,12 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use palisade_sdk::serde_json::{Value, json};
-use palisade_sdk::service::{Fields, Found, clip, limit};
+use palisade_sdk::service::{Cause, Fields, Found, clip, limit, unless};
 use palisade_sdk::text::counted;
 use palisade_sdk::{Result, tool};
 
 use crate::bson;
-use crate::session::{self, BATCH, Place, Session, unless};
+use crate::session::{self, BATCH, Place, Session};
 
 const SAMPLE: usize = 200;
 const MAX_FIELDS: usize = 200;
@@ -31,20 +31,19 @@ pub fn collections(
         !one.text("/name").starts_with("system.") && one.text("/name").to_lowercase().contains(&part)
     });
     items.sort_by_key(|one| one.text("/name"));
-    let more = items.len() > most;
-    items.truncate(most);
+    let mut found = Found::first(most, items);
     // To count a view would run it.
-    for one in items.iter_mut().filter(|one| one["type"] == "collection") {
-        if let Some(reply) = unless(&["permission"], session.read(&database, json!({"count": one["name"]})))?
+    for one in found.items.iter_mut().filter(|one| one["type"] == "collection") {
+        if let Some(reply) =
+            unless(&[Cause::Permission], session.read(&database, json!({"count": one["name"]})))?
         {
             one["type"] = format!("about {}", counted(bson::integer(&reply["n"]), "document")).into();
         }
     }
-    let mut text = Found { items, more }
-        .lines("collections", |one| format!("{}: {}", one.line("/name"), one.line("/type")));
+    let mut text = found.lines("collections", |one| format!("{}: {}", one.line("/name"), one.line("/type")));
 
     let command = json!({"listDatabases": 1, "nameOnly": true, "authorizedDatabases": true});
-    let all = unless(&["permission"], session.read("admin", command))?.unwrap_or_default();
+    let all = unless(&[Cause::Permission], session.read("admin", command))?.unwrap_or_default();
     let others = all.items("/databases").iter().map(|one| one.line("/name"));
     let others = BTreeSet::from_iter(
         others.filter(|name| ![&database, "admin", "config", "local"].contains(&name.as_str())),
@@ -113,7 +112,7 @@ pub fn describe(collection: String, database: Option<String>) -> Result<String> 
         indexes.push(index_line(index));
         true
     });
-    lines.push(match unless(&["permission", "invalid"], listed)? {
+    lines.push(match unless(&[Cause::Permission, Cause::Invalid], listed)? {
         Some(()) => format!("Indexes:\n{}", indexes.join("\n")),
         None => "No indexes are shown: it is a view, or this user may not list them.".to_owned(),
     });

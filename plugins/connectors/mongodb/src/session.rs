@@ -196,11 +196,3 @@ impl Session {
         self.wire.confused(what)
     }
 }
-
-/// What is only an addition to a result is left out where the server refuses it for one of these causes.
-pub fn unless<T>(causes: &[&str], result: Result<T>) -> Result<Option<T>> {
-    match result {
-        Err(error) if error.code.as_deref().is_some_and(|code| causes.contains(&code)) => Ok(None),
-        other => other.map(Some),
-    }
-}

@@ -1,7 +1,7 @@
 //! The tools that change documents. Each says all that it will do, and is sent once.
 
 use palisade_sdk::serde_json::{Value, json};
-use palisade_sdk::service::{Cause, Fields, announce, reconnect};
+use palisade_sdk::service::{Cause, Fields, announce, reconnect, unsure};
 use palisade_sdk::text::counted;
 use palisade_sdk::{Error, ErrorKind, Result, system, tool};
 
@@ -26,18 +26,13 @@ fn send(place: &Place, change: &str, mut command: Value) -> Result<(Session, Val
     let reply = session.exchange(&encoded(&place.database, &command)?).map_err(unsure)?;
     if bson::integer(&reply["ok"]) != 1 {
         let error = fault(&reply).error(TITLE);
-        let is_refusal = matches!(error.code.as_deref(), Some("credential" | "permission" | "invalid"));
+        let is_refusal = error.is_any(&[Cause::Credential, Cause::Permission, Cause::Invalid]);
         return Err(if is_refusal { error } else { unsure(error) });
     } else if let Some(concern) = reply.get("writeConcernError") {
         let message = format!("Too few members have confirmed the change: {}.", concern.line("/errmsg"));
         return Err(unsure(Error::new(ErrorKind::Failed, message)));
     }
     Ok((session, reply))
-}
-
-fn unsure(mut error: Error) -> Error {
-    error.message += " The change may have been made all the same: look before you send it again.";
-    error
 }
 
 /// The first of a reply's write errors, with what a validator has found.

@@ -28,7 +28,7 @@ fn fault(reply: &Reply) -> Option<Fault> {
 
 /// Whether the id may be that of another kind of thing. Ids do not show their kind.
 pub fn is_other_kind(error: &Error) -> bool {
-    matches!(error.code.as_deref(), Some("missing" | "invalid"))
+    error.is_any(&[Cause::Missing, Cause::Invalid])
 }
 
 /// The results of a list. `next` puts the cursor in the request.

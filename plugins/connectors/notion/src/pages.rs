@@ -1,7 +1,7 @@
 //! The tools that read pages and databases.
 
 use palisade_sdk::serde_json::{Map, Value, json};
-use palisade_sdk::service::{Fields, Next, clip, limit};
+use palisade_sdk::service::{Cause, Fields, Next, clip, limit};
 use palisade_sdk::{Result, path, tool};
 
 use crate::addresses::{self, unsigned};
@@ -56,7 +56,7 @@ fn window(text: &str, offset: usize) -> String {
 fn remarks(id: &str) -> Result<Vec<String>> {
     let found = match comments(id, MAX_COMMENTS) {
         // To read them is a right of its own, which a new token lacks.
-        Err(error) if error.code.as_deref() == Some("permission") => {
+        Err(error) if error.is(Cause::Permission) => {
             return Ok(vec!["[The token may not read comments.]".to_owned()]);
         }
         found => found?,

@@ -26,7 +26,7 @@ fn check() -> Result<String> {
     let who = format!("Signed in to database {} as {user}", required("database")?);
     // Only a user who is signed in is told of a missing permission.
     let about = match client.ask(&["INFO", "server"]) {
-        Err(error) if error.code.as_deref() == Some("permission") => return Ok(format!("{who}.")),
+        Err(error) if error.is(Cause::Permission) => return Ok(format!("{who}.")),
         other => other?.text(),
     };
     let field = |name| about.lines().find_map(|line| line.strip_prefix(name)).unwrap_or_default();

@@ -102,9 +102,7 @@ pub fn listed(types: Option<&str>, most: usize, fits: impl Fn(&Value) -> bool) -
     };
     match list(types.unwrap_or("public_channel,private_channel")) {
         // A token with no scope for private channels can still see the public ones.
-        Err(error) if types.is_none() && error.code.as_deref() == Some("permission") => {
-            list("public_channel")
-        }
+        Err(error) if types.is_none() && error.is(Cause::Permission) => list("public_channel"),
         outcome => outcome,
     }
 }

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use jiff::civil::DateTime;
 use jiff::tz::Offset;
 use palisade_sdk::serde_json::Value;
-use palisade_sdk::service::{Fields, Found, Next, Request, limit};
+use palisade_sdk::service::{Cause, Fields, Found, Next, Request, limit};
 use palisade_sdk::{Error, Result, system, tool};
 
 use crate::place::{Place, is_ts, listed};
@@ -107,9 +107,7 @@ fn messages(request: Request, most: usize) -> Result<Found> {
     });
     match found {
         // Some apps get one short page a minute, so they would never get as far as a second.
-        Err(error) if error.code.as_deref() == Some("rate") && !items.is_empty() => {
-            Ok(Found { items, more: true })
-        }
+        Err(error) if error.is(Cause::Rate(None)) && !items.is_empty() => Ok(Found { items, more: true }),
         found => found,
     }
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use jiff::Timestamp;
 use palisade_sdk::serde_json::Value;
-use palisade_sdk::service::{Fields, clip};
+use palisade_sdk::service::{Cause, Fields, clip};
 
 use crate::{api, markup};
 
@@ -22,7 +22,7 @@ impl Transcript {
     pub fn name(&mut self, id: &str) -> String {
         if !self.names.contains_key(id) && !self.cannot_ask && self.names.len() < MAX_LOOKUPS {
             let answer = api::read("users.info").query("user", id).value();
-            self.cannot_ask = answer.as_ref().is_err_and(|error| error.code.as_deref() != Some("missing"));
+            self.cannot_ask = answer.as_ref().is_err_and(|error| !error.is(Cause::Missing));
             let places = ["/user/profile/display_name", "/user/real_name", "/user/name"];
             self.names.insert(id.to_owned(), answer.ok().and_then(|answer| first(&answer, &places)));
         }

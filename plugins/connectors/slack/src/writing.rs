@@ -1,7 +1,7 @@
 //! The tools that write.
 
 use palisade_sdk::serde_json::json;
-use palisade_sdk::service::Fields;
+use palisade_sdk::service::{Cause, Fields};
 use palisade_sdk::{Error, Result, tool};
 
 use crate::place::{Place, is_id};
@@ -14,7 +14,7 @@ fn audience(id: &str, people: &mut Transcript) -> Result<String> {
         return Ok(format!("@{} ({id})", people.name(id)));
     }
     let channel = match api::read("conversations.info").query("channel", id).value() {
-        Err(error) if error.code.as_deref() == Some("permission") => return Ok(id.to_owned()),
+        Err(error) if error.is(Cause::Permission) => return Ok(id.to_owned()),
         answer => answer?["channel"].clone(),
     };
     let outside = if channel["is_ext_shared"] == true { ", shared with another organisation" } else { "" };

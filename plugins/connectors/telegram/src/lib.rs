@@ -20,12 +20,12 @@ plugin!(name: "telegram", tools: [check, updates, chat, send, edit, react, confi
 /// Test the connection.
 #[tool(read, external, unlisted)]
 fn check() -> Result<String> {
-    let me = api::result(api::read("getMe")).map_err(|error| match error.code.as_deref() {
+    let me = api::result(api::read("getMe")).map_err(|error| match error.is(Cause::Missing) {
         // The token is in the path, so one of the wrong shape makes an unknown path.
-        Some("missing") => {
+        true => {
             Cause::Credential.saying("Not Found, so the token or the address is mistyped").error("Telegram")
         }
-        _ => error,
+        false => error,
     })?;
     Ok(format!("Signed in as @{}.", me.line("/username")))
 }

@@ -40,8 +40,6 @@ fn ask(api: Api, question: &Question, mut body: Value) -> Result<Answer> {
     body["query"] = question.query.as_str().into();
     // One too many tells whether there are more.
     body["max_results"] = MOST.min(question.limit + 1).into();
-    let mut items = results(api.title, &api.post("/search", body).reads().value()?)?;
-    let more = items.len() > question.limit as usize;
-    items.truncate(question.limit as usize);
-    Ok((Found { items, more }, None))
+    let items = results(api.title, &api.post("/search", body).reads().value()?)?;
+    Ok((Found::first(question.limit as usize, items), None))
 }
