@@ -6,7 +6,6 @@
 
 mod powershell;
 
-use std::iter::Peekable;
 use std::str::Chars;
 
 use crate::Pattern;
@@ -14,7 +13,9 @@ use crate::Pattern;
 const MAX_DEPTH: usize = 32;
 const MAX_COMMANDS: usize = 20_000;
 const SHELLS: [&str; 5] = ["bash", "dash", "ksh", "sh", "zsh"];
-const KEYWORDS: [&str; 9] = ["!", "{", "do", "elif", "else", "if", "then", "until", "while"];
+const KEYWORDS: [&str; 10] = ["!", "{", "coproc", "do", "elif", "else", "if", "then", "until", "while"];
+/// What can follow the `<` or `>` of a redirection.
+const OPERATOR_ENDS: [&str; 6] = ["<<", "<-", "<", ">", "&", "|"];
 /// Each with its options that take a value: the short ones, and then the long.
 const WRAPPERS: [(&str, &str); 14] = [
     ("builtin", ""),
@@ -58,14 +59,24 @@ pub(crate) fn parse(words: &[String]) -> Result<Parsed, TooComplex> {
     parsed.command(words, 0).map(|()| parsed)
 }
 
+/// What a list of commands stands in. In a document, only substitutions run.
+#[derive(Clone, Copy, PartialEq)]
+enum Within {
+    Script,
+    Parentheses,
+    Document,
+}
+
 #[derive(Default)]
 struct Line {
     words: Vec<String>,
     word: Option<String>,
-    /// The operator whose operand the next word is.
-    redirection: Option<String>,
-    /// Here-documents that start after this line, each with whether a shell runs it.
-    documents: Vec<(String, bool)>,
+    /// The operator whose operand the next word is, and whether that starts with a quote.
+    redirection: Option<(String, bool)>,
+    /// Here-documents and here-strings, each with its word and the number of commands before it.
+    inputs: Vec<((String, bool), String, usize)>,
+    /// The `case` statements that are open. In them, `)` ends a pattern.
+    cases: usize,
 }
 
 impl Parsed {
@@ -77,10 +88,8 @@ impl Parsed {
         if depth > MAX_DEPTH || self.commands.len() > MAX_COMMANDS {
             return Err(TooComplex);
         }
-        let assigns = |word: &str| {
-            word.split_once('=')
-                .is_some_and(|(name, _)| name.chars().all(|c| c.is_alphanumeric() || c == '_'))
-        };
+        let in_name = |c: char| c.is_alphanumeric() || "_+".contains(c);
+        let assigns = |word: &str| word.trim_start_matches(in_name).starts_with('=');
         let start =
             words.iter().take_while(|word| KEYWORDS.contains(&word.as_str()) || assigns(word)).count();
         let Some((program, arguments)) = words[start..].split_first() else { return Ok(()) };
@@ -88,7 +97,8 @@ impl Parsed {
         self.commands.push([name.to_owned()].into_iter().chain(arguments.iter().cloned()).collect());
 
         match name {
-            "eval" => self.script(&arguments.join(" "), depth),
+            "eval" => self.script(&operands(arguments, "").join(" "), depth),
+            "trap" if let [script, ..] = operands(arguments, "") => self.script(script, depth),
             "powershell"
                 if let [flag, script] = arguments
                     && flag == "-Command" =>
@@ -98,7 +108,7 @@ impl Parsed {
             "env" if let Some(line) = split_string(arguments) => self.script(&format!("env {line}"), depth),
             "find" => (arguments.split(|word| word.starts_with("-exec") || word.starts_with("-ok")).skip(1))
                 .try_for_each(|rest| self.command(rest, depth + 1)),
-            "timeout" => self
+            "timeout" | "function" => self
                 .command(operands(arguments, "ks kill-after signal").get(1..).unwrap_or_default(), depth + 1),
             // So that `git push` also matches `git -C folder push`.
             "git"
@@ -136,94 +146,113 @@ impl Parsed {
     }
 
     fn script(&mut self, text: &str, depth: usize) -> Result<(), TooComplex> {
-        self.list(&mut text.chars().peekable(), None, depth + 1)
+        self.list(&mut text.chars(), Within::Script, depth + 1)
     }
 
-    fn list(
-        &mut self,
-        text: &mut Peekable<Chars<'_>>,
-        end: Option<char>,
-        depth: usize,
-    ) -> Result<(), TooComplex> {
+    fn list(&mut self, text: &mut Chars<'_>, within: Within, depth: usize) -> Result<(), TooComplex> {
         if depth > MAX_DEPTH {
             return Err(TooComplex);
         }
-        let (mut line, mut quoted) = (Line::default(), false);
+        let (mut line, mut quoted) = (Line::default(), within == Within::Document);
         while let Some(c) = text.next() {
             match c {
-                _ if Some(c) == end && !quoted => break,
-                '\\' => line.word.get_or_insert_default().extend(text.next().filter(|&next| next != '\n')),
-                '"' => (quoted, _) = (!quoted, line.word.get_or_insert_default()),
-                '`' => self.list(text, Some('`'), depth + 1)?,
-                '$' if text.next_if_eq(&'(').is_some() => {
-                    self.list(text, Some(')'), depth + 1)?;
+                '\\' if skip(text, "\n") => {}
+                '\\' if !quoted || text.as_str().starts_with(['$', '`', '"', '\\']) => {
+                    line.word.get_or_insert_default().extend(text.next())
+                }
+                '"' if within != Within::Document => {
+                    (quoted, _) = (!quoted, line.word.get_or_insert_default())
+                }
+                '`' => {
+                    self.script(&escaped_until(text, c), depth)?;
+                    line.word = line.word.or(text.as_str().starts_with(['/', '#']).then(|| "$()".to_owned()));
+                }
+                '$' if skip(text, "(") => {
+                    self.list(text, Within::Parentheses, depth + 1)?;
                     *line.word.get_or_insert_default() += "$()";
                 }
                 _ if quoted => line.word.get_or_insert_default().push(c),
-                '$' if text.peek() == Some(&'\'') => {}
-                '\'' => {
-                    line.word.get_or_insert_default().extend(text.by_ref().take_while(|&next| next != '\''))
-                }
-                '#' if line.word.is_none() => while text.next_if(|&next| next != '\n').is_some() {},
-                ' ' | '\t' => self.end_word(&mut line, depth)?,
+                '$' if skip(text, "'") => *line.word.get_or_insert_default() += &escaped_until(text, '\''),
+                '\'' => line.word.get_or_insert_default().extend(text.take_while(|&next| next != '\'')),
+                '#' if line.word.is_none() => *text = text.as_str().trim_start_matches(|c| c != '\n').chars(),
+                ' ' | '\t' => self.end_word(&mut line),
                 '<' | '>' => {
                     line.word.take_if(|word| word.chars().all(|c| c.is_ascii_digit()));
-                    self.end_word(&mut line, depth)?;
-                    let rest = std::iter::from_fn(|| text.next_if(|next| "<>&|-".contains(*next)));
-                    line.redirection = Some([c].into_iter().chain(rest).collect());
+                    self.end_word(&mut line);
+                    let end = OPERATOR_ENDS.into_iter().find(|end| skip(text, end)).unwrap_or_default();
+                    let is_quoted = text.as_str().trim_start().starts_with(['\'', '"', '\\']);
+                    line.redirection = Some((format!("{c}{end}"), is_quoted));
                 }
                 '(' | ')' | ';' | '&' | '|' | '\n' => {
-                    self.end_word(&mut line, depth)?;
+                    self.end_word(&mut line);
                     line.redirection = None;
                     self.command(&std::mem::take(&mut line.words), depth)?;
                     match c {
-                        '(' => self.list(text, Some(')'), depth + 1)?,
-                        '\n' => self.documents(std::mem::take(&mut line.documents), text, depth)?,
+                        '(' => self.list(text, Within::Parentheses, depth + 1)?,
+                        ')' if within == Within::Parentheses && line.cases == 0 => break,
+                        '\n' => self.inputs(&mut line, text, depth)?,
                         _ => {}
                     }
                 }
                 _ => line.word.get_or_insert_default().push(c),
             }
         }
-        self.end_word(&mut line, depth)?;
-        self.command(&line.words, depth)
+        line.word.take_if(|_| within == Within::Document);
+        self.end_word(&mut line);
+        self.command(&line.words, depth)?;
+        self.inputs(&mut line, &mut "".chars(), depth)
     }
 
-    fn end_word(&mut self, line: &mut Line, depth: usize) -> Result<(), TooComplex> {
-        let Some(word) = line.word.take() else { return Ok(()) };
-        let to_shell = line.words.first().is_some_and(|program| SHELLS.contains(&program.as_str()));
-        match line.redirection.take().as_deref() {
+    fn end_word(&mut self, line: &mut Line) {
+        let Some(word) = line.word.take() else { return };
+        let is = |keyword: &str| {
+            word == keyword && line.words.iter().all(|word| KEYWORDS.contains(&word.as_str()))
+        };
+        line.cases = (line.cases + usize::from(is("case"))).saturating_sub(is("esac").into());
+        match line.redirection.take() {
             None => line.words.push(word),
-            Some("<<<") if to_shell => return self.script(&word, depth),
-            Some("<<" | "<<-") => line.documents.push((word, to_shell)),
-            Some(operator) if operator.contains('>') => {
+            Some(input) if input.0.starts_with("<<") => line.inputs.push((input, word, self.commands.len())),
+            Some((operator, _)) if operator.contains('>') => {
                 // `>&2` and `>&-` name no file.
-                let named = operator == ">&" && !word.chars().all(|c| c.is_ascii_digit());
-                self.emptied.extend((named || matches!(operator, ">" | ">|")).then(|| word.clone()));
+                let named = operator == ">&" && !word.chars().all(|c| c.is_ascii_digit() || c == '-');
+                self.emptied.extend((named || matches!(&*operator, ">" | ">|")).then(|| word.clone()));
                 self.written.push(word);
             }
             Some(_) => {}
         }
-        Ok(())
     }
 
-    fn documents(
-        &mut self,
-        documents: Vec<(String, bool)>,
-        text: &mut Peekable<Chars<'_>>,
-        depth: usize,
-    ) -> Result<(), TooComplex> {
-        for (end, to_shell) in documents {
-            let lines = std::iter::from_fn(|| {
-                text.peek().is_some().then(|| text.by_ref().take_while(|&c| c != '\n').collect())
-            });
-            let body: Vec<String> = lines.take_while(|line: &String| line.trim() != end).collect();
-            if to_shell {
-                self.script(&body.join("\n"), depth)?;
+    /// Reads a line's documents from the text after it. A shell anywhere later in the line may be running them.
+    fn inputs(&mut self, line: &mut Line, text: &mut Chars<'_>, depth: usize) -> Result<(), TooComplex> {
+        let later = line.inputs.first().map_or(&[][..], |(.., before)| &self.commands[*before..]);
+        let to_shell = later.iter().any(|words| SHELLS.contains(&words[0].as_str()));
+        for ((operator, is_quoted), word, _) in line.inputs.drain(..) {
+            let next = || text.clone().next().map(|_| String::from_iter(text.take_while(|&c| c != '\n')));
+            let is_body = |line: &String| line.trim_start_matches(|c| c == '\t' && operator == "<<-") != word;
+            let body = || Vec::from_iter(std::iter::from_fn(next).take_while(is_body)).join("\n");
+            match (operator != "<<<").then(body) {
+                body if to_shell => self.script(&body.unwrap_or(word), depth)?,
+                Some(body) if !is_quoted => self.list(&mut body.chars(), Within::Document, depth + 1)?,
+                _ => {}
             }
         }
         Ok(())
     }
+}
+
+/// Passes over this start, if the text has it.
+fn skip(text: &mut Chars<'_>, start: &str) -> bool {
+    text.as_str().strip_prefix(start).map(|rest| *text = rest.chars()).is_some()
+}
+
+/// The inside of backticks or of `$'...'`, where a backslash hides the closing mark.
+fn escaped_until(text: &mut Chars<'_>, mark: char) -> String {
+    let next = || match text.next().filter(|&c| c != mark)? {
+        '\\' if mark == '\'' && skip(text, "n") => Some('\n'),
+        '\\' if text.as_str().starts_with([mark, '\\', '$']) => text.next(),
+        c => Some(c),
+    };
+    std::iter::from_fn(next).collect()
 }
 
 /// What follows the options.
@@ -288,6 +317,23 @@ mod tests {
             "env -iu A sudo --user b timeout --signal INT 9 git --git-dir c push",
             "sh <<E\ngit push\nE",
             "cat <<E\nit's\nE\neval git push",
+            "git \\\n  push",
+            "cat <<'E' | sh\ngit push\nE",
+            "sudo /bin/sh <<< 'git push'",
+            "cat <<E\nSay \"`git push`.\nE",
+            "cat <<E\n  E\nit's\nE\ngit push",
+            "cat <<-E\n\tit's\n\tE\ngit push",
+            r"echo $'it\'s'; git push",
+            r"sh -c $'ls\ngit push'",
+            r#"sh -c "echo \'; git push""#,
+            r"echo `echo \`git push\``",
+            "echo `ls`#; git push",
+            "echo $(case a in a) git push;; esac)",
+            "echo \"$(case a in a) ls;; esac)\"; git push",
+            "function f { git push; }; f",
+            "trap 'git push' EXIT",
+            "coproc git push",
+            "A+=1 git >&- push",
         ] {
             assert!(pushes(script), "{script}");
         }
@@ -298,6 +344,9 @@ mod tests {
             "ls # ; git push",
             "cat <<'E' >f\ngit push\nE",
             "git commit -m \"a | git push\"",
+            "cat <<E\ngit push \\`git push\\`\nE",
+            "git commit -m \"$(cat << 'E'\nSay `git push`.\nE\n)\"",
+            "cat <<< 'git push'",
         ] {
             assert!(!pushes(script), "{script}");
         }
