@@ -17,7 +17,7 @@ pub enum Error {
     Key,
     #[error("set {0}")]
     Unset(String),
-    #[error("a variable is written ${{NAME}} or ${{NAME:-default}}, and $${{ is a plain ${{")]
+    #[error("a variable is written ${{NAME}} or ${{NAME:-default}}, up to 8 deep, and $${{ is a plain ${{")]
     Template,
     #[error("{0}")]
     Setting(String),

@@ -40,4 +40,4 @@ pub use provider::{PROVIDERS, Provider, Server};
 pub use survey::Facts;
 pub use template::expand;
 pub use wire::fim::{Filling, Fim, Gap};
-pub use wire::{Quirks, Reasoning, Syntax, Wire};
+pub use wire::{Addressee, Quirks, Reading, Reasoning, Syntax, Wire};

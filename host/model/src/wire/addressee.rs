@@ -11,7 +11,7 @@ use super::Wire;
 
 /// One model, as an encoder needs to know it.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Addressee<'a> {
+pub struct Addressee<'a> {
     pub(crate) wire: Wire,
     pub(crate) model: &'a str,
     pub(crate) origin: &'a str,
@@ -23,6 +23,26 @@ pub(crate) struct Addressee<'a> {
     pub(crate) sees_images: bool,
     pub(crate) syntax: Syntax,
     pub(crate) quirks: Quirks,
+}
+
+impl<'a> Addressee<'a> {
+    /// A model with no settings, whose replies are marked with its name.
+    pub fn new(wire: Wire, syntax: Syntax, model: &'a str) -> Self {
+        let (max_output_tokens, temperature, reasoning, context_tokens, quirks) = Default::default();
+        let (origin, sees_images) = (model, true);
+        Self {
+            wire,
+            model,
+            origin,
+            max_output_tokens,
+            temperature,
+            reasoning,
+            context_tokens,
+            sees_images,
+            syntax,
+            quirks,
+        }
+    }
 }
 
 /// How a model is told of tools, and calls them.

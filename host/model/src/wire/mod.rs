@@ -22,13 +22,16 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use crate::{Block, Error, Progress, Request, Stop, Usage};
-pub(crate) use addressee::Addressee;
-pub use addressee::{Quirks, Reasoning, Syntax};
-pub(crate) use reading::Reading;
+pub use addressee::{Addressee, Quirks, Reasoning, Syntax};
+pub use reading::Reading;
 
 const CUT_OFF: &str = "It was cut off at the output limit. Do the work in smaller steps.";
 /// In one reply.
 const MAX_BLOCKS: usize = 1024;
+/// Of one event, and of a reply's text and calls. Each byte of those is held several times over.
+const MAX_CONTENT_MIB: usize = 16;
+/// In one event. A value of two bytes takes 72 once it is parsed.
+const MAX_VALUES: usize = 1 << 18;
 
 pub(crate) type Observer<'a> = &'a mut (dyn FnMut(Progress<'_>) + Send);
 
@@ -114,7 +117,7 @@ impl Wire {
 
 impl Addressee<'_> {
     /// The body of the request, which is JSON.
-    pub(crate) fn encode(&self, request: Request<'_>) -> Result<Vec<u8>, Error> {
+    pub fn encode(&self, request: Request<'_>) -> Result<Vec<u8>, Error> {
         let prompt = prompt::Prompt::new(self, request);
         let body = match self.wire {
             Wire::Chat => chat::encode(self, &prompt),
@@ -132,6 +135,25 @@ impl Addressee<'_> {
 fn check_blocks(count: usize) -> Result<(), Error> {
     if count > MAX_BLOCKS {
         return Err(Error::Malformed(format!("a reply has more than {MAX_BLOCKS} parts")));
+    }
+    Ok(())
+}
+
+fn check_content(bytes: usize) -> Result<(), Error> {
+    if bytes > MAX_CONTENT_MIB << 20 { Err(Error::TooLarge(MAX_CONTENT_MIB)) } else { Ok(()) }
+}
+
+/// Refuses JSON that is too large to parse.
+fn check_event(json: &[u8]) -> Result<(), Error> {
+    check_content(json.len())?;
+    let (mut quoted, mut escaped) = (false, false);
+    let starts_value = |byte: &&u8| {
+        quoted ^= **byte == b'"' && !escaped;
+        escaped = **byte == b'\\' && !escaped;
+        !quoted && b",:[".contains(byte)
+    };
+    if json.len() > MAX_VALUES && json.iter().filter(starts_value).count() > MAX_VALUES {
+        return Err(Error::Malformed(format!("an event has more than {MAX_VALUES} values")));
     }
     Ok(())
 }
@@ -165,4 +187,16 @@ fn ending_with(head: Value, field: &str, history: Vec<Value>) -> Value {
     let mut body = trimmed(head);
     body[field] = history.into();
     body
+}
+
+#[test]
+fn an_event_has_a_limit_on_its_values_and_on_its_bytes_but_not_on_its_commas() {
+    let list = |count: usize| format!("[{}0]", "0,".repeat(count - 1));
+    let events = [
+        list(MAX_VALUES),
+        list(MAX_VALUES + 1),
+        format!(r#""\"{}""#, list(MAX_VALUES + 1)),
+        " ".repeat(17 << 20),
+    ];
+    assert_eq!(events.map(|event| check_event(event.as_bytes()).is_ok()), [true, false, true, false]);
 }

@@ -1,18 +1,22 @@
 //! From the bytes of a response to a reply, whether or not the server streams.
 
+use serde::de::IgnoredAny;
 use serde_json::Value;
 
 use super::arrivals::Arrivals;
 use super::syntax::Scanner;
 use super::{Addressee, CUT_OFF, Decoded, Decoder, Gathered, Observer, Syntax, Wire};
-use super::{anthropic, bedrock, chat, check_blocks, gemini, ollama, responses, sap, sse};
+use super::{
+    anthropic, bedrock, chat, check_blocks, check_content, check_event, gemini, ollama, responses, sap, sse,
+};
 use crate::{Block, Call, Error, Item, Progress, Reply, Request, Response, Sketch, Stop, ToolSchema};
 
 const MAX_REPLY_MIB: usize = 64;
 /// How often a call that is being written is reported.
 const CALL_STEP_BYTES: usize = 128;
 
-pub(crate) struct Reading<'a> {
+/// One response, as far as it has come.
+pub struct Reading<'a> {
     wire: Wire,
     origin: &'a str,
     tools: &'a [ToolSchema],
@@ -39,7 +43,8 @@ enum Framing {
 }
 
 impl<'a> Reading<'a> {
-    pub(crate) fn new(to: &Addressee<'a>, request: Request<'a>) -> Self {
+    /// For the response to this request.
+    pub fn new(to: &Addressee<'a>, request: Request<'a>) -> Self {
         // Once a model's calls are known to come apart from its text, that never holds one.
         let is_native = |item: &Item| matches!(item, Item::Assistant(reply) if reply.origin == to.origin && reply.calls().any(|call| call.written.is_none()));
         let syntax = if to.syntax == Syntax::Json && request.items.iter().any(is_native) {
@@ -79,21 +84,27 @@ impl<'a> Reading<'a> {
         Gathered { call_bytes: gathered.call_bytes + self.scanner.call_bytes, ..gathered }
     }
 
-    pub(crate) fn feed(&mut self, chunk: &[u8], observer: Observer<'_>) -> Result<(), Error> {
+    /// Takes more of the body, which can be split anywhere.
+    pub fn feed(&mut self, chunk: &[u8], observer: Observer<'_>) -> Result<(), Error> {
         self.bytes += chunk.len();
         if self.bytes > MAX_REPLY_MIB << 20 {
             return Err(Error::TooLarge(MAX_REPLY_MIB));
         }
         self.whole.iter_mut().for_each(|whole| whole.extend_from_slice(chunk));
         let before = self.gathered().call_bytes.div_ceil(CALL_STEP_BYTES);
-        let events = match &mut self.framing {
-            Framing::Events(events) => events.feed(chunk),
-            Framing::Lines(lines) => lines.feed(chunk),
-            Framing::Frames(frames) => frames.feed(chunk)?,
-        };
+        let (mut events, mut framed) = (Vec::new(), Ok(()));
+        match &mut self.framing {
+            Framing::Events(framing) => events = framing.feed(chunk),
+            Framing::Lines(framing) => events = framing.feed(chunk),
+            Framing::Frames(framing) => framed = framing.feed(chunk, &mut events),
+        }
         for data in events {
             self.whole = None;
             self.take(data, observer)?;
+        }
+        // Damage after the reply's end is none of the reply's, even in the same chunk.
+        if !self.over {
+            framed?;
         }
         let Gathered { call_bytes, .. } = self.gathered();
         if call_bytes.div_ceil(CALL_STEP_BYTES) > before {
@@ -102,7 +113,8 @@ impl<'a> Reading<'a> {
         Ok(())
     }
 
-    pub(crate) fn finish(mut self, observer: Observer<'_>) -> Result<Response, Error> {
+    /// The body has ended.
+    pub fn finish(mut self, observer: Observer<'_>) -> Result<Response, Error> {
         let rest = match &mut self.framing {
             Framing::Events(events) => events.finish(),
             Framing::Lines(lines) => lines.feed(b"\n"),
@@ -111,7 +123,7 @@ impl<'a> Reading<'a> {
         for data in rest {
             self.whole = None;
             // An event that the end of the stream cut in half is no more than a cut stream.
-            if data == "[DONE]" || serde_json::from_str::<Value>(&data).is_ok() {
+            if data == "[DONE]" || serde_json::from_str::<IgnoredAny>(&data).is_ok() {
                 self.take(data, observer)?;
             }
         }
@@ -155,6 +167,7 @@ impl<'a> Reading<'a> {
 
     /// A body in which no event came.
     fn take_whole(&mut self, body: &str, observer: Observer<'_>) -> Result<(), Error> {
+        check_event(body.as_bytes())?;
         match serde_json::from_str(body) {
             // Gemini streams a list if a gateway drops the query.
             Ok(Value::Array(events)) => {
@@ -178,6 +191,7 @@ impl<'a> Reading<'a> {
         if self.over || !data.starts_with('{') {
             return Ok(());
         }
+        check_event(data.as_bytes())?;
         let event = serde_json::from_str(&data).or_else(|_| {
             self.join_surrogates(&mut data);
             serde_json::from_str(&data).map_err(|_| Error::malformed(&data))
@@ -205,6 +219,8 @@ impl<'a> Reading<'a> {
             other => observer(other),
         })?;
         self.over |= ended || self.scanner.overran;
+        let Gathered { text_bytes, call_bytes, .. } = self.decoder.gathered();
+        check_content(text_bytes + call_bytes)?;
         self.report_arguments(observer);
         check_blocks(self.scanner.blocks())
     }
@@ -271,7 +287,6 @@ fn settle(blocks: &mut [Block], stop: Stop) {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::wire::Quirks;
 
     const WIRES: [Wire; 7] = [
         Wire::Chat,
@@ -308,18 +323,7 @@ mod tests {
 
     #[test]
     fn a_reply_with_fields_of_any_wrong_kind_is_refused_or_can_be_sent_on_every_wire() {
-        let to = |wire| Addressee {
-            wire,
-            model: "claude",
-            origin: "own",
-            max_output_tokens: None,
-            temperature: None,
-            reasoning: None,
-            context_tokens: None,
-            sees_images: true,
-            syntax: Syntax::Native,
-            quirks: Quirks::default(),
-        };
+        let to = |wire| Addressee::new(wire, Syntax::Native, "claude");
         let tools =
             [ToolSchema { name: "n".to_owned(), description: String::new(), parameters: Value::Null }];
         let (mut random, mut read) = (fastrand::Rng::with_seed(22), 0);

@@ -6,6 +6,8 @@ pub(super) struct Events {
     line: Vec<u8>,
     after_carriage_return: bool,
     data: String,
+    /// Whether the data has more than one line.
+    continued: bool,
 }
 
 impl Events {
@@ -34,13 +36,15 @@ impl Events {
             return (line.is_empty() && !self.data.is_empty()).then(|| std::mem::take(&mut self.data));
         };
         let data = data.trim();
-        // Some servers leave out the blank line between events.
-        let starts_event = data.starts_with('{') || data == "[DONE]";
+        // Some servers leave out the blank line between events, which then have one line each.
+        self.continued &= !self.data.is_empty();
+        let starts_event = !self.continued && (data.starts_with('{') || data == "[DONE]");
         if starts_event && serde_json::from_str::<serde::de::IgnoredAny>(&self.data).is_ok() {
             return Some(std::mem::replace(&mut self.data, data.to_owned()));
         }
         if !self.data.is_empty() {
             self.data.push('\n');
+            self.continued = true;
         }
         self.data += data;
         None
@@ -63,8 +67,9 @@ impl Lines {
             if piece.ends_with(b"\n") {
                 let line = String::from_utf8_lossy(std::mem::take(&mut self.line).trim_ascii()).into_owned();
                 let is_event = || {
-                    serde_json::from_str::<serde_json::Value>(&line)
-                        .is_ok_and(|event| event.get("done").is_some())
+                    super::check_event(line.as_bytes()).is_ok()
+                        && serde_json::from_str::<serde_json::Value>(&line)
+                            .is_ok_and(|event| event.get("done").is_some())
                 };
                 if !line.is_empty() && *self.is_stream.get_or_insert_with(is_event) {
                     lines.push(line);

@@ -8,6 +8,7 @@ use std::collections::HashMap;
 use serde_json::{Value, json};
 
 use crate::Error;
+use crate::wire::check_event;
 
 const PRELUDE_BYTES: usize = 12;
 const CHECKSUM_BYTES: usize = 4;
@@ -20,9 +21,10 @@ pub(in crate::wire) struct Frames {
 
 impl Frames {
     /// Each event is `{"<its type>": <its payload>}`, and a failure is `{"error": ...}`.
-    pub(in crate::wire) fn feed(&mut self, bytes: &[u8]) -> Result<Vec<String>, Error> {
+    /// Those before a damaged frame are added too.
+    pub(in crate::wire) fn feed(&mut self, bytes: &[u8], events: &mut Vec<String>) -> Result<(), Error> {
         self.held.extend_from_slice(bytes);
-        let (mut rest, mut events) = (&self.held[..], Vec::new());
+        let mut rest = &self.held[..];
         // A frame is shorter than 16 MiB, so anything that starts otherwise is text.
         while let Some(prelude @ [0, ..]) = rest.get(..PRELUDE_BYTES) {
             let lengths = checked(prelude)?;
@@ -30,12 +32,13 @@ impl Frames {
             let parts = checked(frame)?
                 .get(PRELUDE_BYTES..)
                 .and_then(|body| body.split_at_checked(number(&lengths[4..])));
+            parts.map_or(Ok(()), |(_, payload)| check_event(payload))?;
             let event = parts.and_then(|(head, payload)| event(&headers(head)?, payload));
             events.push(event.ok_or_else(|| Error::malformed(&String::from_utf8_lossy(frame)))?.to_string());
             rest = after;
         }
         self.held.drain(..self.held.len() - rest.len());
-        Ok(events)
+        Ok(())
     }
 }
 
@@ -107,19 +110,19 @@ mod tests {
         let one = frame(b"\x01t\x08timetime\x01b\x00\x0b:event-type\x07\x00\x01e", "\"é\"".as_bytes());
         let (stream, mut random) = (one.repeat(3), fastrand::Rng::with_seed(21));
         for _ in 0..500 {
-            let mut frames = Frames::default();
-            let chunks = stream.chunks(random.usize(1..70));
-            assert_eq!(
-                Vec::from_iter(chunks.flat_map(|chunk| frames.feed(chunk).unwrap())),
-                [r#"{"e":"é"}"#; 3]
-            );
+            let (mut frames, mut events) = (Frames::default(), Vec::new());
+            stream.chunks(random.usize(1..70)).for_each(|chunk| frames.feed(chunk, &mut events).unwrap());
 
             let mut damaged = one.clone();
             damaged[random.usize(1..one.len())] ^= random.u8(1..);
-            assert!(matches!(Frames::default().feed(&damaged), Err(Error::Cut(None))));
+            assert!(matches!(Frames::default().feed(&damaged, &mut events), Err(Error::Cut(None))));
 
             let noise = Vec::from_iter((0..random.usize(..20)).map(|_| random.u8(..12)));
-            assert!(matches!(Frames::default().feed(&frame(&noise, b"{}")), Err(Error::Malformed(_))));
+            assert!(matches!(
+                Frames::default().feed(&frame(&noise, b"{}"), &mut events),
+                Err(Error::Malformed(_))
+            ));
+            assert_eq!(events, [r#"{"e":"é"}"#; 3]);
         }
     }
 }

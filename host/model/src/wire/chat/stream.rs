@@ -120,7 +120,9 @@ impl Stream {
             let same_id = !id.is_empty() && id == call.id;
             let same_call = same_id
                 || (id.is_empty() || call.id.is_empty()) && (name == call.name || call.name.is_empty());
-            let unfinished = || serde_json::from_str::<IgnoredAny>(&call.arguments).is_err();
+            // Parsing all of them again for each piece would take minutes over a large file.
+            let is_open = call.arguments.starts_with('{') && !call.arguments.trim_end().ends_with('}');
+            let unfinished = || is_open || serde_json::from_str::<IgnoredAny>(&call.arguments).is_err();
             name.is_empty()
                 || same_call && (same_id && name == call.name && arguments.is_empty() || unfinished())
         });

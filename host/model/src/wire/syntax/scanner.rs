@@ -71,7 +71,8 @@ impl Place {
 
     fn push(&mut self, c: char) {
         self.line.push(c);
-        if c == '>' && self.fence.is_none() && self.line.trim_start() == "<think>" {
+        let is_blank = |before: &str| before.trim_end().is_empty();
+        if self.fence.is_none() && self.line.strip_suffix("<think>").is_some_and(is_blank) {
             self.thinking = true;
         } else if self.thinking && self.line.ends_with("</think>") {
             *self = Self::default();
