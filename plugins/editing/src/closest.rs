@@ -1,5 +1,6 @@
 //! Explains a miss by showing the lines that are most like what the model looked for.
 
+use std::collections::VecDeque;
 use std::fmt::Write;
 
 const COMPARED_LINES: usize = 8;
@@ -8,29 +9,27 @@ const SHOWN_BYTES: usize = 400;
 
 /// A sentence that shows the lines of `text` that are most like `old`, or says that none are.
 pub fn show(text: &str, old: &str) -> String {
-    let lines: Vec<&str> = text.lines().collect();
     let wanted: Vec<&str> = old.trim().lines().collect();
-    match best_start(&lines, &wanted) {
+    match best_start(text, &wanted) {
         Some(start) => {
             let mut message = "The closest lines are:\n".to_owned();
             let shown = (wanted.len() + 2).min(SHOWN_LINES);
-            for (index, line) in lines.iter().enumerate().skip(start.saturating_sub(1)).take(shown) {
+            for (index, line) in text.lines().enumerate().skip(start.saturating_sub(1)).take(shown) {
                 let _ =
                     writeln!(message, "{}\t{}", index + 1, &line[..line.floor_char_boundary(SHOWN_BYTES)]);
             }
-            let closest = &lines[start..lines.len().min(start + wanted.len())];
-            message + unseen(closest, old)
+            message + unseen(text.lines().skip(start).take(wanted.len()), old)
         }
-        None => "No line is like it; read the file again.".to_owned() + unseen(&lines, old),
+        None => "No line is like it; read the file again.".to_owned() + unseen(text.lines(), old),
     }
 }
 
 /// How lines that look like `old` can still differ from it.
-fn unseen(lines: &[&str], old: &str) -> &'static str {
+fn unseen<'a>(lines: impl Iterator<Item = &'a str> + Clone, old: &str) -> &'static str {
     // Combining accents, the voicing marks of kana, and the parts of Hangul syllables.
     let is_apart = |c| matches!(c, '\u{300}'..='\u{36f}' | '\u{3099}'..='\u{309a}' | '\u{1100}'..='\u{11ff}');
     let has = |test: &dyn Fn(char) -> bool| {
-        [lines.iter().any(|line| line.chars().any(test)), old.chars().any(test)]
+        [lines.clone().any(|line| line.chars().any(test)), old.chars().any(test)]
     };
     match (has(&|c| c == '\r'), has(&is_apart)) {
         ([true, false], _) => " [The file has a carriage return with no line feed. Write it as \\r.]",
@@ -45,12 +44,20 @@ fn unseen(lines: &[&str], old: &str) -> &'static str {
 }
 
 /// Where the lines are most like `wanted`, if anywhere at all.
-fn best_start(lines: &[&str], wanted: &[&str]) -> Option<usize> {
-    let lines: Vec<Pairs> = lines.iter().map(|line| Pairs::of(line)).collect();
+fn best_start(text: &str, wanted: &[&str]) -> Option<usize> {
     let wanted: Vec<Pairs> = wanted.iter().take(COMPARED_LINES).map(|line| Pairs::of(line)).collect();
-    let score = |start: usize| wanted.iter().zip(&lines[start..]).map(|(a, b)| a.likeness(b)).sum::<u32>();
-    // Reversed, so that the first of equals wins.
-    (0..lines.len()).rev().max_by_key(|&start| score(start)).filter(|&start| score(start) >= 25)
+    // A file can have millions of lines, so only those that are being compared are held.
+    let mut lines = text.lines().map(Pairs::of);
+    let mut window = VecDeque::from_iter(lines.by_ref().take(wanted.len()));
+    let scores = std::iter::from_fn(|| {
+        let score: u32 = wanted.iter().zip(&window).map(|(a, b)| a.likeness(b)).sum();
+        window.pop_front()?;
+        window.extend(lines.next());
+        Some(score)
+    });
+    // The first of equals wins.
+    let best = scores.enumerate().min_by_key(|&(_, score)| std::cmp::Reverse(score));
+    best.filter(|&(_, score)| score >= 25).map(|(start, _)| start)
 }
 
 /// The pairs of adjacent bytes in a line, hashed into 256 bits. Unlike an edit distance, comparing

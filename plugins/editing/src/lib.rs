@@ -3,9 +3,11 @@
 //! Matching happens on the text as `read` shows it (`document`). What was matched is then compared
 //! with its replacement, and only the characters that differ are spliced into the file (`splice`).
 
-pub mod closest;
+mod closest;
 mod document;
-pub mod loose;
-pub mod splice;
+mod loose;
+pub mod patch;
+pub mod replace;
+mod splice;
 
-pub use document::Document;
+use document::Document;

@@ -9,28 +9,19 @@ use crate::splice;
 /// Every run of whole lines in `text` that has the words of `old`, line by line. Blank lines
 /// around `old` are ignored. A range ends before its last line's ending, unless `old` has one.
 pub fn find(text: &str, old: &str) -> Vec<Range<usize>> {
-    let wanted = core(old).1;
+    let (_, wanted, blank_after) = core(old);
     if wanted.is_empty() {
         return Vec::new();
     }
-    let mut offset = 0;
-    let lines: Vec<(usize, &str)> = text
-        .split_inclusive('\n')
-        .map(|line| {
-            offset += line.len();
-            (offset - line.len(), line)
-        })
-        .collect();
     let same = |a: &str, b: &str| a.split_whitespace().eq(b.split_whitespace());
-    lines
-        .windows(wanted.len())
-        .filter(|window| window.iter().zip(&wanted).all(|((_, line), wanted)| same(line, wanted)))
-        .map(|window| {
-            let (start, last) = window[window.len() - 1];
-            let last = if core(old).2 > 0 { last } else { last.trim_end_matches('\n') };
-            window[0].0..start + last.len()
-        })
-        .collect()
+    let from = |start: usize| {
+        let (mut lines, mut end) = (text[start..].split_inclusive('\n'), start);
+        for wanted in &wanted {
+            end += lines.next().filter(|line| same(line, wanted))?.len();
+        }
+        Some(start..end - usize::from(blank_after == 0 && text[..end].ends_with('\n')))
+    };
+    [0].into_iter().chain(text.match_indices('\n').map(|(at, _)| at + 1)).filter_map(from).collect()
 }
 
 /// How many blank lines come first, the lines after them, and how many blank ones come last.

@@ -1,15 +1,10 @@
 //! The `patch` tool: changes several files, or none.
 //!
-//! Either form of patch is read into the same sections (`parse`). Each hunk is found by its lines
-//! (`locate`) and spliced in (`apply`) in memory, and only then does anything reach the disk (`plan`).
+//! Every section is applied in memory, and only then does anything reach the disk (`plan`).
 
-mod apply;
-mod locate;
-mod parse;
 mod plan;
-#[cfg(test)]
-mod tests;
 
+use palisade_editing::patch::sections;
 use palisade_sdk::{Error, ErrorKind, Result, plugin, tool};
 
 use plan::Plan;
@@ -34,7 +29,7 @@ fn patch(
     if patch.len() > MAX_BYTES {
         return Err(too_large());
     }
-    let sections = parse::sections(&patch).map_err(unapplied)?;
+    let sections = sections(&patch).map_err(unapplied)?;
     if sections.len() > MAX_FILES {
         return Err(too_large());
     }

@@ -1,10 +1,10 @@
 //! What a patch's files hold before and after it, and making that so: for all of them, or for none.
 
+use palisade_editing::patch::{Action, Section, created, updated};
 use palisade_sdk::files::{self, File};
 use palisade_sdk::{Error, ErrorKind, Result, text};
 
-use crate::parse::{Action, Section};
-use crate::{apply, unapplied};
+use crate::unapplied;
 
 const EXECUTABLE: u32 = 0o755;
 
@@ -36,10 +36,10 @@ impl Plan {
         // Models often give a new file's name on both sides.
         let from_nothing = *action == Action::Update
             && now.content.is_none()
-            && matches!(&hunks[..], [hunk] if hunk.offset == Some(0) && hunk.without(crate::parse::Sign::Added).is_empty());
+            && matches!(&hunks[..], [hunk] if hunk.is_from_nothing());
         if from_nothing || matches!(action, Action::Add { .. }) {
             let mode = (*action == Action::Add { executable: true }).then_some(EXECUTABLE);
-            self.create(at, Version { content: Some(apply::created(path, hunks)?), mode })?;
+            self.create(at, Version { content: Some(created(path, hunks)?), mode })?;
             return Ok(format!("added {path}"));
         }
 
@@ -51,7 +51,7 @@ impl Plan {
         };
         let old = now.content.as_ref().ok_or_else(missing)?;
         unread.clone().map_or(Ok(()), Err)?;
-        let new = if hunks.is_empty() { old.clone() } else { apply::updated(path, old, hunks)? };
+        let new = if hunks.is_empty() { old.clone() } else { updated(path, old, hunks)? };
         match action {
             Action::Delete if !hunks.is_empty() && !text::decode(&new).trim().is_empty() => {
                 let message =

@@ -1,10 +1,10 @@
 //! Finds the one place in a file that a hunk means. Its lines decide; its numbers and anchors only
 //! choose among the places that have those lines.
 
-use palisade_editing::closest;
 use palisade_sdk::{Error, ErrorKind, Result};
 
-use crate::parse::{Hunk, Sign};
+use super::parse::{Hunk, Sign};
+use crate::closest;
 
 const LISTED: usize = 10;
 
@@ -17,10 +17,16 @@ const COMPARISONS: [fn(&str, &str) -> bool; 3] = [
 
 /// The index of its first line. The hunk before it ended at `previous`. An error continues "Hunk 2 of PATH".
 pub(crate) fn locate(text: &str, lines: &[&str], hunk: &Hunk<'_>, previous: usize) -> Result<usize> {
-    let (old, anchor) = (hunk.without(Sign::Added), anchor(lines, &hunk.anchors));
+    let old = hunk.without(Sign::Added);
+    // A program's diff can have thousands of hunks, and is right about each, so they need no search.
+    if let Some(stated) = hunk.offset.filter(|&at| lines.get(at..).is_some_and(|rest| rest.starts_with(&old)))
+    {
+        return Ok(stated);
+    }
+    let anchor = anchor(lines, &hunk.anchors);
     if old.is_empty() {
         let ends = (hunk.at_end || lines.is_empty()).then_some(lines.len());
-        let place = hunk.offset.filter(|&offset| offset <= lines.len()).or(ends).or(anchor.map(|at| at + 1));
+        let place = ends.or(anchor.map(|at| at + 1));
         return place.ok_or_else(|| Error::invalid("does not say where its lines go. Add lines of context."));
     }
 

@@ -8,26 +8,37 @@ mod unified;
 
 use palisade_sdk::{Error, Result};
 
+/// A patch's part for one file.
 #[derive(Debug, Default, PartialEq)]
-pub(crate) struct Section<'a> {
-    pub(crate) path: String,
-    pub(crate) action: Action,
-    pub(crate) hunks: Vec<Hunk<'a>>,
+pub struct Section<'a> {
+    /// Where the file is before it.
+    pub path: String,
+    /// What becomes of the file.
+    pub action: Action,
+    /// The changes to its text.
+    pub hunks: Vec<Hunk<'a>>,
 }
 
+/// What becomes of a file.
 #[derive(Debug, Default, PartialEq)]
-pub(crate) enum Action {
+pub enum Action {
+    /// It stays where it is.
     #[default]
     Update,
+    /// It is new.
     Add {
+        /// Whether git's header gives it that mode.
         executable: bool,
     },
+    /// It goes.
     Delete,
+    /// It gets this path.
     Move(String),
 }
 
+/// One change, with the lines around it.
 #[derive(Debug, Default, PartialEq)]
-pub(crate) struct Hunk<'a> {
+pub struct Hunk<'a> {
     /// How many lines its header says come before it.
     pub(crate) offset: Option<usize>,
     /// Lines that it is said to come after, outermost first.
@@ -75,6 +86,11 @@ impl<'a> Hunk<'a> {
         true
     }
 
+    /// Whether it only adds lines, and is said to start its file.
+    pub fn is_from_nothing(&self) -> bool {
+        self.offset == Some(0) && self.without(Sign::Added).is_empty()
+    }
+
     /// Its lines but those with this sign, as `read` would show them.
     pub(crate) fn without(&self, left_out: Sign) -> Vec<&'a str> {
         self.lines.iter().filter(|&&(sign, _)| sign != left_out).map(|&(_, line)| shown(line)).collect()
@@ -86,7 +102,8 @@ pub(crate) fn shown(line: &str) -> &str {
     line.strip_suffix('\r').unwrap_or(line).trim_start_matches('\u{feff}')
 }
 
-pub(crate) fn sections(patch: &str) -> Result<Vec<Section<'_>>> {
+/// There is at least one, and each has a path.
+pub fn sections(patch: &str) -> Result<Vec<Section<'_>>> {
     let mut lines = Vec::from_iter(patch.trim_start_matches('\u{feff}').split('\n'));
     // If the whole patch was saved with CRLF, that is none of the files' content.
     if lines[0].ends_with('\r') {

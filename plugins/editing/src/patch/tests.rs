@@ -4,8 +4,7 @@ use fastrand::Rng;
 use palisade_sdk::Result;
 use palisade_sdk::text::Encoding;
 
-use crate::apply::updated;
-use crate::parse::{Action, sections};
+use super::{Action, sections, updated};
 
 fn patched(before: impl AsRef<[u8]>, patch: &str) -> Result<Vec<u8>> {
     updated("f", before.as_ref(), &sections(patch)?[0].hunks)

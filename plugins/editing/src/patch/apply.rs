@@ -2,12 +2,12 @@
 
 use std::ops::Range;
 
-use palisade_editing::splice::{self, Splice};
-use palisade_editing::{Document, loose};
 use palisade_sdk::{Error, Result, text};
 
-use crate::locate::locate;
-use crate::parse::{Hunk, Sign, shown};
+use super::locate::locate;
+use super::parse::{Hunk, Sign, shown};
+use crate::splice::{self, Splice};
+use crate::{Document, loose};
 
 /// Neighbouring lines that one hunk replaces.
 struct Run {
@@ -17,7 +17,7 @@ struct Run {
 }
 
 /// The content of a new file.
-pub(crate) fn created(path: &str, hunks: &[Hunk<'_>]) -> Result<Vec<u8>> {
+pub fn created(path: &str, hunks: &[Hunk<'_>]) -> Result<Vec<u8>> {
     let mut content = String::new();
     for &(sign, line) in hunks.iter().flat_map(|hunk| &hunk.lines) {
         if sign != Sign::Added && !line.is_empty() {
@@ -33,20 +33,23 @@ pub(crate) fn created(path: &str, hunks: &[Hunk<'_>]) -> Result<Vec<u8>> {
     Ok(content.into_bytes())
 }
 
-pub(crate) fn updated(path: &str, bytes: &[u8], hunks: &[Hunk<'_>]) -> Result<Vec<u8>> {
+/// A file's bytes after its hunks. `path` is for errors.
+pub fn updated(path: &str, bytes: &[u8], hunks: &[Hunk<'_>]) -> Result<Vec<u8>> {
     if text::is_binary(bytes) {
         return Err(Error::invalid(format!("{path} is binary, not text.")));
     }
     // Every line ends while the hunks are applied, so that the last is like any other.
-    let (original, ended) = (Document::new(bytes), with_last_newline(bytes, true)?);
+    let ended = with_last_newline(bytes.to_vec(), true)?;
     let document = Document::new(&ended);
     let (text, was_unended) = (document.text(), ended.len() > bytes.len());
-    if was_unended && text.strip_suffix('\n') != Some(original.text()) {
+    if was_unended && text.strip_suffix('\n') != Some(Document::new(bytes).text()) {
         return Err(Error::invalid(format!(
             "{path} ends in a lone carriage return or half a character. Use edit."
         )));
     }
-    let lines = Vec::from_iter(text.split_terminator('\n'));
+    // Growing it would take twice the room, and a file can have millions.
+    let mut lines = Vec::with_capacity(text.matches('\n').count());
+    lines.extend(text.split_terminator('\n'));
 
     let (mut runs, mut previous, mut unended) = (Vec::<Run>::new(), 0, was_unended);
     for (index, hunk) in hunks.iter().enumerate() {
@@ -78,15 +81,20 @@ pub(crate) fn updated(path: &str, bytes: &[u8], hunks: &[Hunk<'_>]) -> Result<Ve
         )));
     }
 
-    let starts = Vec::from_iter([0].into_iter().chain(text.match_indices('\n').map(|(at, _)| at + 1)));
+    let (mut line, mut offset) = (0, 0);
+    let mut seek = |to: usize| {
+        offset +=
+            lines[std::mem::replace(&mut line, to)..to].iter().map(|line| line.len() + 1).sum::<usize>();
+        offset
+    };
     let splices = runs.iter().flat_map(|run| {
-        let (start, end) = (starts[run.lines.start], starts[run.lines.end]);
+        let (start, end) = (seek(run.lines.start), seek(run.lines.end));
         splice::between(&text[start..end], &run.text).into_iter().map(move |splice| splice.shifted(start))
     });
     let spliced = document.spliced(splices);
     let spliced =
         spliced.map_err(|error| Error { message: format!("{path}: {}", error.message), ..error })?;
-    with_last_newline(&spliced, !unended)
+    with_last_newline(spliced, !unended)
 }
 
 /// What a hunk that starts at this line replaces, and where it ends.
@@ -112,13 +120,13 @@ fn runs_of(hunk: &Hunk<'_>, number: usize, start: usize, lines: &[&str]) -> (Vec
     (runs, at)
 }
 
-fn with_last_newline(bytes: &[u8], wanted: bool) -> Result<Vec<u8>> {
-    let document = Document::new(bytes);
+fn with_last_newline(bytes: Vec<u8>, wanted: bool) -> Result<Vec<u8>> {
+    let document = Document::new(&bytes);
     let end = document.text().len();
     let splice = match (document.text().ends_with('\n'), wanted) {
         (false, true) if end > 0 => Splice { range: end..end, text: "\n" },
         (true, false) => Splice { range: end - 1..end, text: "" },
-        _ => return Ok(bytes.to_vec()),
+        _ => return Ok(bytes),
     };
     document.spliced([splice].into_iter())
 }
