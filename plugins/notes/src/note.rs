@@ -117,17 +117,17 @@ impl Note {
     }
 
     fn read_front(&mut self, lines: &mut std::str::Lines<'_>) -> Result<(), String> {
-        let (mut in_tags, mut wrong) = (false, Ok(()));
+        let (mut in_tags, mut in_brackets, mut has_nest, mut wrong) = (false, false, false, Ok(()));
         for line in lines {
             let (key, rest) = line.split_once([':', '：']).unwrap_or(("", ""));
             // What is indented under another program's key is that key's.
-            let is_nested = line.starts_with([' ', '\t'])
-                && self.others.iter().any(|other| other.trim_end().ends_with([':', '|', '>']));
+            let is_nested = has_nest && line.starts_with([' ', '\t']);
             let key = if is_nested { String::new() } else { scalar(key).to_ascii_lowercase() };
             let (value, item) = (scalar(rest), line.trim().strip_prefix("- ").filter(|_| in_tags));
-            in_tags = key == "tags" || item.is_some();
+            in_tags = key == "tags" || item.is_some() || in_tags && scalar(line).is_empty();
+            in_brackets &= key.is_empty();
             match key.as_str() {
-                _ if ["---", "..."].contains(&line.trim()) => return wrong,
+                _ if ["---", "..."].contains(&if is_nested { line } else { line.trim() }) => return wrong,
                 _ if let Some(item) = item => self.tags.push(scalar(item).to_owned()),
                 "version" | "kind" | "date" | "error" if value.is_empty() => {}
                 "version" => match value.trim_end_matches(".0").parse::<u32>() {
@@ -144,14 +144,17 @@ impl Note {
                     }
                 }
                 "error" => self.error = Some(value.to_owned()),
-                "tags" => {
-                    let tags = rest.split(" #").next().unwrap_or(rest).split([',', '[', ']']).map(scalar);
+                _ if key == "tags" || in_brackets => {
+                    let list = if in_brackets { line } else { rest }.split(" #").next().unwrap_or_default();
+                    in_brackets = (in_brackets || list.contains('[')) && !list.contains(']');
+                    let tags = list.split([',', '[', ']']).map(scalar);
                     self.tags.extend(tags.filter(|tag| !tag.is_empty()).map(str::to_owned));
                 }
                 other => {
                     if other == "title" && !value.is_empty() && !value.starts_with(['>', '|']) {
                         self.stated_title = Some(value.to_owned());
                     }
+                    has_nest |= line.trim_end().trim_end_matches(['-', '+']).ends_with([':', '|', '>']);
                     self.others.push(line.to_owned());
                 }
             }
@@ -216,6 +219,7 @@ mod tests {
             &format!("\u{feff}\n{}", clean.replace('\n', "\r")),
             "--- \nKind : \"Decisions\"  # why\nDATE: '2026/1/31'\ntags:\n  - db\n  - \"two words\"\n...\n\n# Use X\n\nAs Y.",
             "---\n  kind:decision\n  tags: db, 'two words' # c\n  date: 2026-01-31T09:00\n---\n# Use X\n\nAs Y.",
+            "---\ntags: [\n  db, # c\n  two words\n]\nkind: decision\ndate: 2026-01-31\n---\n# Use X\n\nAs Y.",
         ] {
             assert_eq!(parse(content).as_ref(), Ok(&note), "{content}");
         }
@@ -235,6 +239,12 @@ mod tests {
             note.render(),
             "---\nversion: 1\nkind: knowledge\n# mine\ntitle: A: B\nreview:\n  kind: rule\n---\nText\n"
         );
+    }
+
+    #[test]
+    fn a_comment_ends_no_list_and_another_programs_block_ends_no_front_matter() {
+        let note = parse("---\ntags:\n  # c\n\n  - a\nlog: |-\n  kind: rule\n  ---\n  b\n---\nText").unwrap();
+        assert_eq!((&*note.tags.join(","), note.kind, &*note.text), ("a", Kind::Knowledge, "Text"));
     }
 
     #[test]
