@@ -10,7 +10,7 @@ use rustix::process::{Pid, Signal};
 use serde_json::json;
 
 use super::{ask, names, recalled};
-use crate::harness::{Project, Ran, Server, call, eventually, say};
+use crate::harness::{Project, Ran, Server, Terminal, call, eventually, say};
 
 const NOBODY: u32 = 65534;
 
@@ -25,6 +25,19 @@ fn member(host: &str, user: &str, password: &str) -> Project {
     let project = Project::new().with_config(config(host, user));
     assert_eq!(project.piping(&["secret", "set", "memory"], password).status, 0);
     project
+}
+
+#[test]
+fn ctrl_c_stops_a_sync_in_the_repl_whose_server_says_nothing() {
+    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+    let project = member(&listener.local_addr().unwrap().to_string(), "ann", "a-password");
+    let mut terminal = Terminal::start(project.agent(&Server::new([]), &[]));
+    terminal.enter("/memory sync");
+    listener.set_nonblocking(true).unwrap();
+    let mut held = None;
+    assert!(eventually(|| listener.accept().map(|connection| held = Some(connection)).is_ok()));
+    terminal.press("\x03").see("The user stopped").at("\n>");
+    drop(held);
 }
 
 #[test]
