@@ -90,6 +90,7 @@ fn narrowing_the_profile_stops_wider_processes_and_new_starts_afresh() {
         .see("/nwe is not a command")
         .enter("/reveiw each")
         .see("/reveiw is not a command")
+        .see("Did you mean /review?")
         .enter("/new")
         .see("new session");
     terminal.enter("/etc/hosts?").see("Fresh.");

@@ -13,7 +13,18 @@ use crate::workflow::bundled;
 
 const USAGE_COLUMNS: usize = 18;
 const SKILL_COLUMNS: usize = 32;
-const SUMMARY_COLUMNS: usize = 80;
+const SUMMARY_COLUMNS: usize = 240;
+/// What other agents call a command, and ours.
+const SYNONYMS: [(&str, &str); 6] = [
+    ("/clear", "/new"),
+    ("/redo", "/undo redo"),
+    ("/permissions", "/profile"),
+    ("/approvals", "/profile"),
+    ("/add-dir", "/folder"),
+    ("/vim", "/keymap vi"),
+];
+/// The share of their letters that a slip and its command have in common.
+const LIKENESS: f32 = 0.7;
 
 /// What can follow a slash.
 #[derive(Clone, Debug, PartialEq)]
@@ -95,6 +106,15 @@ pub(super) fn verbs() -> impl Iterator<Item = Verb> {
     })
 }
 
+/// The command that a word which is none most likely stands for.
+pub(super) fn meant<'a>(word: &str, names: &'a [String]) -> Option<&'a str> {
+    let names = Vec::from_iter(names.iter().map(String::as_str));
+    let synonym = SYNONYMS.iter().find(|(theirs, _)| *theirs == word).map(|(_, ours)| *ours);
+    synonym
+        .or_else(|| names.iter().copied().find(|name| name.starts_with(word)))
+        .or_else(|| similar::get_close_matches(word, &names, 1, LIKENESS).pop())
+}
+
 /// The table, folded to a window's width.
 pub(super) fn help(columns: usize) -> String {
     let mut lines = Vec::new();
@@ -113,14 +133,14 @@ pub(super) fn help(columns: usize) -> String {
 pub(super) fn skills(setting: &Setting) -> String {
     let line = |(name, hint, summary): (String, String, String)| {
         let usage = padded(&format!("{name} {hint}"), SKILL_COLUMNS);
-        // A translation is folded, as it can be longer, and have its verb at the end.
-        let Some(translated) = bundled::translated(&summary) else {
-            return format!("{usage} {}", clipped(&summary, SUMMARY_COLUMNS));
-        };
+        // What follows the first sentence is for the model, on when to use the skill.
+        let sentence = summary.split_inclusive(". ").next().unwrap_or_default().trim_end();
+        let about =
+            bundled::translated(&summary).unwrap_or_else(|| clipped(sentence, SUMMARY_COLUMNS).to_owned());
         let room = draw::size().0.saturating_sub(draw::width(&usage) + 2).max(2);
         format!(
             "{usage} {}",
-            draw::wrapped(&translated, room).join(&format!("\n{}", padded("", SKILL_COLUMNS + 1)))
+            draw::wrapped(&about, room).join(&format!("\n{}", padded("", SKILL_COLUMNS + 1)))
         )
     };
     Vec::from_iter(setting.skills.verbs().map(line).collect::<BTreeSet<_>>()).join("\n")
@@ -129,6 +149,16 @@ pub(super) fn skills(setting: &Setting) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_slip_a_start_or_another_agents_word_leads_to_the_command() {
+        let skills = ["/comment", "/commit-message"].map(str::to_owned);
+        let names = Vec::from_iter(verbs().map(|verb| verb.name).chain(skills));
+        assert_eq!(
+            ["/reveiw", "/commit", "/clear", "/changelog"].map(|word| meant(word, &names)),
+            [Some("/review"), Some("/commit-message"), Some("/new"), None]
+        );
+    }
 
     #[test]
     fn the_help_fits_each_window_in_each_language_and_loses_no_letter() {

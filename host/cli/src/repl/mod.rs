@@ -228,6 +228,11 @@ impl Repl {
             }
             _ if input::command_in(line).is_some() => {
                 say(WARNING, &t!("repl-no-command", word = format!("{word:.60}")))?;
+                let own = commands::verbs().map(|verb| verb.name);
+                let names = Vec::from_iter(own.chain(self.setting.skills.verbs().map(|(name, ..)| name)));
+                if let Some(command) = commands::meant(word, &names) {
+                    say(WARNING, &t!("repl-did-you-mean", command))?;
+                }
             }
             _ => self.prompt(line.to_owned()).await?,
         }

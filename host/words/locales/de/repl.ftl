@@ -6,6 +6,7 @@ repl-greeting-model = { $model }, Profil { $profile }. /help listet die Befehle 
 repl-continuing = Weiter nach:
 repl-takes-nothing = { $command } nimmt keine Argumente.
 repl-no-command = { $word } ist kein Befehl. /help listet sie auf, und \{ $word } beginnt eine Nachricht.
+repl-did-you-mean = Ist { $command } gemeint?
 repl-name-file = Nennen Sie eine Datei, etwa: { $example }
 repl-image-attached = { $name } wird mit Ihrer nächsten Nachricht gesendet.
 repl-image-limit = Eine Nachricht kann { $count } Bilder haben. Senden Sie sie, und fügen Sie die übrigen der nächsten hinzu.

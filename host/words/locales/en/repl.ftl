@@ -6,6 +6,7 @@ repl-greeting-model = { $model }, { $profile } profile. /help lists the commands
 repl-continuing = Continuing after:
 repl-takes-nothing = { $command } takes nothing after it.
 repl-no-command = { $word } is not a command. /help lists them, and \{ $word } starts a message.
+repl-did-you-mean = Did you mean { $command }?
 repl-name-file = Name a file, as in: { $example }
 repl-image-attached = { $name } goes with your next message.
 repl-image-limit = A message can have { $count } images. Send it, and add the rest to the next.

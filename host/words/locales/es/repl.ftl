@@ -6,6 +6,7 @@ repl-greeting-model = { $model }, perfil { $profile }. /help muestra los comando
 repl-continuing = Se continúa tras:
 repl-takes-nothing = { $command } no admite nada detrás.
 repl-no-command = { $word } no es un comando. /help los muestra, y \{ $word } empieza un mensaje.
+repl-did-you-mean = ¿Quizá { $command }?
 repl-name-file = Indica un archivo, por ejemplo: { $example }
 repl-image-attached = { $name } irá con tu próximo mensaje.
 repl-image-limit = Un mensaje admite { $count } imágenes. Envíalo y añade las demás al siguiente.

@@ -6,6 +6,7 @@ repl-greeting-model = { $model }, profil { $profile }. /help liste les commandes
 repl-continuing = Reprise après :
 repl-takes-nothing = { $command } ne prend pas d’argument.
 repl-no-command = { $word } n’est pas une commande. /help les liste, et \{ $word } commence un message.
+repl-did-you-mean = Vouliez-vous dire { $command } ?
 repl-name-file = Indiquez un fichier, par exemple : { $example }
 repl-image-attached = { $name } accompagnera votre prochain message.
 repl-image-limit = Un message peut avoir { $count } images. Envoyez-le, puis ajoutez les autres au suivant.

@@ -6,6 +6,7 @@ repl-greeting-model = { $model }、{ $profile } プロファイル。/help で�
 repl-continuing = 前回の続きです：
 repl-takes-nothing = { $command } に引数はありません。
 repl-no-command = { $word } はコマンドではありません。一覧は /help で、メッセージとして送るには \{ $word } と入力します。
+repl-did-you-mean = { $command } のことですか？
 repl-name-file = ファイルを指定してください。例：{ $example }
 repl-image-attached = { $name } は次のメッセージと一緒に送られます。
 repl-image-limit = 1 つのメッセージに添付できる画像は { $count } 枚までです。送信してから、残りを次のメッセージに追加してください。

@@ -6,6 +6,7 @@ repl-greeting-model = { $model }, ìpele àṣẹ { $profile }. /help ń to àw�
 repl-continuing = À ń tẹ̀síwájú lẹ́yìn:
 repl-takes-nothing = { $command } kò gba ohunkóhun lẹ́yìn rẹ̀.
 repl-no-command = { $word } kì í ṣe àṣẹ. /help ń tò wọ́n, \{ $word } sì ń bẹ̀rẹ̀ ìfiránṣẹ́.
+repl-did-you-mean = Ṣé { $command } ni o ní lọ́kàn?
 repl-name-file = Dárúkọ fáìlì kan, bí àpẹẹrẹ: { $example }
 repl-image-attached = { $name } yóò bá ìfiránṣẹ́ rẹ tó kàn lọ.
 repl-image-limit = Ìfiránṣẹ́ kan lè ní àwòrán { $count }. Fi ránṣẹ́, kí o sì fi ìyókù kún èyí tó kàn.

@@ -6,6 +6,7 @@ repl-greeting-model = { $model }，权限配置 { $profile }。/help 列出所�
 repl-continuing = 接续于：
 repl-takes-nothing = { $command } 不接受参数。
 repl-no-command = { $word } 不是命令。/help 列出所有命令；以 \{ $word } 开头则作为消息发送。
+repl-did-you-mean = 是要输入 { $command } 吗？
 repl-name-file = 请指定文件，例如：{ $example }
 repl-image-attached = { $name } 将随下一条消息发送。
 repl-image-limit = 一条消息最多可带 { $count } 张图片。请先发送，再把其余的加到下一条。
