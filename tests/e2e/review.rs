@@ -267,6 +267,14 @@ fn what_waits_outlasts_a_kill_and_lands_only_where_the_session_can_still_write()
 }
 
 #[test]
+fn a_rejected_file_is_shown_as_the_users_doing_and_not_the_policys() {
+    let (project, server) = (Project::new(), Server::new([calls([write("a", "1\n")]), say("Left.")]));
+    let mut terminal = repl(&project, &server, &["--review", "each"], "");
+    answer(terminal.enter("go"), "change to a?", "n").see("  Rejected: ").see("Left.");
+    assert!(!project.has("a"));
+}
+
+#[test]
 fn waiting_1_is_read() {
     let (project, server) = (Project::new().with("a", "old\n"), Server::new([say("Hello.")]));
     let id = project.run(&server, &[]).each("session_started", "session")[0].as_str().unwrap().to_owned();

@@ -58,7 +58,11 @@ impl Repl {
             meanwhile.borrow_mut().before_question()?;
             let answer = if stop.is_cancelled() { None } else { approval::ask(need)? };
             quiet.renew()?;
-            let is_allowed = !matches!(answer, None | Some(Answer::Reject(_)));
+            let is_allowed = match &answer {
+                None | Some(Answer::Reject(_)) => false,
+                Some(Answer::Rulings(rulings)) => rulings.iter().any(|ruling| ruling.content.is_some()),
+                Some(Answer::Once | Answer::Always | Answer::Edit(_)) => true,
+            };
             commands.send(answer.map_or(Command::Cancel, |answer| Command::Answer(question, answer)))?;
             anyhow::Ok(is_allowed)
         };
