@@ -124,6 +124,17 @@ fn a_file_tool_is_undone_even_in_an_ignored_file_and_takes_no_snapshot() {
 }
 
 #[test]
+fn a_diff_names_newly_installed_files_last_and_shows_a_changed_one() {
+    let project = Project::new().with("node_modules/old", "1\n").with("work", "1\n");
+    turn(&project, "echo 2 | tee node_modules/new node_modules/old work", &[]);
+    assert_eq!(
+        undo(&project, "undo --diff"),
+        "node_modules/old (changed)\n  @@ -1 +1 @@\n  -1\n  +2\nwork (changed)\n  @@ -1 +1 @@\n  -1\n  +2\n\
+         node_modules/new (new file)\n"
+    );
+}
+
+#[test]
 fn copies_are_private_and_a_secret_is_restored_but_never_shown() {
     let project = Project::new().with("sub/prod.env", "TOKEN=dummy-4711\n");
     turn(&project, "rm -r sub", &["--sandbox", "basic"]);

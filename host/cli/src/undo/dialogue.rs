@@ -13,6 +13,8 @@ use crate::repl;
 
 const MAX_NAMES: usize = 30;
 const MAX_DIFFS: usize = 200;
+/// Where package managers put what they install.
+const PACKAGE_FOLDERS: [&str; 2] = ["site-packages", "node_modules"];
 
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Way {
@@ -77,6 +79,11 @@ fn note(english: &str) -> String {
     }
 }
 
+/// A new file of a dependency, in a folder that nothing ignores. Their diffs would bury the work itself.
+fn is_installed(item: &Item) -> bool {
+    !is_restored(item) && item.name.split(['/', '\\']).any(|part| PACKAGE_FOLDERS.contains(&part))
+}
+
 fn is_restored(item: &Item) -> bool {
     item.verb() == "restore"
 }
@@ -98,7 +105,8 @@ pub(crate) fn show(history: &History, plan: &Plan) -> Result<()> {
         DIM,
         &if plan.items.is_empty() { t!("undo-diff-same", turns) } else { t!("undo-diff-heading", turns) },
     )?;
-    for item in plan.items.iter().take(MAX_DIFFS) {
+    let (installed, own): (Vec<_>, Vec<_>) = plan.items.iter().partition(|item| is_installed(item));
+    for item in own.iter().take(MAX_DIFFS) {
         let doubt = item.doubt.map(|why| format!("; {}", doubt(&t!("undo-it"), why))).unwrap_or_default();
         say(BOLD, &format!("{} ({}{doubt})", item.name, change(item)))?;
         match history.diff(item) {
@@ -106,9 +114,11 @@ pub(crate) fn show(history: &History, plan: &Plan) -> Result<()> {
             Err(why) => say(DIM, &format!("  {}", t!("undo-not-shown", cause = retold(why))))?,
         }
     }
-    if let more @ 1.. = plan.items.len().saturating_sub(MAX_DIFFS) {
+    if let more @ 1.. = own.len().saturating_sub(MAX_DIFFS) {
         say(DIM, &t!("undo-more", count = more))?;
     }
+    let names = capped(installed.into_iter().map(|item| format!("{} ({})", item.name, change(item))));
+    names.iter().try_for_each(|line| say(DIM, line))?;
     Ok(plan.notes.iter().try_for_each(|english| say(WARNING, &note(english)))?)
 }
 
@@ -222,8 +232,8 @@ pub(super) fn apply(
     let what = if way == Way::Undo { "undid changes of yours" } else { "took back an undo of your changes" };
     let note = (!done.is_empty())
         .then(|| format!("The user {what}. Read these again before you rely on them:\n{}", lines.join("\n")));
-    let left = (!notes.is_empty())
-        .then(|| format!("An undo left these as later work had them:\n{}", notes.join("\n")));
+    let left =
+        (!notes.is_empty()).then(|| format!("An undo did not put everything back:\n{}", notes.join("\n")));
     let note = note.into_iter().chain(left.clone()).reduce(|note, left| format!("{note}\n{left}"));
     Ok(Done { note, left, is_whole: failures.is_empty() })
 }
