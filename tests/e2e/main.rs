@@ -33,6 +33,7 @@ mod index;
 mod installing;
 mod keeping;
 mod languages;
+mod links;
 mod main_job;
 mod manual;
 mod mcp;
