@@ -30,12 +30,42 @@ fn read_numbers_lines_pages_and_says_what_it_cannot_show() {
     );
     assert_eq!(read(json!({"path": "."})), (1, ". is a folder, not a file.".into()));
     assert!(
-        matches!(read(json!({"file": "a"})), (1, text) if text.contains("unknown field `file`, expected one of `path`"))
+        matches!(read(json!({"name": "a"})), (1, text) if text.contains("unknown field `name`, expected one of `path`"))
     );
 
     let fifo = rustix::fs::FileType::Fifo;
     rustix::fs::mknodat(rustix::fs::CWD, project.root.join("pipe"), fifo, 0o600.into(), 0).unwrap();
     assert_eq!(read(json!({"path": "pipe"})), (1, "pipe is a pipe, socket or device, not a file.".into()));
+}
+
+#[test]
+fn a_guessed_path_is_answered_with_the_files_that_can_be_seen() {
+    let project = Project::new()
+        .with(".palisadeignore", "private/\n")
+        .with("private/cart.py", "")
+        .with("shop/cart.py", "")
+        .with("shop/tax/rates.py", "");
+    let miss = |tool, path: &str| {
+        let (status, text) = project.tool(tool, json!({"path": path}));
+        let text = text.trim_end_matches("\n[What .palisadeignore names is left out.]");
+        (status, text.trim_start_matches(&format!("{path} does not exist. ")).to_owned())
+    };
+    assert_eq!(miss("read", "src/cart.py"), (1, "These may be what you mean:\nshop/cart.py".into()));
+    assert_eq!(miss("read", "shop/a/b.py"), (1, "shop has:\nshop/cart.py\nshop/tax/rates.py".into()));
+    for number in 0..40 {
+        project.write(&format!("shop/{number}.py"), "");
+    }
+    assert_eq!(miss("list", "src"), (1, "The workspace has:\n.palisadeignore\nshop/".into()));
+    assert_eq!(miss("read", "shop/b.py"), (1, "List the files to find the right path.".into()));
+}
+
+#[test]
+fn arguments_can_have_the_names_that_other_agents_use_unless_that_leaves_a_doubt() {
+    let project = Project::new().with("f", "a a");
+    let edit = json!({"file_path": "f", "oldString": "a", "new_str": "b", "replace_all": "true"});
+    assert_eq!((project.tool("edit", edit).0, project.read("f")), (0, "b b".into()));
+    let (status, text) = project.tool("read", json!({"path": "f", "file": "g"}));
+    assert!(status == 1 && text.contains("unknown field `file`"), "{text}");
 }
 
 #[test]
@@ -120,6 +150,16 @@ fn the_model_can_change_only_the_version_that_it_has_read() {
     let edited = "Edited f at line 1.";
     assert_eq!(server.results(), [unread, "1\ta\n", edited, edited, "[Exit status 0]", changed, changed]);
     assert_eq!(project.read("f"), "c\nz\n");
+}
+
+#[test]
+fn a_write_over_a_file_that_was_not_read_shows_what_is_gone() {
+    let project = Project::new().with("f", "kept\n\n  lost\n");
+    let write = |content: &str| ("write", json!({"path": "f", "content": content}));
+    let server = Server::new([calls([write("kept\nnew\n"), write("other\n")]), say("")]);
+    project.run(&server, &[]);
+    let blind = "Replaced f (2 lines, was 3).\nYou had not read it, and these lines are gone. Put back any that should stay:\n  lost";
+    assert_eq!(server.results(), [blind, "Replaced f (1 line, was 2)."]);
 }
 
 #[test]

@@ -14,6 +14,17 @@ const MAX_FOUND: usize = 5;
 /// The user has chosen their own tools for such needs, so the best of those come before any bundled one.
 const FIRST_INSTALLED: usize = 3;
 
+/// What other agents' tools call the same arguments, in lower case and without `_`.
+const SYNONYMS: [(&str, &[&str]); 7] = [
+    ("path", &["file", "filepath", "filename", "dir", "directory"]),
+    ("old", &["oldstring", "oldstr", "oldtext"]),
+    ("new", &["newstring", "newstr", "newtext"]),
+    ("all", &["replaceall"]),
+    ("content", &["contents", "filetext"]),
+    ("command", &["cmd"]),
+    ("pattern", &["query", "regex"]),
+];
+
 /// From the fullest list to the shortest, each with how much of a description it has.
 const FORMS: [(Detailed, usize); 9] = {
     use Detailed::{All, Installed, Nobody};
@@ -184,9 +195,22 @@ impl Ranked {
         if tools.is_empty() { text } else { format!("{text} For {CALL}:\n{}", self.find(&tools, name)) }
     }
 
-    /// Weaker models quote numbers and booleans. Where the schema leaves no doubt, they are unquoted.
+    /// Models use the names of arguments that they were trained on, and weaker ones quote numbers and booleans.
+    /// Where the schema leaves no doubt, that is put right.
     fn mend(&self, tool: &Tool, arguments: &mut Map<String, Value>) {
         let schema = tool.manifest().schema.parsed();
+        let takes = |name: &str| schema.get("properties").is_some_and(|all| all.get(name).is_some());
+        // Another's tool may take arguments that its schema does not list.
+        for given in Vec::from_iter(arguments.keys().filter(|given| is_stock(tool) && !takes(given)).cloned())
+        {
+            let plain = given.to_lowercase().replace('_', "");
+            let meant = SYNONYMS.iter().find(|(_, others)| others.contains(&plain.as_str()));
+            if let Some((name, _)) = meant.filter(|(name, _)| takes(name) && !arguments.contains_key(*name))
+                && let Some(value) = arguments.remove(&given)
+            {
+                arguments.insert((*name).to_owned(), value);
+            }
+        }
         for (name, value) in arguments {
             let wanted = schema.get("properties").and_then(|properties| properties[name]["type"].as_str());
             let unquoted = value

@@ -1,6 +1,7 @@
 //! The `edit` tool: replaces text in a file and changes no other byte.
 
 use palisade_editing::replace;
+use palisade_nearby::suggest;
 use palisade_sdk::files::File;
 use palisade_sdk::{Error, Result, plugin, text, tool};
 
@@ -18,7 +19,7 @@ fn edit(
     /// Replace every occurrence.
     all: Option<bool>,
 ) -> Result<String> {
-    let file = File::open(&path)?;
+    let file = File::open(&path).map_err(|error| suggest(&path, error))?;
     let bytes = file.read_all()?;
     if text::is_binary(&bytes) {
         return Err(Error::invalid(format!("{path} is binary, not text.")));

@@ -1,5 +1,6 @@
 //! The `list` tool: the files under a folder, as deep as fits in one result.
 
+use palisade_nearby::suggest;
 use palisade_sdk::tree::{EntryKind, Listing, Selection};
 use palisade_sdk::{Result, plugin, tool};
 
@@ -15,12 +16,13 @@ fn list(
     /// Only matching files, such as *.py or src/**/test_*.
     glob: Option<String>,
 ) -> Result<String> {
-    let selection = Selection::new(path.as_deref().unwrap_or("."));
+    let path = path.as_deref().unwrap_or(".");
+    let selection = Selection::new(path);
     let glob = glob.filter(|glob| !glob.is_empty());
     if let Some(glob) = &glob {
         selection.glob(glob);
     }
-    let mut listing = selection.walk(MAX_ENTRIES)?;
+    let mut listing = selection.walk(MAX_ENTRIES).map_err(|error| suggest(path, error))?;
     let mut note = listing.more.then(|| format!("[Only the first {MAX_ENTRIES}. Narrow `path` or `glob`.]"));
     if listing.more
         && glob.is_none()

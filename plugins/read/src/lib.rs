@@ -2,6 +2,7 @@
 
 mod page;
 
+use palisade_nearby::suggest;
 use palisade_sdk::files::{File, MAX_BYTES};
 use palisade_sdk::text::{self, Encoding};
 use palisade_sdk::{Error, ErrorKind, IntoParts, Part, Result, plugin, tool};
@@ -25,7 +26,7 @@ fn read(
     /// Most lines to return. Only for long files.
     limit: Option<u64>,
 ) -> Result<Vec<Part>> {
-    let file = File::open(&path)?;
+    let file = File::open(&path).map_err(|error| suggest(&path, error))?;
     let mut chunk = file.read(0, CHUNK_BYTES)?;
     if text::is_binary(&chunk) {
         if let Some(media_type) = image_type(&chunk) {

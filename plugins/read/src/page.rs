@@ -8,6 +8,7 @@ use palisade_sdk::{Error, Result};
 const PAGE_BYTES: usize = 48 << 10;
 const LINE_BYTES: usize = 2000;
 
+#[derive(Default)]
 pub(crate) struct Page {
     first: u64,
     limit: u64,
@@ -18,24 +19,14 @@ pub(crate) struct Page {
     /// The start of the line in progress, and its whole length.
     line: Vec<u8>,
     line_length: u64,
+    ends_in_return: bool,
     not_utf8: bool,
     bare_return: bool,
 }
 
 impl Page {
     pub(crate) fn new(first: u64, limit: u64) -> Self {
-        let (text, line) = (String::new(), Vec::new());
-        Self {
-            first,
-            limit,
-            text,
-            shown: 0,
-            lines: 0,
-            line,
-            line_length: 0,
-            not_utf8: false,
-            bare_return: false,
-        }
+        Self { first, limit, ..Self::default() }
     }
 
     pub(crate) fn is_full(&self) -> bool {
@@ -50,6 +41,7 @@ impl Page {
         for piece in bytes.split_inclusive(|&byte| byte == b'\n') {
             let content = piece.strip_suffix(b"\n").unwrap_or(piece);
             self.line_length += content.len() as u64;
+            self.ends_in_return = content.last().map_or(self.ends_in_return, |&byte| byte == b'\r');
             if self.wants_line() {
                 let room = LINE_BYTES - self.line.len();
                 self.line.extend_from_slice(&content[..content.len().min(room)]);
@@ -61,6 +53,7 @@ impl Page {
     }
 
     fn end_line(&mut self) {
+        self.line_length -= u64::from(std::mem::take(&mut self.ends_in_return));
         if self.wants_line() {
             let line = String::from_utf8_lossy(self.line.strip_suffix(b"\r").unwrap_or(&self.line));
             let number = self.lines + 1;
@@ -135,6 +128,12 @@ mod tests {
             let chunks: Vec<&[u8]> = file.chunks(random.usize(1..50)).collect();
             assert_eq!(page(&chunks, first, limit), page(&[&file], first, limit));
         }
+    }
+
+    #[test]
+    fn a_crlf_ending_does_not_count_towards_the_length_of_its_line() {
+        let line = "x".repeat(LINE_BYTES);
+        assert_eq!(page(&[line.as_bytes(), b"\r", b"\n\n"], 1, 10), Ok(format!("1\t{line}\n2\t\n")));
     }
 
     #[test]

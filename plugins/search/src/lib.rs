@@ -1,5 +1,6 @@
 //! The `search` tool: lines that match a regular expression.
 
+use palisade_nearby::suggest;
 use palisade_sdk::text::counted;
 use palisade_sdk::tree::Selection;
 use palisade_sdk::{Result, plugin, tool};
@@ -18,11 +19,12 @@ fn search(
     /// Only matching files, such as *.py.
     glob: Option<String>,
 ) -> Result<String> {
-    let selection = Selection::new(path.as_deref().unwrap_or("."));
+    let path = path.as_deref().unwrap_or(".");
+    let selection = Selection::new(path);
     if let Some(glob) = glob.filter(|glob| !glob.is_empty()) {
         selection.glob(&glob);
     }
-    let found = selection.search(&pattern, MAX_LINES)?;
+    let found = selection.search(&pattern, MAX_LINES).map_err(|error| suggest(path, error))?;
 
     let mut lines: Vec<String> =
         found.hits.iter().map(|hit| format!("{}:{}:{}", hit.path, hit.line, hit.text)).collect();
