@@ -6,5 +6,8 @@ mod summary;
 pub mod window;
 
 pub use gauge::{Gauge, Plan};
-pub use sound::*;
+pub use sound::{
+    SHORTENED_BYTES, additions, admit, closing, has_long_additions, is_empty, repair, shorten_additions,
+    stopped_short,
+};
 pub use summary::Summary;

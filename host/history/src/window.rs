@@ -78,7 +78,7 @@ impl Step {
 }
 
 /// The first so many bytes, up to a whole character.
-pub fn start(text: &str, bytes: usize) -> &str {
+pub(crate) fn start(text: &str, bytes: usize) -> &str {
     &text[..text.floor_char_boundary(bytes)]
 }
 
@@ -89,7 +89,7 @@ pub fn boundary(items: &[Item], keep: usize) -> usize {
 }
 
 /// How many of the latest replies fit in so many bytes. The last always counts.
-pub fn fitting(items: &[Item], most: usize) -> usize {
+pub(crate) fn fitting(items: &[Item], most: usize) -> usize {
     let mut total = 0;
     let latest = items.iter().rev().take_while(|item| {
         total += bytes(std::slice::from_ref(item));
@@ -121,7 +121,7 @@ pub fn prefix_bytes(system: &str, tools: &[ToolSchema]) -> usize {
 }
 
 /// The items as plain text, in pieces of up to so many bytes.
-pub fn transcript(items: &[Item], most: usize) -> Vec<String> {
+pub(crate) fn transcript(items: &[Item], most: usize) -> Vec<String> {
     let mut whole = String::new();
     for item in items {
         match item {
