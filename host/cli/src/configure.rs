@@ -78,7 +78,7 @@ fn defaults() -> toml::Table {
         (palisade_agent::Mode::default().to_string(), config.guard.limits(tool_calls.into(), None));
     let (events, time_s, repeats) =
         (guard.events.unwrap_or(0) as u32, config.guard.time_s, config.guard.repeats);
-    let palisade_workflow::verify::Settings { detect, retries, timeout_s, .. } = config.verify;
+    let palisade_checks::Settings { detect, retries, timeout_s, .. } = config.verify;
     let crate::draw::Settings { reasoning, status_line, notify, notify_after_s } = config.display;
     let notify = format!("{notify:?}").to_lowercase();
     toml::toml! {

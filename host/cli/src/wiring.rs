@@ -172,7 +172,7 @@ impl Setting {
 
     /// With why any installed plugin is left out.
     pub(crate) fn tools(&self) -> Result<(Toolbox, Vec<String>)> {
-        let toolbox = Toolbox::new(&palisade_workflow::Ranked);
+        let toolbox = palisade_catalogue::toolbox();
         let (bundled, stock) = palisade_bundle::plugins()?;
         for plugin in bundled {
             let plugin = crate::workflow::servers::outfit(self, plugin)?;
@@ -223,7 +223,7 @@ impl Setting {
         reserved.extend(self.rulebook.extra_path().map(Path::to_owned));
         let mut workspace =
             Workspace::open(root, &reserved).context("cannot work in the current folder").map_err(usage)?;
-        workspace.veil = Some(palisade_workflow::Ignores::at);
+        workspace.veil = Some(palisade_rules::Ignores::at);
         let project = Project::new(data, workspace.root());
         let origin = self.options.launch.as_ref().and_then(|launch| launch.origin.as_ref());
         let packages = origin.map_or(project.clone(), |origin| Project::new(data, origin));

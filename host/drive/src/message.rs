@@ -145,7 +145,7 @@ pub enum Past {
 
 /// Whether a stored message is rules, notes or files, which the model was given and no front end showed.
 pub fn is_background(text: &str) -> bool {
-    palisade_workflow::is_rules(text)
+    palisade_rules::is_rules(text)
         || palisade_workflow::starter::is_pack(text)
         || palisade_memory::is_notes(text)
         || text.starts_with("<attached ")

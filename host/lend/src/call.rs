@@ -4,13 +4,13 @@ use std::sync::Arc;
 
 use futures_util::future::BoxFuture;
 use palisade_agent::Planned;
+use palisade_hooks::Station;
 use palisade_model::Image;
 use palisade_policy::{Effect, Need, Review};
 use palisade_runtime::{
     Answer, Invocation, Moment, Note, Observer, Outcome, Resolved, Scope, Tool, ToolResult, causes,
 };
 use palisade_telemetry::LentCall;
-use palisade_workflow::hooks::Station;
 use rmcp::model::{CallToolResult, ContentBlock, MetaObject};
 use serde_json::{Map, Value, json};
 use tokio::sync::{mpsc, oneshot};

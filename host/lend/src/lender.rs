@@ -5,10 +5,10 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
+use palisade_hooks::{Hook, ToolHooks};
 use palisade_policy::{Pattern, Profile};
 use palisade_runtime::{Runtime, Surroundings, Toolbox};
 use palisade_telemetry::Telemetry;
-use palisade_workflow::hooks::{Hook, ToolHooks};
 use serde_json::Value;
 use tokio::sync::{Mutex, RwLock};
 use tokio_util::sync::CancellationToken;

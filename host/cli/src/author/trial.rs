@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result};
 use palisade_author::Case;
-use palisade_runtime::{Invocation, Manifest, Outcome, Resolved, Scope, Toolbox};
+use palisade_runtime::{Invocation, Manifest, Outcome, Resolved, Scope};
 use palisade_store::SessionId;
 
 use super::sorted;
@@ -15,7 +15,7 @@ use crate::status::Status;
 use crate::wiring::{self, Setting};
 
 pub(super) async fn run(setting: &Setting, packed: Vec<u8>, cases: Vec<Case>) -> Result<Status> {
-    let (built, toolbox) = (held::built(setting, packed)?, Toolbox::new(&palisade_workflow::Ranked));
+    let (built, toolbox) = (held::built(setting, packed)?, palisade_catalogue::toolbox());
     let Manifest { name, tools, .. } = built.plugin.manifest.clone();
     held::put(&toolbox, built)?;
     let base = tempfile::tempdir_in(setting.home.scratch()).context("cannot make a temporary workspace")?;

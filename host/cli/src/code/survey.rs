@@ -48,7 +48,7 @@ fn rule(path: PathBuf) -> Option<Rule> {
 }
 
 fn rules_in(folder: &Path) -> Vec<Rule> {
-    let names = GIT_RULES.iter().chain(palisade_workflow::Ignores::NAMES).copied().chain(walk::mark(folder));
+    let names = GIT_RULES.iter().chain(palisade_rules::Ignores::NAMES).copied().chain(walk::mark(folder));
     names.filter_map(|name| rule(folder.join(name))).collect()
 }
 

@@ -10,7 +10,7 @@ use anyhow::{Context, Result, anyhow};
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use palisade_policy::{Denial, Effect};
-use palisade_runtime::{Answer, Invocation, Note, Outcome, Resolved, Scope, Toolbox};
+use palisade_runtime::{Answer, Invocation, Note, Outcome, Resolved, Scope};
 use palisade_store::SessionId;
 use serde_json::{Value, json};
 
@@ -47,7 +47,7 @@ pub(crate) async fn run(setting: &Setting) -> Result<Status> {
     if !super::is_on(setting)? {
         return Err(refusal(Denial::Desktop.into()));
     }
-    let toolbox = Toolbox::new(&palisade_workflow::Ranked);
+    let toolbox = palisade_catalogue::toolbox();
     super::offer(setting, &toolbox)?;
     let Resolved::Run(tool, arguments) = toolbox.resolve(&format!("desktop.{name}"), arguments) else {
         return Err(usage(anyhow!("the desktop has no tool {name:.40}")));

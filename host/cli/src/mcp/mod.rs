@@ -93,7 +93,7 @@ pub(crate) async fn run(setting: Setting, action: Action) -> Result<Status> {
 }
 
 async fn manage(setting: &Setting, action: Use) -> Result<Status> {
-    let (roster, toolbox) = (Roster::read(setting)?, Toolbox::new(&palisade_workflow::Ranked));
+    let (roster, toolbox) = (Roster::read(setting)?, palisade_catalogue::toolbox());
     match action {
         Use::Add(addition) => addition.run(setting, &roster)?,
         Use::List { json } => show::list(setting, &roster, json)?,
@@ -164,7 +164,7 @@ fn trusted(member: &Member) -> Result<&Member> {
 
 /// Has a server do something as a tool call, so that the policy and the audit log see it.
 async fn attend(setting: &Setting, server: &Arc<Server>, chore: Chore) -> Result<Result<String, Status>> {
-    let toolbox = Toolbox::new(&palisade_workflow::Ranked);
+    let toolbox = palisade_catalogue::toolbox();
     toolbox.put(server.chore(chore))?;
     let tool = toolbox.tools().pop().context("the server has no tool for that")?;
     let result = tool::invoke(setting, tool, serde_json::json!({}), Arc::new(|_| ())).await?;
@@ -192,7 +192,7 @@ pub(crate) fn open_browser(url: &Url) {
 }
 
 fn log_out(setting: &Setting, member: &Member) -> Result<bool> {
-    let prefix = member.server(setting, &Toolbox::new(&palisade_workflow::Ranked), false).login_prefix();
+    let prefix = member.server(setting, &palisade_catalogue::toolbox(), false).login_prefix();
     let (stored, mut found) = (credentials::load(&setting.home.credentials)?, false);
     for name in stored.keys.keys().chain(&stored.keychain).filter(|name| name.starts_with(&prefix)) {
         found |= credentials::remove(&setting.home.credentials, name)?;
@@ -206,7 +206,7 @@ fn remove(setting: &Setting, roster: &Roster, name: &str) -> Result<()> {
         if let Err(error) = log_out(setting, member) {
             wiring::tell([format!("Any login to it stays in `palisade secret list`: {error:#}")]);
         }
-        member.server(setting, &Toolbox::new(&palisade_workflow::Ranked), false).forget()?;
+        member.server(setting, &palisade_catalogue::toolbox(), false).forget()?;
         files::switches(&setting.home).change(|all: &mut AllSwitches| {
             all.get_mut(files::USER).and_then(|own| own.remove(&member.definition.name));
             Ok(())
@@ -226,7 +226,7 @@ fn remove(setting: &Setting, roster: &Roster, name: &str) -> Result<()> {
 fn switch(setting: &Setting, roster: &Roster, name: &str, tools: Vec<String>, on: bool) -> Result<()> {
     let member = roster.find(name)?;
     let (name, server) =
-        (&member.definition.name, member.server(setting, &Toolbox::new(&palisade_workflow::Ranked), false));
+        (&member.definition.name, member.server(setting, &palisade_catalogue::toolbox(), false));
     let tools: Vec<_> =
         tools.iter().map(|tool| tool.strip_prefix(&format!("mcp.{name}.")).unwrap_or(tool)).collect();
     if let Some(tool) = tools.iter().find(|tool| !server.may_have(tool)) {

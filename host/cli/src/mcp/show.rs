@@ -4,7 +4,6 @@ use std::io::{self, Write};
 
 use anyhow::Result;
 use palisade_mcp::{Files, Grants, Protocol, Server, Transport, secrets_in};
-use palisade_runtime::Toolbox;
 use serde_json::{Value, json};
 
 use super::roster::{Member, Roster};
@@ -75,7 +74,7 @@ fn text(value: &Value) -> &str {
 }
 
 pub(super) fn list(setting: &Setting, roster: &Roster, as_json: bool) -> Result<()> {
-    let toolbox = Toolbox::new(&palisade_workflow::Ranked);
+    let toolbox = palisade_catalogue::toolbox();
     let members =
         roster.members.iter().map(|member| describe(member, &member.server(setting, &toolbox, false)));
     if as_json {

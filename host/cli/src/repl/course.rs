@@ -114,7 +114,7 @@ impl Repl {
             Some(command) if line.is_empty() => t!("repl-verify", command),
             Some(command) => t!("repl-verify-now", command),
             None => {
-                let guess = palisade_workflow::verify::detect(root).unwrap_or("COMMAND");
+                let guess = palisade_checks::detect(root).unwrap_or("COMMAND");
                 t!("repl-verify-none", command = guess)
             }
         };

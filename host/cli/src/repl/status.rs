@@ -108,7 +108,7 @@ fn breakdown(context: &Context, catalogue: usize) -> [(String, u64); 7] {
     let (mut rules, mut messages, mut results, mut images) = (0, 0, 0, 0);
     for item in &context.items {
         let part = match item {
-            Item::User { text } if palisade_workflow::is_rules(text) => &mut rules,
+            Item::User { text } if palisade_rules::is_rules(text) => &mut rules,
             Item::User { .. } | Item::Assistant(_) => &mut messages,
             Item::Tool { .. } => &mut results,
             Item::Image(_) => &mut images,

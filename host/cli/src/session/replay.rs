@@ -118,7 +118,7 @@ async fn turn(entries: &[Entry], tools: Option<&Tools>, outlet: &Emitter) -> Res
         tokio::task::yield_now().await;
         match item {
             Item::User { text } if at == 0 => outlet.emit(Kind::TurnStarted { prompt: text.clone() }),
-            Item::User { text } if palisade_workflow::is_rules(text) || palisade_memory::is_notes(text) => {}
+            Item::User { text } if palisade_rules::is_rules(text) || palisade_memory::is_notes(text) => {}
             Item::User { text } if palisade_workflow::starter::is_pack(text) => {}
             Item::User { text } => {
                 outlet.notice(text);

@@ -6,7 +6,6 @@ use std::path::{Component, Path};
 use anyhow::{Context, Result, anyhow};
 use clap::ValueEnum;
 use palisade_runtime::Outcome;
-use palisade_workflow::verify;
 use serde_json::{Value, json};
 
 use super::{Caller, Stopped, parsed, print};
@@ -50,7 +49,7 @@ fn commands(setting: &Setting, given: &[String]) -> Result<Vec<String>> {
     let flag = &setting.options.course.verify;
     let own = || match flag.as_ref().or(setting.config.verify.command.as_ref()) {
         Some(line) => Ok(course::unless_off(line)),
-        None => anyhow::Ok(verify::detect(&wiring::root()?).map(str::to_owned)),
+        None => anyhow::Ok(palisade_checks::detect(&wiring::root()?).map(str::to_owned)),
     };
     if given.len() > MAX_CHECKS {
         return Err(usage(anyhow!("a report has at most {MAX_CHECKS} checks")));

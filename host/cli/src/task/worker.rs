@@ -29,7 +29,7 @@ fn slots(count: &str) -> Result<Slots, &'static str> {
 
 fn runner(setting: &Setting, worker: Option<String>, takes_answers: bool) -> Result<Runner> {
     let settings = &setting.config.queue;
-    let own_files = [folder::CONFIG, codebuddy::FILE].iter().chain(palisade_workflow::Ignores::NAMES);
+    let own_files = [folder::CONFIG, codebuddy::FILE].iter().chain(palisade_rules::Ignores::NAMES);
     Ok(Runner {
         program: drive::driver()?.program,
         worker,

@@ -5,9 +5,9 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use anyhow::{Result, anyhow};
 use palisade_agent::{Advice, Aide, Desk, Mode, Session};
+use palisade_checks::{Checks, Verifier};
 use palisade_model::Item;
 use palisade_policy::Profile;
-use palisade_workflow::verify::{Checks, Verifier};
 use serde::{Deserialize, Deserializer};
 
 use crate::status::usage;

@@ -9,12 +9,12 @@ pub(crate) mod servers;
 use std::sync::Arc;
 
 use palisade_agent::{Aide, Handle, Parts, Session};
+use palisade_checks::{Checks, OwnChecks};
 use palisade_runtime::{Scope, Surroundings};
+use palisade_subagents::{Agency, Role, Subagents};
 use palisade_workflow::guard::{self, Guard};
 use palisade_workflow::starter::{self, Starter};
 use palisade_workflow::steering::Steering;
-use palisade_workflow::verify::{Checks, OwnChecks};
-use palisade_workflow::{Agency, Role, Subagents};
 
 use crate::drive::Buffers;
 use crate::telemetry::{self, Watch};
@@ -27,7 +27,7 @@ pub(crate) struct Staff {
     roles: Roles,
     subagents: usize,
     habits: project::Habits,
-    servers: Option<Arc<palisade_workflow::servers::Servers>>,
+    servers: Option<Arc<palisade_toolchain::servers::Servers>>,
     limits: guard::Limits,
     context: starter::Settings,
     checks: Vec<Arc<dyn Aide>>,

@@ -6,11 +6,10 @@ use std::sync::Arc;
 
 use anyhow::{Result, bail};
 use palisade_agent::{Aide, Parts, Transcript};
+use palisade_hooks::{EndHooks, Formatter, Formatting, Hook, ToolHooks};
+use palisade_rules::{self as rules, Rules};
 use palisade_store::SessionId;
 use palisade_words::{retold, t};
-use palisade_workflow::format::{Formatter, Formatting};
-use palisade_workflow::hooks::{EndHooks, Hook, ToolHooks};
-use palisade_workflow::rules::{self, Rules};
 
 use crate::draw;
 use crate::wiring::Setting;

@@ -7,8 +7,8 @@ use anyhow::{Context, Result, anyhow, ensure};
 use palisade_packages::skill::{Entry, Front};
 use palisade_platform::path::Canonical;
 use palisade_policy::{Effect, Pattern};
+use palisade_subagents::Role;
 use palisade_words::{retold, t};
-use palisade_workflow::Role;
 use serde_json::Value;
 
 use crate::wiring::{self, Setting};

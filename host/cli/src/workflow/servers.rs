@@ -5,8 +5,8 @@ use std::sync::Arc;
 use anyhow::Result;
 use palisade_agent::Aide;
 use palisade_runtime::Plugin;
-use palisade_workflow::adapters::Adapters;
-use palisade_workflow::servers::{AfterEdit, Servers};
+use palisade_toolchain::adapters::Adapters;
+use palisade_toolchain::servers::{AfterEdit, Servers};
 
 use crate::wiring::{self, Setting};
 

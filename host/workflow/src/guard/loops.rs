@@ -10,7 +10,7 @@ use palisade_agent::Planned;
 use palisade_runtime::{Outcome, ToolResult};
 
 use super::Trip;
-use crate::command;
+use palisade_checks::command;
 
 /// A call that waits for something may repeat this many times as often.
 const POLL_FACTOR: u32 = 10;

@@ -14,9 +14,9 @@ use palisade_model::{Item, Role};
 use palisade_policy::{Effect, Need};
 use palisade_runtime::{Answer, Outcome, Shown, ToolResult};
 
-use crate::verify::changes;
 use loops::{Finding, Loops};
 use meter::Meter;
+use palisade_checks::changes;
 pub use settings::{Limits, Settings};
 
 const NEAR_LOOP: &str =
