@@ -153,3 +153,16 @@ def test_a_damaged_list_of_connections_stops_only_them_and_is_left_alone(palisad
     assert ran.status == 0 and "No connector is loaded" in ran.stderr and "connections.json" in ran.stderr
     assert palisade.attempt("github", address=github.origin, secrets=[TOKEN]).status != 0
     assert len(file.read_text()) == 40
+
+
+def test_a_secret_in_a_file_is_decoded_or_refused(palisade, stand_in):
+    server, file = serving(stand_in, "ada"), palisade.base / "token"
+    for content, words in [
+        (b"\r\n", "is empty"),
+        (b"caf\xe9", "it is not text"),
+        (TOKEN.encode("utf-16-le"), "it is not text"),
+        (f"{TOKEN}\r\n".encode("utf-16"), "as ada"),
+    ]:
+        file.write_bytes(content)
+        assert words in palisade.attempt("github", "--secret", f"token=file:{file}", address=server.origin).text
+    assert [one.headers["authorization"] for one in server.requests()] == [f"Bearer {TOKEN}"]

@@ -304,6 +304,14 @@ def test_a_workspace_kubeconfig_takes_no_key_from_outside(palisade, home):
     assert "its client-key is no file there" in refusal(palisade, "kubernetes", "--no-check", kubeconfig=local)
 
 
+@pytest.mark.parametrize(("encoding", "ending"), [("utf-16", "\r\n"), ("latin-1", "\n"), ("utf-8", "\r")])
+def test_a_profile_is_read_however_it_was_saved(palisade, home, encoding, ending):
+    lines = ["# Café", "[default]", "region = eu-west-1", "aws_access_key_id = ID", f"aws_secret_access_key = {SECRET}"]
+    put(home / ".aws/config", "").write_bytes(ending.join(lines).encode(encoding))
+    connect(palisade, "aws", "--no-check")
+    assert settings(palisade, "aws")["region"] == "eu-west-1"
+
+
 def test_a_profile_with_an_endpoint_for_each_service_is_not_sent_to_aws_itself(palisade, home):
     put(home / ".aws/config", f"[default]\nregion = eu-west-1\nservices = own\naws_access_key_id = ID\naws_secret_access_key = {SECRET}\n")
     assert "has an endpoint for each service" in refusal(palisade, "aws", "--no-check")

@@ -7,6 +7,6 @@ mod oauth;
 mod saved;
 
 pub use form::{Field, Form, Kind, Login, Wanted};
-pub use import::{Imported, Importer, Profiles};
+pub use import::{Imported, Importer, Profiles, is_authority};
 pub use oauth::{Flow, OAuth, TOKENS};
 pub use saved::{Place, Saved, Secret, Source, Store, secret_name};

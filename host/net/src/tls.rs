@@ -24,6 +24,8 @@ fn certificates(pem: &[u8], source: &str) -> Result<Vec<CertificateDer<'static>>
     if pem.len() > MAX_PEM_BYTES {
         return Err(Error::new(ErrorKind::Limit, format!("{source} has more than {MAX_PEM_BYTES} bytes")));
     }
+    // A byte-order mark would hide the first one.
+    let pem = pem.strip_prefix("\u{feff}".as_bytes()).unwrap_or(pem);
     let all = CertificateDer::pem_slice_iter(pem).collect::<Result<Vec<_>, _>>();
     all.ok()
         .filter(|all| !all.is_empty())
@@ -86,6 +88,12 @@ mod tests {
     use tokio_rustls::rustls::{RootCertStore, ServerConfig};
 
     use super::*;
+
+    #[test]
+    fn a_byte_order_mark_hides_no_certificate() {
+        let one = "-----BEGIN CERTIFICATE-----\r\nAAAA\r\n-----END CERTIFICATE-----\r\n";
+        assert_eq!(certificates(format!("\u{feff}{one}{one}").as_bytes(), "").unwrap().len(), 2);
+    }
 
     #[tokio::test]
     #[ignore = "needs openssl"]

@@ -1,7 +1,6 @@
 //! Values that another tool issues for a while, and that are fetched again before they expire.
 
 use std::collections::BTreeMap;
-use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
@@ -68,18 +67,13 @@ fn held(value: String, expiry: &Value) -> Result<Held, String> {
 }
 
 fn token_in(path: &Path, workspace: &Path) -> Result<String, String> {
-    let (name, mut token) = (path.display(), String::new());
+    let name = path.display();
     // The agent could make it a link to any other file.
     if source::leads_into(workspace, path) {
         return Err(format!("{name} is in the workspace, where the agent can change it; move it out"));
     }
-    let read =
-        std::fs::File::open(path).and_then(|file| file.take(MAX_FILE_BYTES).read_to_string(&mut token));
-    read.map_err(|error| format!("{name}: {error}"))?;
-    match token.trim_start_matches('\u{feff}').trim() {
-        "" => Err(format!("{name} is empty")),
-        token => Ok(token.to_owned()),
-    }
+    let token = source::value_in(path, MAX_FILE_BYTES).map_err(|error| format!("{name}: {error}"))?;
+    if token.is_empty() { Err(format!("{name} is empty")) } else { Ok(token) }
 }
 
 impl Lease {

@@ -19,7 +19,7 @@ use definition::Source;
 pub use issuer::{Issuer, Renew};
 pub use lease::{Lease, Program};
 pub use place::sign;
-pub use source::{command, leads_into, unconfined, variable};
+pub use source::{command, leads_into, text_in, unconfined, value_in, variable};
 
 /// A shorter value, such as a local server's dummy key, would be found in all sorts of text.
 pub const MIN_SCRUBBED_BYTES: usize = 8;

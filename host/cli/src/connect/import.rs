@@ -6,9 +6,9 @@ use anyhow::{Result, anyhow, bail, ensure};
 use palisade_connect::{Field, Form, Importer, Kind, Login, Saved, Source};
 use palisade_secrets::Program;
 
+use super::Given;
 use super::interview::{Values, ask};
-use super::{Given, say};
-use crate::{input, repl, wiring};
+use crate::{draw, input, repl, wiring};
 
 /// Palisade itself sets it, and it is long.
 const EXEC_INFO: &str = "KUBERNETES_EXEC_INFO";
@@ -126,17 +126,17 @@ impl Import<'_> {
         let (is_bundled, hosts) =
             (is_bundled(self.plugin), Vec::from_iter(saved.hosts.iter().map(ToString::to_string)));
         if !is_bundled {
-            say(
+            draw::print(
                 "This connector is an installed plugin, and not Palisade's own. Its form chooses the hosts.",
             )?;
         }
-        say(&format!("The credential of {about} goes to {}.", hosts.join(", ")))?;
+        draw::print(&format!("The credential of {about} goes to {}.", hosts.join(", ")))?;
         let program = saved.secrets.values().find_map(|secret| match &secret.source {
             Source::Leased(lease) => lease.program(),
             _ => None,
         });
         if let Some(program) = program {
-            say(&format!(
+            draw::print(&format!(
                 "Whenever it needs a new one, Palisade runs this as you, outside the sandbox:\n  {}",
                 line(program)
             ))?;

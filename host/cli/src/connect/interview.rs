@@ -3,12 +3,12 @@
 use std::collections::BTreeMap;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
-use palisade_connect::{Field, Form, Login, Place, Saved, Source, Wanted};
+use palisade_connect::{Field, Form, Login, Place, Saved, Source, Wanted, is_authority};
 
+use super::Given;
 use super::import::Import;
-use super::{Given, say};
 use crate::status::usage;
-use crate::{input, repl};
+use crate::{draw, input, repl};
 
 const MAX_BYTES: usize = 1 << 20;
 
@@ -25,8 +25,10 @@ fn pairs<'a>(flag: &str, given: &'a [String], known: &[&str]) -> Result<BTreeMap
 }
 
 fn text_of(path: &str) -> Result<String> {
-    let bytes = input::file(path.as_ref(), MAX_BYTES).with_context(|| format!("cannot read {path}"))?;
-    Ok(String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}').trim().to_owned())
+    let text = palisade_secrets::value_in(path.as_ref(), MAX_BYTES as u64)
+        .with_context(|| format!("cannot read {path}"))?;
+    ensure!(!text.is_empty(), "{path} is empty");
+    Ok(text)
 }
 
 /// The outer `None` is an interruption. `start` is the earlier connection's answer.
@@ -42,7 +44,7 @@ pub(super) fn ask(
             .map(Some)
             .map_err(|cause| usage(anyhow!("the {name} {cause}; give it with --set {name}=VALUE")));
     }
-    field.hint.as_deref().map(say).transpose()?;
+    field.hint.as_deref().map(draw::print).transpose()?;
     let choices =
         if field.choices.is_empty() { String::new() } else { format!(" ({})", field.choices.join(", ")) };
     let usual = start.or(field.default.as_deref()).map(|usual| format!(" [{usual}]"));
@@ -53,7 +55,7 @@ pub(super) fn ask(
         };
         match field.accept(Some(line.trim()).filter(|line| !line.is_empty()).or(start).unwrap_or_default()) {
             Ok(answer) => return Ok(Some(answer)),
-            Err(cause) => say(&format!("It {cause}."))?,
+            Err(cause) => draw::print(&format!("It {cause}."))?,
         }
     }
 }
@@ -132,8 +134,7 @@ pub(super) fn hold(
 ) -> Result<Option<(Saved, Values)>> {
     let authority =
         given.ca.as_ref().map(|path| text_of(&path.to_string_lossy())).transpose().map_err(usage)?;
-    if authority.as_ref().is_some_and(|pem| !pem.contains("BEGIN CERTIFICATE") || pem.contains("PRIVATE KEY"))
-    {
+    if authority.as_ref().is_some_and(|pem| !is_authority(pem)) {
         return Err(usage(anyhow!("--ca needs a PEM file of certificates, with no key in it")));
     }
     let Some(login) = login(form, earlier, given)? else { return Ok(None) };
@@ -154,7 +155,7 @@ pub(super) fn hold(
         let Some(answer) = ask(field, answers.get(&*field.name).copied(), start)? else { return Ok(None) };
         settings.extend(answer.map(|answer| (field.name.clone(), answer)));
     }
-    login.hint.as_deref().filter(|_| !input::is_piped()).map(say).transpose()?;
+    login.hint.as_deref().filter(|_| !input::is_piped()).map(draw::print).transpose()?;
     let (mut sources, mut values, mut reader) = (BTreeMap::new(), Values::new(), Reader::default());
     let complete = |sources: &_| {
         form.complete(plugin, login, settings.clone(), sources).map_err(|cause| usage(anyhow!(cause)))

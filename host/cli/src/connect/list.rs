@@ -5,7 +5,8 @@ use palisade_connect::{Place, Saved, Store};
 use palisade_policy::{Host, Reach, Writes};
 use serde_json::{Value, json};
 
-use super::{load, say};
+use super::load;
+use crate::draw;
 use crate::status::Status;
 use crate::wiring::Setting;
 
@@ -81,5 +82,6 @@ pub(super) fn print(setting: &Setting, as_json: bool) -> Result<Status> {
         }
         items.push(json!({"name": name, "summary": summary, "connections": connections}));
     }
-    say(&if as_json { Value::from(items).to_string() } else { lines.join("\n") }).map(|()| Status::Done)
+    draw::print(&if as_json { Value::from(items).to_string() } else { lines.join("\n") })
+        .map(|()| Status::Done)
 }

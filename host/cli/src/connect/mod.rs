@@ -6,14 +6,13 @@ mod list;
 mod load;
 mod oauth;
 
-use std::io::{self, Write};
 use std::path::PathBuf;
 use std::sync::Arc;
 
 use anyhow::{Context, Result, anyhow};
 use palisade_connect::{Form, Saved, Source, Store, secret_name};
 use palisade_policy::Writes;
-use palisade_runtime::{Outcome, Plugin, Resolved, Toolbox};
+use palisade_runtime::{Outcome, Plugin, Resolved};
 
 use crate::status::{Status, usage};
 use crate::wiring::{self, Setting};
@@ -84,10 +83,6 @@ enum Action {
     Remove { name: String },
 }
 
-fn say(text: &str) -> Result<()> {
-    Ok(writeln!(io::stdout(), "{}", draw::clean(text))?)
-}
-
 pub(crate) async fn run(
     setting: Setting,
     Arguments { action, name, writes, given }: Arguments,
@@ -111,7 +106,7 @@ pub(crate) async fn run(
             existing(&setting, &name)?;
             let _turn = lock(&setting.home.data)?;
             replace(&setting, &name, None)?;
-            say(&format!(
+            draw::print(&format!(
                 "{name} is no longer connected. Its credential is still good at the service, until you revoke it."
             ))?;
             Ok(Status::Done)
@@ -165,8 +160,9 @@ async fn connect(mut setting: Setting, name: &str, writes: Option<Writes>, given
         }
         let _turn = lock(&setting.home.data)?;
         replace(&setting, name, Some(saved))?;
-        say(&list::writes(&load::label(&setting, name), writes))?;
-        return say("A session that is open has to be started again to use it.").map(|()| Status::Done);
+        draw::print(&list::writes(&load::label(&setting, name), writes))?;
+        return draw::print("A session that is open has to be started again to use it.")
+            .map(|()| Status::Done);
     }
 
     let form = Form::of(plugin.manifest()).context("it has no form")?;
@@ -205,14 +201,18 @@ async fn connect(mut setting: Setting, name: &str, writes: Option<Writes>, given
         kept = Some(credentials::save(&setting.home.credentials, &key, value, given.file)?);
     }
     replace(&setting, name, Some(saved.clone()))?;
-    say(&format!("{} is connected, in the environment {}.", form.title, setting.config.environment()))?;
-    say(&list::terms(&load::label(&setting, name), &saved, kept))?;
+    draw::print(&format!(
+        "{} is connected, in the environment {}.",
+        form.title,
+        setting.config.environment()
+    ))?;
+    draw::print(&list::terms(&load::label(&setting, name), &saved, kept))?;
     Ok(Status::Done)
 }
 
 /// Calls its tool `check`, and prints the result.
 async fn check(setting: &Setting, plugin: Plugin) -> Result<Status> {
-    let (name, toolbox) = (plugin.manifest().name.clone(), Toolbox::new(&palisade_workflow::Ranked));
+    let (name, toolbox) = (plugin.manifest().name.clone(), palisade_catalogue::toolbox());
     toolbox.put(plugin)?;
     let Resolved::Run(tool, arguments) = toolbox.resolve(&format!("{name}.check"), serde_json::json!({}))
     else {
@@ -220,7 +220,7 @@ async fn check(setting: &Setting, plugin: Plugin) -> Result<Status> {
     };
     let result = crate::tool::invoke(setting, tool, arguments, Arc::new(drop)).await?;
     if result.outcome == Outcome::Ok {
-        say(result.text.trim_end())?;
+        draw::print(result.text.trim_end())?;
     } else {
         wiring::tell([format!("palisade: {}", result.text.trim_end())]);
     }

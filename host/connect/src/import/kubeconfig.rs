@@ -121,7 +121,10 @@ impl Kubeconfig {
             let Some(yaml) = text_if_any(&file)?.filter(|yaml| !yaml.trim().is_empty()) else { continue };
             // The parser's own words quote the file, and so its keys.
             let config: Value = serde_saphyr::from_str(&yaml).map_err(|error| {
-                let place = error.location().map(|place| format!(", at line {}", place.line()));
+                if matches!(error.without_snippet(), serde_saphyr::Error::Budget { .. }) {
+return format!("{} has too many entries or is nested too deep; `kubectl config view --minify --raw` prints one context", file.display());
+}
+let place = error.location().map(|place| format!(", at line {}", place.line()));
                 format!("{} is not YAML{}", file.display(), place.unwrap_or_default())
             })?;
             all.current = all.current.or(text(&config["current-context"]));

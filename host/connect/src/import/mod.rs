@@ -8,7 +8,6 @@ mod ini;
 mod kubeconfig;
 
 use std::collections::BTreeMap;
-use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
@@ -93,12 +92,8 @@ fn located(path: &Path, workspace: &Path) -> PathBuf {
 
 /// With no BOM and no CR, or `None` if there is no such file.
 fn text_if_any(path: &Path) -> Result<Option<String>, String> {
-    let mut text = String::new();
-    match std::fs::File::open(path).and_then(|file| file.take(MAX_BYTES + 1).read_to_string(&mut text)) {
-        Ok(length) if length as u64 > MAX_BYTES => {
-            Err(format!("{} is larger than {} MiB", path.display(), MAX_BYTES >> 20))
-        }
-        Ok(_) => Ok(Some(text.trim_start_matches('\u{feff}').replace("\r\n", "\n"))),
+    match palisade_secrets::text_in(path, MAX_BYTES) {
+        Ok(text) => Ok(Some(text.replace("\r\n", "\n").replace('\r', "\n"))),
         Err(error) if error.kind() == std::io::ErrorKind::NotFound => Ok(None),
         Err(error) => Err(format!("cannot read {}: {error}", path.display())),
     }
@@ -108,10 +103,13 @@ fn text_of(path: &Path) -> Result<String, String> {
     text_if_any(path)?.ok_or_else(|| format!("there is no file {}", path.display()))
 }
 
-/// It is stored with the connection, where no secret belongs.
+/// Whether PEM has certificates and no key. A CA is stored with the connection, where no secret belongs.
+pub fn is_authority(pem: &str) -> bool {
+    pem.contains("BEGIN CERTIFICATE") && !pem.contains("PRIVATE KEY")
+}
+
 fn certificates(pem: String) -> Result<String, String> {
-    let is_plain = pem.contains("BEGIN CERTIFICATE") && !pem.contains("PRIVATE KEY");
-    is_plain
+    is_authority(&pem)
         .then_some(pem)
         .ok_or_else(|| "its CA is not PEM certificates alone; --ca FILE gives another".to_owned())
 }

@@ -8,7 +8,7 @@ use palisade_mcp::Callback;
 use palisade_platform::terminal::{self, Modes};
 use reqwest::Url;
 
-use crate::connect::say;
+use crate::draw;
 use crate::signals::Signals;
 use crate::{input, mcp, wiring};
 
@@ -75,7 +75,7 @@ async fn pasted(state: &str) -> Result<Url> {
 pub(super) async fn code(page: &Url, callback: Callback, state: &str) -> Result<Option<String>> {
     let (mut signals, hidden) = (Signals::all()?, Hidden::begin()?);
     mcp::open_browser(page);
-    say(&format!(
+    draw::print(&format!(
         "To sign in, open this in a browser:\n\n  {page}\n\nOn another machine, the browser ends at a page that \
          does not load. Paste that page's address here, unseen, and press Enter."
     ))?;

@@ -16,7 +16,8 @@ use palisade_policy::Writes;
 use palisade_runtime::Plugin;
 
 use super::interview::Values;
-use super::{check, load, say};
+use super::{check, load};
+use crate::draw;
 use crate::secret;
 use crate::status::Status;
 use crate::wiring::{self, Setting};
@@ -52,9 +53,9 @@ pub(super) async fn sign_in(
     let (page, state) =
         parameters.fold(request, |request, (name, value)| request.add_extra_param(name, value)).url();
 
-    say(&format!("Palisade will get the tokens from {}.", issuer.endpoint))?;
+    draw::print(&format!("Palisade will get the tokens from {}.", issuer.endpoint))?;
     if !wanted.is_empty() {
-        say(&format!("It asks for the scopes {}.", wanted.join(", ")))?;
+        draw::print(&format!("It asks for the scopes {}.", wanted.join(", ")))?;
     }
     let Some(code) = browser::code(&page, callback, state.secret()).await? else { return Ok(false) };
     let client = client.set_redirect_uri(redirect);
@@ -85,7 +86,7 @@ pub(super) async fn sign_in(
 
 /// Signs in again, for the scopes that writes need, and stores the tokens if they pass the test.
 pub(super) async fn widen(setting: &Setting, plugin: Plugin, saved: &mut Saved) -> Result<Status> {
-    say("Its sign-in is only good for reading, so changes take a new one.")?;
+    draw::print("Its sign-in is only good for reading, so changes take a new one.")?;
     let (name, mut values) = (plugin.manifest().name.clone(), Values::new());
     if !sign_in(setting, &name, saved, &mut values).await? {
         return Ok(Status::Interrupted);
