@@ -6,6 +6,11 @@ use palisade_sdk::{Error, ErrorKind, Result};
 
 /// The parser's time grows with the square of the depth.
 const MAX_DEPTH: usize = 1000;
+/// Deeper markup is dropped, as the conversion recurses.
+const MAX_STYLED_DEPTH: usize = 256;
+/// These two keep a page within the plugin's memory.
+const MAX_TAGS: usize = 120_000;
+const MAX_BLANKS: usize = 20_000;
 const MAX_COLUMNS: usize = 50;
 const UNSEEN: [&str; 9] =
     ["button", "head", "iframe", "meta", "noscript", "script", "style", "svg", "template"];
@@ -33,34 +38,49 @@ fn is_too_deep(html: &str) -> bool {
 }
 
 /// Puts an empty cell wherever another spans, as Markdown's tables are full grids.
-fn fill_spans(section: &Selection<'_>) {
+fn fill_spans(section: &Selection<'_>, room: &mut usize) {
     // By column, how many more rows a cell above covers.
     let mut covered = [0_usize; MAX_COLUMNS];
     for row in section.children().iter() {
+        if *room == 0 {
+            return;
+        }
         let mut column = 0;
-        for cell in row.children().iter() {
-            let blank = || cell.nodes()[0].tree.new_element(if cell.is("th") { "th" } else { "td" });
+        for cell in row.children().iter().take(MAX_COLUMNS) {
+            let (node, start) = (cell.nodes()[0], column);
+            let blank = || node.tree.new_element(if node.has_name("th") { "th" } else { "td" });
             while covered.get(column).is_some_and(|rows| *rows > 0) {
-                cell.nodes()[0].insert_before(&blank());
+                node.insert_before(&blank());
                 column += 1;
             }
             let span = |name| cell.attr(name).and_then(|count| count.parse().ok()).unwrap_or(1_usize).max(1);
             let (columns, rows) = (span("colspan").min(MAX_COLUMNS), span("rowspan"));
-            (1..columns).for_each(|_| cell.nodes()[0].insert_after(&blank()));
+            (1..columns).for_each(|_| node.insert_after(&blank()));
             covered.iter_mut().skip(column).take(columns).for_each(|left| *left = rows);
             cell.remove_attrs(&["colspan", "rowspan"]);
             column += columns;
+            *room = room.saturating_sub(column - start - 1);
         }
         for _ in covered.iter().skip(column).filter(|rows| **rows > 0) {
             row.nodes()[0].append_child(&row.nodes()[0].tree.new_element("td"));
+            *room = room.saturating_sub(1);
         }
         covered.iter_mut().for_each(|rows| *rows = rows.saturating_sub(1));
     }
 }
 
+fn flatten(document: &Document) {
+    let mut level = vec![document.root()];
+    for _ in 0..MAX_STYLED_DEPTH {
+        level = level.iter().flat_map(|node| node.element_children()).collect();
+    }
+    level.iter().for_each(|node| node.set_text(node.text()));
+}
+
 /// With what would run together in Markdown kept apart.
 fn parse(html: &str) -> Document {
     let document = Document::from(html);
+    flatten(&document);
     let text = |words: &str| document.tree.new_text(words);
     document.select("pre br").nodes().iter().for_each(|line_break| line_break.replace_with(&text("\n")));
     for line in document.select("pre div").nodes().iter().rev().filter(|line| !line.text().ends_with('\n')) {
@@ -70,11 +90,11 @@ fn parse(html: &str) -> Document {
     document.select("sup").nodes().iter().for_each(|raised| raised.prepend_child(&text("^")));
     // In a reference, each name in a signature is a link.
     document.select("h1, h2, h3, h4, h5, h6").strip_elements(&["a"]);
-    let spanned = document.select("thead, tbody, tfoot");
+    let (spanned, mut room) = (document.select("thead, tbody, tfoot"), MAX_BLANKS);
     spanned
         .iter()
         .filter(|section| section.select("[colspan], [rowspan]").exists())
-        .for_each(|one| fill_spans(&one));
+        .for_each(|one| fill_spans(&one, &mut room));
     document.select("td, th").nodes().iter().for_each(|cell| cell.append_child(&text(" ")));
     document
 }
@@ -94,6 +114,14 @@ pub(crate) fn convert(url: &str, html: &str, whole: bool) -> Result<(String, Str
     if is_too_deep(html) {
         return Err(Error::new(ErrorKind::Limit, format!("The page's elements nest over {MAX_DEPTH} deep.")));
     }
+    let Some((end, _)) = html.match_indices('<').nth(MAX_TAGS) else {
+        return Ok(converted(url, html, whole));
+    };
+    let (title, text) = converted(url, &html[..end], whole);
+    Ok((title, format!("{text}\n[The page is cut after {MAX_TAGS} tags.]")))
+}
+
+fn converted(url: &str, html: &str, whole: bool) -> (String, String) {
     let document = parse(html);
     let main = document.select_single("main, [role=main]");
     let headings =
@@ -106,7 +134,7 @@ pub(crate) fn convert(url: &str, html: &str, whole: bool) -> Result<(String, Str
         !article.text_content.trim().is_empty() && (headings < 6 || kept * 3 >= headings * 2)
     });
     if let Some(article) = article {
-        return Ok((article.title, unescaped(&article.text_content)));
+        return (article.title, unescaped(&article.text_content));
     }
     let part = main.nodes().first().filter(|_| !whole).copied().unwrap_or(document.root());
     let text = match unescaped(&part.md(Some(&UNSEEN))) {
@@ -116,7 +144,7 @@ pub(crate) fn convert(url: &str, html: &str, whole: bool) -> Result<(String, Str
         }
         text => text,
     };
-    Ok((document.select("head title").text().into(), text))
+    (document.select("head title").text().into(), text)
 }
 
 #[cfg(test)]
@@ -154,6 +182,18 @@ mod tests {
             format!("<nav><a href=/>Sidebar</a></nav><main>{}</main>", String::from_iter((0..8).map(item)));
         let text = words(&page, false);
         assert!(text.contains("#### fn method_7 It returns") && !text.contains("Sidebar"), "{text}");
+    }
+
+    #[test]
+    fn deep_markup_is_dropped_and_its_text_is_kept() {
+        let text = words(&("<blockquote>".repeat(MAX_DEPTH) + "Hello"), true);
+        assert!(text.ends_with("Hello") && text.matches('>').count() < MAX_STYLED_DEPTH, "{text}");
+    }
+
+    #[test]
+    fn a_page_of_too_many_tags_is_cut() {
+        let text = words(&format!("First{}<p>Last", "<!>".repeat(MAX_TAGS)), true);
+        assert_eq!(text, "First [The page is cut after 120000 tags.]");
     }
 
     #[test]
