@@ -91,7 +91,7 @@ def dovecot():
         abilities = {"uidplus@example.com": "UIDPLUS", "bare@example.com": "IMAP4rev1"}
         (place / "users").write_text("".join(f"{user}:::::::userdb_imap_capability={own}\n" for user, own in abilities.items()))
         servers.give(place)
-        with servers.running(["/usr/sbin/dovecot", "-F", "-c", place / "dovecot.conf"], place, lambda: servers.listens(port)):
+        with servers.running(["/usr/sbin/dovecot", "-F", "-c", place / "dovecot.conf"], place, lambda: servers.listens(port), gently=True):
             yield SimpleNamespace(place=place, port=port, implicit=implicit)
 
 

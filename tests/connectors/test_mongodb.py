@@ -78,8 +78,7 @@ def cluster():
             ports.append(servers.free_port())
             flags = f"""--bind_ip 127.0.0.1 --port {ports[-1]} --nounixsocket --dbpath {name} --replSet set --keyFile key --oplogSize 50
                 --wiredTigerCacheSizeGB 0.25 --tlsMode allowTLS --tlsCertificateKeyFile server.pem --tlsCAFile ca.crt
-                --tlsAllowConnectionsWithoutCertificates --setParameter enableTestCommands=1
-                --setParameter shutdownTimeoutMillisForSignaledShutdown=0"""
+                --tlsAllowConnectionsWithoutCertificates --setParameter enableTestCommands=1 --setParameter diagnosticDataCollectionEnabled=false"""
             command = [installed("mongodb") / "conda/bin/mongod", *flags.split()]
             stack.enter_context(servers.running(command, place, lambda: servers.listens(ports[-1])))
         primary, secondary = (f"127.0.0.1:{port}" for port in ports)

@@ -57,7 +57,7 @@ class Server:
 @pytest.fixture(scope="module", params=["MariaDB", "MySQL"])
 def started(request):
     with servers.folder() as place:
-        shared = ["--no-defaults", f"--datadir={place}/data", "--innodb-flush-log-at-trx-commit=0"]
+        shared = ["--no-defaults", f"--datadir={place}/data", "--innodb-flush-log-at-trx-commit=0", "--innodb-doublewrite=0"]
         if request.param == "MariaDB":
             installed("mariadb")
             program, server = "/usr/sbin/mariadbd", Server(place, request.param, "mariadb")
@@ -66,6 +66,7 @@ def started(request):
         else:
             programs = installed("mysql") / "conda/bin"
             program, server = programs / "mysqld", Server(place, request.param, programs / "mysql")
+            shared += ["--auto-generate-certs=off", "--sha256-password-auto-generate-rsa-keys=off"]
             first, own = [program, *shared, "--initialize-insecure"], ["--mysqlx=off", "--skip-log-bin"]
         subprocess.run(first, cwd=place, check=True, capture_output=True, **servers.NOBODY)
         command = [program, *shared, *own, "--bind-address=127.0.0.1", f"--port={server.port}", f"--socket={place}/socket"]

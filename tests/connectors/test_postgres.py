@@ -78,7 +78,7 @@ def started():
         command = [programs / "postgres", "-D", "data", "-p", server.port, "-k", place]
         command += [f"--{name}={value}" for name, value in settings.items()]
         probe = [programs / "pg_isready", "-q", "-h", place, "-p", str(server.port)]
-        with servers.running(command, place, lambda: subprocess.call(probe) == 0):
+        with servers.running(command, place, lambda: subprocess.call(probe) == 0, gently=True):
             server.sql(ROLES, "postgres")
             yield server
 

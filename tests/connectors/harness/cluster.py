@@ -69,7 +69,7 @@ def running():
     api = f"""--etcd-servers={store_url} --bind-address=127.0.0.1 --advertise-address=127.0.0.1 --secure-port={port}
         --endpoint-reconciler-type=none --tls-cert-file=server.crt --tls-private-key-file=server.key --client-ca-file=ca.crt
         --token-auth-file=tokens --authorization-mode=RBAC --service-account-issuer=https://cluster.test
-        --service-account-key-file=server.key --service-account-signing-key-file=server.key --service-cluster-ip-range=10.0.0.0/24
+        --service-account-key-file=client.key --service-account-signing-key-file=client.key --service-cluster-ip-range=10.0.0.0/24
         --disable-admission-plugins=ServiceAccount --kubelet-preferred-address-types=InternalIP"""
     with servers.folder() as place:
         (place / "tokens").write_text(f"{TOKENS['admin']},admin,1,system:masters\n{TOKENS['viewer']},viewer,2\n")

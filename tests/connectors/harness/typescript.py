@@ -25,7 +25,8 @@ class Types:
         with self.lock:
             if not self.compiler:
                 script = Path(__file__).with_suffix(".cjs")
-                command = ["node", script, installed("typescript"), installed(self.need), json.dumps(self.imports)]
+                # It does not run for long enough to earn back what the optimizer costs.
+                command = ["node", "--no-opt", script, installed("typescript"), installed(self.need), json.dumps(self.imports)]
                 self.compiler = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
                 atexit.register(self.compiler.communicate)
             print(json.dumps(question), file=self.compiler.stdin, flush=True)
