@@ -26,7 +26,7 @@ pub(crate) struct OAuthClient {
 
 impl ServiceKey {
     pub(crate) fn read(text: &str) -> Result<Self, Error> {
-        let key: Value = serde_json::from_str(text).unwrap_or_default();
+        let key: Value = serde_json::from_str(text.trim_start_matches('\u{feff}')).unwrap_or_default();
         let key = key.get("credentials").unwrap_or(&key);
         let field = |path: &str| {
             key.pointer(path).and_then(Value::as_str).map(str::to_owned).ok_or_else(|| {
@@ -69,4 +69,11 @@ pub(crate) fn route(list: &Value) -> Result<String, Error> {
                 .to_owned(),
         )
     })
+}
+
+#[test]
+fn a_service_key_is_read_from_a_file_that_was_saved_on_windows() {
+    let fields = r#""clientid": "a", "clientsecret": "b", "url": "https://c", "serviceurls": {"AI_API_URL": "https://d"}"#;
+    let key = ServiceKey::read(&format!("\u{feff}{{\r\n{fields}\r\n}}\r\n")).unwrap();
+    assert_eq!([key.api, key.client.secret], ["https://d", "b"]);
 }
