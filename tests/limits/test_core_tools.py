@@ -1,5 +1,6 @@
 """The limits of the core tools, of context packs' start, and of the guard: at the edge, one past it, and at ten times."""
 
+import json
 import struct
 import zlib
 
@@ -144,12 +145,12 @@ def test_commands_that_leave_something_running(palisade, model, size, fits):
 
 @sizes(400)
 def test_calls_of_a_turn(palisade, model, size, fits):
-    results = attempt(palisade, model, *(call("think", thought=str(number)) for number in range(size)))
-    if not fits:
-        model.answer = lambda _: "Done."
-        palisade.done("run", "--continue", "Go on.")
-        results = model.asked[-1].results
-    assert ["was not run" in result for result in results] == [False] * 400 + [True] * (size - 400)
+    calls = [call("think", thought=str(number)) for number in range(size)]
+    model.say(*(calls[start : start + 100] for start in range(0, size, 100)), "Done.")
+    ran = palisade.run("run", "--json", "Go.")
+    events = [json.loads(line) for line in ran.stdout.splitlines()]
+    assert sum(event["type"] == "tool_finished" and event["outcome"] == "ok" for event in events) == 400
+    assert (ran.status, "400 tool calls" in ran.stdout) == ((0, False) if fits else (4, True))
 
 
 @sizes(20_000)
