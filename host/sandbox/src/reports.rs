@@ -11,7 +11,7 @@ use tokio::net::unix::{OwnedReadHalf, OwnedWriteHalf};
 use tokio::sync::watch;
 
 use crate::process::State;
-use crate::protocol::{DESCRIPTORS, Report};
+use crate::protocol::{self, DESCRIPTORS, Report};
 use crate::{Error, Exit, Gatekeeper, Process, Program};
 
 const READ_BYTES: usize = 64 << 10;
@@ -34,8 +34,8 @@ impl Process {
         gatekeeper: Gatekeeper,
         send: impl FnOnce(&[BorrowedFd<'_>; DESCRIPTORS]) -> Result<(), Error>,
     ) -> Result<Self, Error> {
-        let mut request = serde_json::to_vec(program).map_err(|error| Error::Refused(error.to_string()))?;
-        request.push(b'\n');
+        let mut request = Vec::new();
+        protocol::send(&mut request, program).map_err(|error| Error::Refused(error.to_string()))?;
 
         let (socket, keeper) = std::os::unix::net::UnixStream::pair()?;
         let ends = Ends::open(streams, |[input, output, errors]| {

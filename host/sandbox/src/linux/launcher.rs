@@ -1,6 +1,6 @@
-//! The launcher process: forks a keeper for each request, and cleans up when the host is gone.
+//! The launcher process: has a keeper ready for the next request, and cleans up when the host is gone.
 
-use std::io::{self, Write};
+use std::io::{self, Read, Write};
 use std::path::Path;
 
 use palisade_platform::fs::remove_tree;
@@ -88,12 +88,21 @@ fn serve((fence, abilities): (Result<Fence, String>, Abilities)) -> io::Result<(
         rustix::net::send(io::stdin(), &serde_json::to_vec(&abilities)?, rustix::net::SendFlags::NOSIGNAL);
     // SAFETY: ignoring a signal installs no handler. The kernel then reaps finished keepers.
     unsafe { libc::signal(libc::SIGCHLD, libc::SIG_IGN) };
-    while let Some(descriptors) = descriptors::receive(io::stdin())? {
-        // If the fork fails, the descriptors close, which the host reports.
+    let mut request = None;
+    loop {
+        let (mut taken, taking) = io::pipe()?;
         if let Ok(None) = fork() {
-            keeper::run(descriptors, &fence);
+            // An error here means that the host has gone or cannot be told; either way, all must stop.
+            let _ = keeper::run(request, taking, &fence);
+            tree::stop_descendants();
             exit(0)
         }
+        // If the fork has failed, the request's descriptors close, which the host reports.
+        drop((request.take(), taking));
+        if taken.read_exact(&mut [0]).is_err() {
+            // That keeper has ended unused. The next waits until there is work for it.
+            let Some(next) = descriptors::receive(io::stdin())? else { return Ok(()) };
+            request = Some(next);
+        }
     }
-    Ok(())
 }
