@@ -190,7 +190,7 @@ fn npm_installs_from_the_users_mirror_and_from_their_cache_and_leaves_that_uncha
         });
         project.write(
             "../home/.npmrc",
-            format!("registry={}/\n//elsewhere.test/:_authToken=dummy\n", registry.origin),
+            format!("\u{feff}registry={}/\n//elsewhere.test/:_authToken=dummy\n", registry.origin),
         );
         project.write("../palisade/config.toml", format!("permissions.ports = [{}]", registry.port));
         let check = "node -e 'process.exit(require(\"answer\") - 42)'; ! cat ~/.npmrc 2>/dev/null";

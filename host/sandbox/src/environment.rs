@@ -178,7 +178,7 @@ pub fn mirrors() -> Vec<Host> {
 /// Those files are closed to commands, as they also hold tokens.
 fn mirror_in_file<'a>((file, key, variable): (&str, &str, &'a str)) -> Option<(&'a str, OsString)> {
     let text = std::fs::read_to_string(std::env::home_dir()?.join(file)).ok()?;
-    let (_, value) =
-        text.lines().filter_map(|line| line.split_once('=')).find(|(name, _)| name.trim() == key)?;
+    let mut settings = text.trim_start_matches('\u{feff}').lines().filter_map(|line| line.split_once('='));
+    let (_, value) = settings.find(|(name, _)| name.trim() == key)?;
     Some((variable, value.trim().into()))
 }
