@@ -102,3 +102,17 @@ fn killing_a_process_that_waits_for_the_next_command_costs_no_command() {
     assert!(ran.status.success(), "{ran:?}");
     assert_eq!(server.results(), ["2\n[Exit status 0]", "1\n[Exit status 0]"]);
 }
+
+#[test]
+fn a_stopped_keeper_does_not_keep_the_launcher_from_cleaning_up() {
+    let project = Project::new();
+    let temp = project.base.join("tmp").display().to_string();
+    let server = Server::routed(move |_, _| {
+        assert!(eventually(|| launchers(&temp).len() == 3));
+        rustix::process::kill_process(launchers(&temp)[1], Signal::STOP).unwrap();
+        say("Done.")
+    });
+    let ran = project.agent(&server, &["run", "task", "--sandbox", "basic"]).output().unwrap();
+    assert!(ran.status.success(), "{ran:?}");
+    assert!(eventually(|| project.base.join("tmp").read_dir().unwrap().count() == 0));
+}
