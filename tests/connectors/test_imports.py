@@ -130,6 +130,12 @@ def test_a_token_file_is_read_again(palisade, home, cluster):
     assert palisade.done("connect", "check", "kubernetes").endswith(" as viewer.")
 
 
+def test_a_token_that_is_not_text_is_not_stored_changed(palisade, cluster):
+    (palisade.root / "token").write_bytes(b"caf\xe9")
+    put(palisade.root / "kubeconfig", yaml.dump(kubeconfig(cluster, {"tokenFile": "token"})))
+    assert "token: it is not text" in refusal(palisade, "kubernetes", kubeconfig="kubeconfig")
+
+
 def test_an_exec_program_is_shown_and_runs_once_for_as_long_as_its_token_lasts(palisade, home, cluster):
     path = home / ".kube/bin/sign"
     more = {"command": "./bin/sign", "args": ["get token"], "env": [{"name": "MORE", "value": "x "}], "provideClusterInfo": True}

@@ -122,9 +122,13 @@ impl Kubeconfig {
             // The parser's own words quote the file, and so its keys.
             let config: Value = serde_saphyr::from_str(&yaml).map_err(|error| {
                 if matches!(error.without_snippet(), serde_saphyr::Error::Budget { .. }) {
-return format!("{} has too many entries or is nested too deep; `kubectl config view --minify --raw` prints one context", file.display());
-}
-let place = error.location().map(|place| format!(", at line {}", place.line()));
+                    let way_out = "`kubectl config view --minify --raw` prints one context";
+                    return format!(
+                        "{} has too many entries or is nested too deep; {way_out}",
+                        file.display()
+                    );
+                }
+                let place = error.location().map(|place| format!(", at line {}", place.line()));
                 format!("{} is not YAML{}", file.display(), place.unwrap_or_default())
             })?;
             all.current = all.current.or(text(&config["current-context"]));

@@ -99,8 +99,13 @@ fn text_if_any(path: &Path) -> Result<Option<String>, String> {
     }
 }
 
+/// A token, a key or a CA. What cannot be decoded is refused, as it would be stored changed.
 fn text_of(path: &Path) -> Result<String, String> {
-    text_if_any(path)?.ok_or_else(|| format!("there is no file {}", path.display()))
+    let text = text_if_any(path)?.ok_or_else(|| format!("there is no file {}", path.display()))?;
+    if text.contains(['\0', char::REPLACEMENT_CHARACTER]) {
+        return Err(format!("cannot read {}: it is not text; save it as UTF-8", path.display()));
+    }
+    Ok(text)
 }
 
 /// Whether PEM has certificates and no key. A CA is stored with the connection, where no secret belongs.
