@@ -55,7 +55,7 @@ impl UserFiles {
             let text = String::from_utf8_lossy(&bytes);
             found.text += &format!("{text}\n");
             let Some(path) = real(&file).filter(|path| !found.paths.contains(path)) else { continue };
-            let (hooks, included) = git_config::references(text.trim_start_matches('\u{feff}'));
+            let (hooks, included) = git_config::references(&text);
             pending.extend(included.into_iter().map(|value| file.with_file_name("").join(named(value))));
             let patterns = text.lines().filter_map(|line| line.split_once('=')).filter(|(key, _)| {
                 ["excludesfile", "attributesfile"].iter().any(|name| key.trim().eq_ignore_ascii_case(name))
