@@ -46,10 +46,14 @@ pub fn may_be_secret(name: &str) -> bool {
         && !name.split('.').any(|part| EXAMPLES.contains(&part))
 }
 
-/// What a secret file says. `>` in Windows PowerShell writes UTF-16, of which this keeps the ASCII.
+/// What a secret file says. `>` in Windows PowerShell writes UTF-16.
 pub fn text_of(content: &[u8]) -> String {
+    let wide = |bytes: &[u8], unit: fn([u8; 2]) -> u16| {
+        String::from_utf16_lossy(&Vec::from_iter(bytes.as_chunks().0.iter().copied().map(unit)))
+    };
     match content {
-        [0xff, 0xfe, wide @ ..] | [0xfe, 0xff, wide @ ..] => String::from_utf8_lossy(wide).replace('\0', ""),
+        [0xff, 0xfe, rest @ ..] => wide(rest, u16::from_le_bytes),
+        [0xfe, 0xff, rest @ ..] => wide(rest, u16::from_be_bytes),
         _ => String::from_utf8_lossy(content).trim_start_matches('\u{feff}').to_owned(),
     }
 }
@@ -111,12 +115,12 @@ mod tests {
     #[test]
     fn only_values_that_look_secret_are_scrubbed() {
         let file = "\u{feff}export API_KEY=\"abc-123-xyz\" # mine\r\nMODE=development-2\nDB_PASS=postgres\n\
-            URL=pg://me:s3cr3t-pw@db/x\n# TOKEN=commented-1\n-----BEGIN PRIVATE KEY-----\nMIIEvQIBADANBgkqhkiG9w0B==\n";
+            URL=pg://me:s3cr3t-pä@db/x\n# TOKEN=commented-1\n-----BEGIN PRIVATE KEY-----\nMIIEvQIBADANBgkqhkiG9w0B==\n";
         let wide = |order: fn(u16) -> [u8; 2]| Vec::from_iter(file.encode_utf16().flat_map(order));
         let old_mac = file.replace('\n', "\r").into_bytes();
         for saved in [file.as_bytes().to_vec(), old_mac, wide(u16::to_le_bytes), wide(u16::to_be_bytes)] {
             assert!(holds_secret("a.pem", &saved));
-            assert_eq!(values(&text_of(&saved)), ["abc-123-xyz", "s3cr3t-pw", "MIIEvQIBADANBgkqhkiG9w0B=="]);
+            assert_eq!(values(&text_of(&saved)), ["abc-123-xyz", "s3cr3t-pä", "MIIEvQIBADANBgkqhkiG9w0B=="]);
         }
     }
 }
