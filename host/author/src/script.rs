@@ -166,6 +166,7 @@ mod tests {
     use super::*;
 
     #[test]
+    #[ignore = "needs python3"]
     fn a_failing_test_in_a_folder_that_is_no_package_is_run_without_pytest() {
         let folder = tempfile::tempdir().unwrap();
         let folder = folder.path();
