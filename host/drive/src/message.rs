@@ -148,7 +148,7 @@ pub fn is_background(text: &str) -> bool {
     palisade_rules::is_rules(text)
         || palisade_workflow::starter::is_pack(text)
         || palisade_memory::is_notes(text)
-        || text.starts_with("<attached ")
+        || text.starts_with(palisade_workflow::attach::OPENING)
 }
 
 /// From a front end.

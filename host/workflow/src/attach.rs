@@ -14,7 +14,8 @@ use crate::mention::{MAX_MENTIONS, Mention, Mentions};
 const MAX_BYTES: usize = 128 << 10;
 const MAX_IMAGES: usize = 8;
 const NAMED: usize = 3;
-const OPENING: &str = "<attached ";
+/// How the message that holds them begins.
+pub const OPENING: &str = "<attached ";
 
 /// What the user adds to a turn.
 #[derive(Default)]
