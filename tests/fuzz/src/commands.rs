@@ -141,7 +141,7 @@ fn bash_runs_the_command_in_each_layer_with_the_words_that_are_found() {
                 .output()
                 .unwrap();
             assert_eq!(text(&ran.stdout), format!("push|{argument}|"), "{script}\n{}", text(&ran.stderr));
-            wrapped(&[choices, "¦".as_bytes(), argument[1..].as_bytes()].concat());
+            wrapped(&[choices, "¦".as_bytes(), &argument.as_bytes()[1..]].concat());
         }
     }
 }
