@@ -1,9 +1,8 @@
 """The limits of hooks, formatters, checks, subagents, review mode and undo."""
 
 import pytest
-from scripted import call
-
 from edges import KIB, MIB, edges
+from scripted import call
 
 
 def configure(palisade, text):

@@ -3,9 +3,8 @@
 import json
 
 import pytest
-from scripted import call
-
 from edges import KIB, MIB, edges
+from scripted import call
 
 
 def padded(start, size):

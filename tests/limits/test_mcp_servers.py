@@ -3,7 +3,6 @@
 import json
 
 import pytest
-
 from edges import KIB, MIB, edges
 
 # Its argument is an expression for the tools on page `n`, and then whether there is another page.
