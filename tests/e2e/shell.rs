@@ -1,6 +1,6 @@
 //! How commands start, report and end.
 
-use rustix::process::{Pid, Signal};
+use rustix::process::Signal;
 use serde_json::json;
 
 use crate::harness::{Project, Running, Server, call, eventually, say};
@@ -68,51 +68,4 @@ fn output_is_live_and_nothing_outlives_an_interrupt_or_a_killed_host() {
             || project.processes() == 0 && project.base.join("tmp").read_dir().unwrap().count() == 0
         ));
     }
-}
-
-/// The launcher that has its folder under `temp`, and its forks, by age.
-fn launchers(temp: &str) -> Vec<Pid> {
-    let named = |pid: &i32| {
-        let words = std::fs::read_to_string(format!("/proc/{pid}/cmdline")).unwrap_or_default();
-        words.starts_with(&format!("palisade-launcher\0{temp}/"))
-    };
-    let all = std::fs::read_dir("/proc").unwrap().flatten();
-    let pids: Vec<i32> =
-        all.filter_map(|entry| entry.file_name().to_str()?.parse().ok()).filter(named).collect();
-    let parent =
-        |pid: &i32| palisade_platform::linux::tree::parent(*pid).filter(|parent| pids.contains(parent));
-    let mut aged = pids.clone();
-    aged.sort_by_cached_key(|&pid| std::iter::successors(Some(pid), parent).count());
-    aged.into_iter().filter_map(Pid::from_raw).collect()
-}
-
-#[test]
-fn killing_a_process_that_waits_for_the_next_command_costs_no_command() {
-    let project = Project::new();
-    let (temp, mut victims) = (project.base.join("tmp").display().to_string(), [2, 1].into_iter());
-    let server = Server::routed(move |_, _| {
-        let Some(victim) = victims.next() else { return say("Done.") };
-        // The launcher, the next keeper, and the process that is to become the program.
-        assert!(eventually(|| launchers(&temp).len() == 3));
-        rustix::process::kill_process(launchers(&temp)[victim], Signal::KILL).unwrap();
-        assert!(eventually(|| launchers(&temp).len() == 1));
-        call("shell", json!({"command": format!("echo {victim}")}))
-    });
-    let ran = project.agent(&server, &["run", "task", "--sandbox", "basic"]).output().unwrap();
-    assert!(ran.status.success(), "{ran:?}");
-    assert_eq!(server.results(), ["2\n[Exit status 0]", "1\n[Exit status 0]"]);
-}
-
-#[test]
-fn a_stopped_keeper_does_not_keep_the_launcher_from_cleaning_up() {
-    let project = Project::new();
-    let temp = project.base.join("tmp").display().to_string();
-    let server = Server::routed(move |_, _| {
-        assert!(eventually(|| launchers(&temp).len() == 3));
-        rustix::process::kill_process(launchers(&temp)[1], Signal::STOP).unwrap();
-        say("Done.")
-    });
-    let ran = project.agent(&server, &["run", "task", "--sandbox", "basic"]).output().unwrap();
-    assert!(ran.status.success(), "{ran:?}");
-    assert!(eventually(|| project.base.join("tmp").read_dir().unwrap().count() == 0));
 }

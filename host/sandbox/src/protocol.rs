@@ -129,14 +129,6 @@ pub(crate) enum Report {
     },
 }
 
-/// Nothing else may be on its way, as this can read past the line's end.
-#[cfg(unix)]
-pub(crate) fn line(socket: impl std::io::Read) -> std::io::Result<String> {
-    let mut line = String::new();
-    std::io::BufRead::read_line(&mut std::io::BufReader::with_capacity(64 << 10, socket), &mut line)?;
-    Ok(line)
-}
-
 #[cfg(unix)]
 pub(crate) fn send(mut socket: impl std::io::Write, message: &impl Serialize) -> std::io::Result<()> {
     let mut line = serde_json::to_vec(message)?;

@@ -1,76 +1,82 @@
 //! The keeper process: starts one program confined, supervises it, reports its exit, and outlives
 //! all that it starts. The keeper itself stays outside the fence.
 
-use std::io::{self, Read, Write};
+use std::io::{self, BufRead, BufReader, Read, Write};
 use std::os::fd::{AsFd, OwnedFd};
 use std::os::unix::net::UnixStream;
+use std::os::unix::process::CommandExt;
+use std::process::Command;
 use std::sync::Arc;
 
 use rustix::event::{PollFd, PollFlags};
-use rustix::process::{Pid, WaitOptions};
+use rustix::process::Pid;
 
 use super::fence::Fence;
-use super::starter::Starter;
 use super::supervisor::Supervisor;
 use super::{descriptors, tree};
 use crate::protocol::{self, DESCRIPTORS, Report};
 use crate::{Exit, Program};
 
-pub(super) type Request = [OwnedFd; DESCRIPTORS];
-
-/// Waits for the host's next request, unless it is given one, and writes a byte to `taken` when it has it.
-pub(super) fn run(
-    given: Option<Request>,
-    mut taken: impl Write,
-    fence: &Result<Fence, String>,
-) -> io::Result<()> {
-    // SAFETY: restores the defaults, so that the program can be interrupted, and both can wait for children.
-    let _ = [libc::SIGCHLD, libc::SIGINT].map(|signal| unsafe { libc::signal(signal, libc::SIG_DFL) });
-    tree::adopt_orphans()?;
-    let starter = Starter::fork(fence)?;
-    let program = starter.pid;
-    let request = if given.is_none() && starter.awaits(io::stdin())? {
-        descriptors::receive(io::stdin())?
-    } else {
-        given
-    };
-    let Some([socket, streams @ ..]) = request else {
-        drop(starter);
-        return Ok(rustix::process::waitpid(Some(program), WaitOptions::empty()).map(drop)?);
-    };
+pub(crate) fn run(descriptors: [OwnedFd; DESCRIPTORS], fence: &Result<Fence, String>) {
+    let [socket, streams @ ..] = descriptors;
     let socket = UnixStream::from(socket);
-    // Holding the launcher's socket open would hide the launcher's death from the host.
-    rustix::stdio::dup2_stdin(&socket)?;
-    let request =
-        protocol::line(&socket).and_then(|request| starter.ask(streams, &request).map(|()| request));
-    // If the launcher has gone, this program is still wanted.
-    let _ = taken.write_all(&[0]);
-
-    match request.and_then(|request| supervise(starter, &request, &socket, fence)) {
-        Ok(supervisor) => {
+    // An error here means that the host has gone or cannot be told; either way, all must stop.
+    let _ = match start(&socket, streams, fence) {
+        Ok((program, supervisor)) => {
             let watched = protocol::send(&socket, &Report::Started)
                 .and_then(|()| watch(&socket, program, supervisor.as_ref()));
             supervisor.inspect(|supervisor| supervisor.register.leave());
             watched
         }
         Err(error) => protocol::send(&socket, &Report::Failed(error.to_string())),
-    }
+    };
+    tree::stop_descendants();
 }
 
-fn supervise(
-    starter: Starter,
-    request: &str,
+fn start(
     socket: &UnixStream,
+    streams: [OwnedFd; 3],
     fence: &Result<Fence, String>,
-) -> io::Result<Option<Arc<Supervisor>>> {
-    let Program { command, bounds, .. } = serde_json::from_str(request)?;
-    let bounds = bounds.filter(|_| fence.as_ref().is_ok_and(|fence| fence.supervised));
-    let calls = starter.started(bounds.is_some()).map_err(|cause| {
-        let name = command.first().map_or("", String::as_str);
-        io::Error::other(format!("cannot start {name} in the sandbox: {cause}"))
+) -> io::Result<(Pid, Option<Arc<Supervisor>>)> {
+    // Holding the launcher's socket open would hide the launcher's death from the host.
+    rustix::stdio::dup2_stdin(socket)?;
+    // SAFETY: restores the defaults, so that the program can be interrupted, and both can wait for children.
+    let _ = [libc::SIGCHLD, libc::SIGINT].map(|signal| unsafe { libc::signal(signal, libc::SIG_DFL) });
+    tree::adopt_orphans()?;
+
+    let mut line = String::new();
+    BufReader::with_capacity(64 << 10, socket).read_line(&mut line)?;
+    let Program { command: words, folder, environment, bounds } = serde_json::from_str(&line)?;
+    let fenced = bounds
+        .map(|bounds| fence.clone().map(|fence| (fence, bounds)))
+        .transpose()
+        .map_err(io::Error::other)?;
+
+    let (name, arguments) = words.split_first().ok_or(io::ErrorKind::InvalidInput)?;
+    let [input, output, errors] = streams;
+    let mut command = Command::new(name);
+    command.args(arguments).current_dir(folder).env_clear().envs(environment);
+    command.stdin(input).stdout(output).stderr(errors);
+    let ((ours, theirs), inner) = (UnixStream::pair()?, fenced.clone());
+    let prepare = move || {
+        palisade_platform::process::lead_session()?;
+        let confined = inner.as_ref().map_or(Ok(()), |(fence, bounds)| fence.confine(bounds, &theirs));
+        // Only an error's number gets back through `spawn`.
+        confined.inspect_err(|error| drop(write!(&theirs, "{error}")))
+    };
+    // SAFETY: the keeper has one thread, so its child may do anything between fork and exec.
+    let child = unsafe { command.pre_exec(prepare) }.spawn();
+    drop(command);
+    let child = child.map_err(|error| {
+        let said = io::read_to_string(&ours).ok().filter(|said| said.len() > 1);
+        io::Error::other(format!("cannot start {name} in the sandbox: {}", said.unwrap_or(error.to_string())))
     })?;
-    let supervisor = |(calls, bounds)| Ok(Arc::new(Supervisor::new(calls, socket.try_clone()?, bounds)));
-    calls.zip(bounds).map(supervisor).transpose()
+
+    let supervisor = fenced.filter(|(fence, _)| fence.supervised).map(|(_, bounds)| {
+        let [calls] = descriptors::receive(&ours)?.ok_or(io::ErrorKind::UnexpectedEof)?;
+        io::Result::Ok(Arc::new(Supervisor::new(calls, socket.try_clone()?, bounds)))
+    });
+    Ok((Pid::from_child(&child), supervisor.transpose()?))
 }
 
 /// Returns when no descendant is left, or the host has closed the socket.

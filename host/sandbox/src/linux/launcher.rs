@@ -1,10 +1,9 @@
-//! The launcher process: has a keeper ready for the next request, and cleans up when the host is gone.
+//! The launcher process: forks a keeper for each request, and cleans up when the host is gone.
 
-use std::io::{self, Read, Write};
+use std::io::{self, Write};
 use std::path::Path;
 
 use palisade_platform::fs::remove_tree;
-use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::process::{Pid, WaitOptions};
 
 use super::fence::Fence;
@@ -13,8 +12,6 @@ use crate::Abilities;
 
 /// The `argv[0]` that makes this binary the launcher. Its temp folder and its level follow.
 pub(crate) const NAME: &str = "palisade-launcher";
-/// How long the next keeper gets to end by itself, once the host has gone.
-const GRACE: Timespec = Timespec { tv_sec: 0, tv_nsec: 100_000_000 };
 
 /// Becomes the launcher, and never returns, if this process was started as one. Call it first in
 /// `main`, before any thread exists.
@@ -91,32 +88,12 @@ fn serve((fence, abilities): (Result<Fence, String>, Abilities)) -> io::Result<(
         rustix::net::send(io::stdin(), &serde_json::to_vec(&abilities)?, rustix::net::SendFlags::NOSIGNAL);
     // SAFETY: ignoring a signal installs no handler. The kernel then reaps finished keepers.
     unsafe { libc::signal(libc::SIGCHLD, libc::SIG_IGN) };
-    let mut request = None;
-    loop {
-        let (mut taken, taking) = io::pipe()?;
+    while let Some(descriptors) = descriptors::receive(io::stdin())? {
+        // If the fork fails, the descriptors close, which the host reports.
         if let Ok(None) = fork() {
-            // An error here means that the host has gone or cannot be told; either way, all must stop.
-            let _ = keeper::run(request, taking, &fence);
-            tree::stop_descendants();
+            keeper::run(descriptors, &fence);
             exit(0)
         }
-        // If the fork has failed, the request's descriptors close, which the host reports.
-        drop((request.take(), taking));
-        if !hears_from_keeper(&taken)? {
-            return Ok(());
-        }
-        if taken.read_exact(&mut [0]).is_err() {
-            // That keeper has ended unused. The next waits until there is work for it.
-            let Some(next) = descriptors::receive(io::stdin())? else { return Ok(()) };
-            request = Some(next);
-        }
     }
-}
-
-/// Waits for that. False if the host has gone and the keeper stays silent, as one does that has been stopped.
-fn hears_from_keeper(taken: &io::PipeReader) -> io::Result<bool> {
-    let host = io::stdin();
-    let mut watched = [PollFd::new(taken, PollFlags::IN), PollFd::new(&host, PollFlags::RDHUP)];
-    rustix::io::retry_on_intr(|| poll(&mut watched, None))?;
-    Ok(rustix::io::retry_on_intr(|| poll(&mut watched[..1], Some(&GRACE)))? > 0)
+    Ok(())
 }

@@ -6,7 +6,7 @@
 //! ```
 //!
 //! The *launcher* is this same binary, started with an empty environment. It has one thread, so
-//! it can fork safely, and holds no keys. It forks a *keeper* ahead of each program. The keeper starts
+//! it can fork safely, and holds no keys. It forks a *keeper* for each program. The keeper starts
 //! the program under Landlock and seccomp, adopts its orphans, and kills them all once the host's
 //! end of its socket closes, which also happens when the host is killed.
 //!
@@ -22,7 +22,6 @@ mod launcher;
 mod namespaces;
 mod register;
 mod seccomp;
-mod starter;
 mod supervisor;
 
 pub(crate) use handle::Launcher;

@@ -1,6 +1,6 @@
 //! Starts one program in a session of its own, reports its exit, and stops its process group.
 
-use std::io::{self, Read};
+use std::io::{self, BufRead, BufReader, Read};
 use std::os::fd::OwnedFd;
 use std::os::unix::net::UnixStream;
 use std::os::unix::process::ExitStatusExt;
@@ -26,8 +26,9 @@ pub(super) fn run(socket: &UnixStream, streams: [OwnedFd; 3]) {
 }
 
 fn start(socket: &UnixStream, [input, output, errors]: [OwnedFd; 3]) -> io::Result<(Tree, Child)> {
-    let Program { command: words, folder, environment, bounds } =
-        serde_json::from_str(&protocol::line(socket)?)?;
+    let mut line = String::new();
+    BufReader::new(socket).read_line(&mut line)?;
+    let Program { command: words, folder, environment, bounds } = serde_json::from_str(&line)?;
     let (name, arguments) = words.split_first().ok_or(io::ErrorKind::InvalidInput)?;
     let mut command = bounds.map_or_else(|| Command::new(name), |bounds| seatbelt::command(&bounds, name));
     command.args(arguments).current_dir(folder).env_clear().envs(environment);
