@@ -1,6 +1,7 @@
 //! `.palisadeignore` and `.codebuddyignore`: what the file tools leave alone. Each use sees them as they are then.
 
 use std::collections::{BTreeSet, HashMap};
+use std::ffi::OsString;
 use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, LazyLock, Mutex, PoisonError};
@@ -100,7 +101,8 @@ pub struct Ignores {
     root: PathBuf,
     top: PathBuf,
     names: &'static [&'static str],
-    levels: Mutex<HashMap<PathBuf, Arc<Level>>>,
+    /// By the folder's path as it is spelt, which hashes far sooner than its components.
+    levels: Mutex<HashMap<OsString, Arc<Level>>>,
     remarks: Mutex<BTreeSet<String>>,
 }
 
@@ -157,13 +159,14 @@ impl Ignores {
     fn level(&self, folder: &Path) -> Arc<Level> {
         let levels = || self.levels.lock().unwrap_or_else(PoisonError::into_inner);
         let (mut level, mut unknown) = (Arc::<Level>::default(), Vec::new());
-        for above in folder.ancestors().take_while(|above| above.starts_with(&self.top)) {
-            match levels().get(above) {
+        for above in folder.ancestors() {
+            match levels().get(above.as_os_str()) {
                 Some(known) => {
                     level = Arc::clone(known);
                     break;
                 }
-                None => unknown.push(above),
+                None if above.starts_with(&self.top) => unknown.push(above),
+                None => break,
             }
         }
         for folder in unknown.into_iter().rev() {
@@ -182,7 +185,7 @@ impl Ignores {
                     }
                 }
             }
-            levels().insert(folder.to_owned(), Arc::clone(&level));
+            levels().insert(folder.into(), Arc::clone(&level));
         }
         level
     }

@@ -98,18 +98,17 @@ impl<'a> Tree<'a> {
         self.files.start.exists().then_some(walker)
     }
 
-    /// The entry's path in the workspace, if the globs keep it. They are applied here, as the
-    /// walker's own would bring ignored files back.
-    fn chosen<'e>(&self, entry: &'e Path) -> Option<&'e Path> {
-        // People write a glob from the workspace or from the folder that they name.
-        let forms = [entry.strip_prefix(self.files.root).ok()?, entry.strip_prefix(self.files.start).ok()?];
+    /// Whether the globs keep an entry. They are applied here, as the walker's own would bring ignored files back.
+    fn keeps(&self, entry: &Path) -> bool {
         let matches = |glob: &Gitignore| {
-            forms.iter().any(|path| glob.matched_path_or_any_parents(path, false).is_ignore())
+            // People write a glob from the workspace or from the folder that they name.
+            let mut forms =
+                [self.files.root, self.files.start].into_iter().flat_map(|top| entry.strip_prefix(top));
+            forms.any(|path| glob.matched_path_or_any_parents(path, false).is_ignore())
         };
         let mut keeping = self.globs.iter().filter(|&&(_, keeps)| keeps).peekable();
         let kept = keeping.peek().is_none() || keeping.any(|(glob, _)| matches(glob));
-        (kept && !self.globs.iter().any(|(glob, keeps)| !keeps && matches(glob)))
-            .then(|| (self.files.name)(entry))
+        kept && !self.globs.iter().any(|(glob, keeps)| !keeps && matches(glob))
     }
 
     fn note(&self, problems: &mut Vec<String>, problem: &str) {

@@ -40,7 +40,8 @@ impl Tree<'_> {
         let (limit, mut problems) = (limit.min(MAX_ENTRIES) as usize, Vec::new());
         let listed = |path: &Path, kind| {
             let unwanted = kind == Kind::Folder && (path == self.files.start || !self.globs.is_empty());
-            let name = slashed(self.chosen(path).filter(|_| !unwanted)?).into_owned();
+            let name =
+                (!unwanted && self.keeps(path)).then(|| slashed((self.files.name)(path)).into_owned())?;
             let metadata = self.files.waiting.get(path).map_or(path, PathBuf::as_path).symlink_metadata();
             Some(Entry { path: name, kind, size: metadata.map_or(0, |metadata| metadata.len()) })
         };

@@ -54,15 +54,17 @@ impl Tree<'_> {
             self.note(&mut found.lock().unwrap_or_else(PoisonError::into_inner).problems, &problem)
         };
         let visit = |searcher: &mut Searcher, matcher: &RegexMatcher, file: &Path| {
-            let Some(path) = self.chosen(file) else { return };
+            if !self.keeps(file) {
+                return;
+            }
             // As in ripgrep, a file that is named is searched even if it is binary.
-            searcher.set_binary_detection(if file == self.files.start {
+            searcher.set_binary_detection(if file.as_os_str() == self.files.start.as_os_str() {
                 BinaryDetection::convert(0)
             } else {
                 BinaryDetection::quit(0)
             });
-            let searched = self.search_file(searcher, matcher, path, file, limit, &found);
-            searched.unwrap_or_else(|error| note(format!("{}: {error}", path.display())));
+            let searched = self.search_file(searcher, matcher, file, limit, &found);
+            searched.unwrap_or_else(|error| note(format!("{}: {error}", (self.files.name)(file).display())));
         };
         if let Some(walker) = self.walker() {
             walker.build_parallel().run(|| {
@@ -96,7 +98,6 @@ impl Tree<'_> {
         &self,
         searcher: &mut Searcher,
         matcher: &RegexMatcher,
-        path: &Path,
         file: &Path,
         limit: usize,
         found: &Mutex<Found>,
@@ -106,7 +107,7 @@ impl Tree<'_> {
             lines += 1;
             if hits.len() < limit {
                 let at = |line: &[u8]| matcher.find(line).ok().flatten().map_or(0, |found| found.start());
-                hits.push(((path.to_owned(), number), palisade_excerpt::line(line, at)));
+                hits.push((((self.files.name)(file).to_owned(), number), palisade_excerpt::line(line, at)));
             }
             Ok(!self.files.stop.is_cancelled())
         });

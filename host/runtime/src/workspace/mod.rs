@@ -50,6 +50,7 @@ pub struct Workspace {
     base: PathBuf,
     folder: Dir,
     reserved: Vec<PathBuf>,
+    holds_reserved: bool,
     /// Without it, nothing is ignored.
     pub veil: Option<VeilAt>,
     /// By path, a copy of what an editor has not saved yet. It is read in the file's place.
@@ -65,7 +66,16 @@ impl Workspace {
             return Err(io::Error::other(format!("{} holds Palisade's own files", own.display())));
         }
         let folder = Dir::open_ambient_dir(&root, cap_std::ambient_authority())?;
-        Ok(Self { folder, base: root.clone(), root, reserved, veil: None, unsaved: Mutex::default() })
+        let holds_reserved = reserved.iter().any(|own| own.starts_with(&root));
+        Ok(Self {
+            folder,
+            base: root.clone(),
+            root,
+            reserved,
+            holds_reserved,
+            veil: None,
+            unsaved: Mutex::default(),
+        })
     }
 
     /// Opens a further folder, whose files go by their absolute paths.
@@ -141,7 +151,7 @@ impl Workspace {
     fn open_beneath(&self, path: &Path) -> io::Result<std::fs::File> {
         let file = cap::open_at_once(&self.folder, beneath(path, &self.root))?;
         // cap-std knows only the outer edge, so ask the kernel where this one really is.
-        if self.reserved.iter().any(|own| own.starts_with(&self.root)) && self.is_reserved(&real(&file)?) {
+        if self.holds_reserved && self.is_reserved(&real(&file)?) {
             return Err(access_denied());
         }
         Ok(file)

@@ -16,7 +16,8 @@ use crate::guard::Secret;
 impl Workspace {
     /// Walks what is not ignored, veiled or reserved under a canonical path.
     pub fn walker(&self, start: &Path, veil: Option<Arc<dyn Veil>>) -> WalkBuilder {
-        let (mut walker, reserved) = (WalkBuilder::new(start), self.reserved.clone());
+        let mut walker = WalkBuilder::new(start);
+        let reserved = Vec::from_iter(self.reserved.iter().filter(|own| own.starts_with(start)).cloned());
         walker
             .hidden(false)
             // In a repository, this stops the rules of the folders above it from applying.
