@@ -44,7 +44,7 @@ pub fn run(command: String, timeout_s: Option<u32>) -> Result<String> {
                 None => causes.push(blocked.to_string()),
             }
         }
-        let text = format!("{text}{}", advice::after(&command, &text));
+        let text = format!("{text}{}", advice::after(&command, &text, exit == Some(Exit::Code(0))));
         return conclude(&child, text, exit.ok_or(timeout_s), &causes);
     }
 }

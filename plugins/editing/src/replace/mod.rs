@@ -19,16 +19,18 @@ pub struct Edited {
     pub summary: String,
 }
 
+const ADDING: &str = "To add text, put a nearby line in `old`, and that line with the addition in `new`.";
+
 /// Unless `all` are wanted, `old` has to be in one place.
 pub fn apply(bytes: &[u8], old: &str, new: &str, all: bool) -> Result<Edited> {
     let (old, new) = (old.replace("\r\n", "\n"), new.replace("\r\n", "\n"));
     if old.is_empty() {
-        return Err(Error::invalid(
-            "`old` is empty. To add text, put a nearby line in `old`, and that line with the addition in `new`.",
-        ));
+        return Err(Error::invalid(format!("`old` is empty. {ADDING}")));
     }
     if old == new {
-        return Err(Error::invalid("`old` and `new` are the same, so there is nothing to change."));
+        return Err(Error::invalid(format!(
+            "`old` and `new` are the same, so nothing was changed. `new` is what the file should say instead. {ADDING}"
+        )));
     }
 
     let document = Document::new(bytes);
