@@ -148,7 +148,7 @@ def pattern(section: str) -> str:
 
 def write_list(binary: Path, layout: Path, base: Path) -> None:
     tracer = Tracer(binary, layout.read_text(), base / "palisade")
-    # The second finds its tools compiled.
+    # The first has a new home.
     for in_terminal in (False, False, True):
         session(tracer, base, in_terminal)
     lines = ["# Written by tests/bench/hot.py: each crate's file, and the functions in it that a session runs."]

@@ -38,7 +38,7 @@ def steps_ms(palisade: Path, workspace: Path, home: Path) -> list[float]:
 def main() -> None:
     palisade, warm = Path(sys.argv[1]).resolve(), []
     with tempfile.TemporaryDirectory() as folder:
-        # The first workspace only has the tool compiled.
+        # The first workspace only fills the new home.
         for files in (1, 50, 50_000):
             workspace, home = Path(folder, str(files)), Path(folder, "home")
             repository(workspace, files, lambda number: f"line of file {number}\n" * 40)

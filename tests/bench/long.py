@@ -64,7 +64,7 @@ def main() -> None:
     compactions = events.count(b'"type":"compacted"')
     print(f"{compactions} compactions, {len(sizes) - STEPS - 1} requests for notes, at most {max(sizes)} tokens")
     times = [(after - before) * 1000 for before, after in pairwise(arrivals)]
-    # The first part compiles the tools and fills the window.
+    # The first part loads the tools and fills the window.
     for name, unit, early, late in [
         ("step", "ms", mean(times[PART : 2 * PART]), mean(times[-PART:])),
         ("memory", "MiB", median(memory[PART : 2 * PART]), median(memory[-PART:])),

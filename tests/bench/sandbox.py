@@ -32,7 +32,7 @@ def sandboxed_ms(palisade: Path, workspace: Path, level: str) -> float:
         )
     if events.count(b'"outcome":"ok"') != (BATCHES + 1) * CALLS:
         sys.exit(f"not every command ran: {events[-500:]!r}")
-    # The first batch compiles the tool and scans the workspace.
+    # The first batch loads the tool and scans the workspace.
     return median(model.steps_ms()[1:]) / CALLS
 
 

@@ -1,14 +1,12 @@
 """The runner of real tasks, with a scripted model."""
 
 import json
-import shlex
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
 from harness import ROOT
-from harness.palisade import carry
 from scripted import call
 
 FIX = "sed -i s/50/80/ shipping.py"
@@ -16,21 +14,12 @@ FIX = "sed -i s/50/80/ shipping.py"
 
 @pytest.fixture
 def run(palisade, model):
-    """Runs it, with the suite's native code in each fresh home."""
-    pool, wrapper = palisade.home / "cache/code", palisade.base / "warm"
-    wrapper.write_text(
-        f'#!/bin/sh\nmkdir -p -m 700 "$HOME/.cache/palisade/code"\ncp -lrn {shlex.quote(str(pool))} "$HOME/.cache/palisade"\n'
-        f'exec {shlex.quote(palisade.binary)} "$@"\n'
-    )
-    wrapper.chmod(0o755)
-
     def run(*words):
         choice = ["--model", "scripted", "--base-url", model.origin, "--out", palisade.base / "out"]
         command = [sys.executable, ROOT / "tests/live/run", *choice, *words]
-        return subprocess.run(command, env=palisade.environment | {"PALISADE": str(wrapper)}, capture_output=True, text=True, check=False)
+        return subprocess.run(command, env=palisade.environment | {"PALISADE": str(palisade.binary)}, capture_output=True, text=True, check=False)
 
-    yield run
-    carry(palisade.base / "out/judge/home/.cache/palisade/code", pool)
+    return run
 
 
 def results(palisade):

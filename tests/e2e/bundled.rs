@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use crate::harness::{Project, Server, call, calls, say};
 
 #[test]
-fn the_first_request_is_small_and_names_every_bundled_tool_and_only_the_core_is_compiled_unasked() {
+fn the_first_request_is_small_and_names_every_bundled_tool_and_none_is_compiled_unasked() {
     let project = Project::cold();
     let server = Server::new([call("think", json!({"thought": "First the tests."})), say("")]);
     assert_eq!(project.run(&server, &[]).status, 0);
@@ -23,10 +23,7 @@ fn the_first_request_is_small_and_names_every_bundled_tool_and_only_the_core_is_
         (body["messages"][0]["content"].as_str().unwrap(), format!("{:?}", project.stored("code")));
     for entry in palisade_bundle::index().unwrap().plugins {
         let (name, is_compiled) = (entry.manifest.name.as_str(), compiled.contains(entry.digest.as_str()));
-        assert!(
-            if CORE.contains(&name) { is_compiled || name != "think" } else { !is_compiled },
-            "{name}: {compiled}"
-        );
+        assert!(!is_compiled, "{name}: {compiled}");
         assert!(
             CORE.contains(&name)
                 || name == "skill"

@@ -150,6 +150,7 @@ fn clearing_leaves_the_config_the_audit_log_and_the_workspace() {
         [call("read", json!({"path": "f"})), call("write", json!({"path": "f", "content": "new"})), say("")];
     project.run(&Server::new(change), &[]);
     let has = |path: &str| project.has(&format!("../palisade/{path}"));
+    project.done("tool call tasks.list");
     assert!(has("cache/code"));
     project.done("clear cache");
     assert!(!has("cache/code") && listed(&project, "name").len() == 1);

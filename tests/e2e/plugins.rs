@@ -165,11 +165,29 @@ fn two_files_of_one_plugin_are_refused_and_a_guessed_name_leads_to_its_tool() {
 }
 
 #[test]
-fn a_tool_is_compiled_on_its_first_call_and_again_only_if_the_cache_is_damaged() {
-    let project = Project::cold().with("f", "");
+fn the_core_tools_come_compiled() {
+    let project = Project::cold();
+    for (tool, arguments) in [
+        ("write", json!({"path": "f", "content": "a\n"})),
+        ("read", json!({"path": "f"})),
+        ("edit", json!({"path": "f", "old": "a", "new": "b"})),
+        ("patch", json!({"patch": "--- /dev/null\n+++ b/g\n@@ -0,0 +1 @@\n+c\n"})),
+        ("list", json!({})),
+        ("search", json!({"pattern": "c"})),
+        ("shell", json!({"command": "true"})),
+        ("think", json!({"thought": "Done."})),
+    ] {
+        let (status, text) = project.tool(tool, arguments);
+        assert_eq!((status, project.stored("code")), (0, vec![]), "{tool}: {text}");
+    }
+}
+
+#[test]
+fn another_tool_is_compiled_on_its_first_call_and_again_only_if_the_cache_is_damaged() {
+    let project = Project::cold();
     let compiles = || {
-        let ran = Ran::of(&mut project.command(&["tool", "call", "list", "-v"]));
-        assert_eq!(ran.stdout, "f\n");
+        let ran = Ran::of(&mut project.command(&["tool", "call", "tasks.list", "-v"]));
+        assert_eq!(ran.status, 0, "{ran:?}");
         ran.stderr.contains("the cache said")
     };
     Ran::of(&mut project.command(&["tool", "list"]));

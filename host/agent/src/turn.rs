@@ -13,7 +13,7 @@ use tokio_util::sync::CancellationToken;
 use crate::agent::Agent;
 use crate::{Advice, Desk, Kind};
 
-/// A model that takes this long leaves time to compile the tools that it has not called yet.
+/// A model that takes this long leaves time to look through the workspace before the first call.
 const WARM_AFTER: Duration = Duration::from_millis(150);
 
 impl Agent {
@@ -182,7 +182,6 @@ impl Agent {
             if let Ok(answer) = tokio::time::timeout(WARM_AFTER, &mut answer).await {
                 return answer;
             }
-            self.parts.runtime.warm(&self.parts.toolbox);
             palisade_runtime::Runtime::survey(&self.parts.surroundings);
             self.parts.surroundings.chronicle.iter().for_each(|chronicle| chronicle.warm());
             self.warmed = true;

@@ -35,6 +35,7 @@ const BUNDLED: &[&str] = &[
     "memory",
     "memory-sync",
     "chores",
+    "checks",
     "lsp",
     "debug",
     "map",

@@ -1,6 +1,8 @@
 //! The plugins embedded in the binary. Their manifests come from an index, so that starting up
 //! unpacks none of them.
 
+mod names;
+
 use std::io::{self, Read};
 use std::sync::Arc;
 
@@ -8,8 +10,12 @@ use palisade_runtime::{Code, Manifest, Plugin};
 use palisade_store::Digest;
 use serde::{Deserialize, Serialize};
 
+pub use names::CORE;
+
 const INDEX: &str = include_str!("../../../plugins/built/index.json");
 const COMPONENTS: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/components.rs"));
+/// The core tools as native code. A build for another kind of processor has none.
+const NATIVE: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/native.rs"));
 
 /// Each one's name, component, entry and skill. They are apart from the index, so that a start reads only those in use.
 const CONNECTORS: &[(&str, &[u8], &str, &str)] = include!(concat!(env!("OUT_DIR"), "/connectors.rs"));
@@ -52,11 +58,8 @@ pub const ROLES: [(&str, &str); 7] = [
     ("tester", include_str!("../../../skills/roles/tester.md")),
 ];
 
-/// The plugins whose tools the model always sees. It finds the others in the catalogue.
-pub const CORE: [&str; 8] = ["read", "write", "edit", "list", "search", "shell", "patch", "think"];
-
 /// Those that the host alone calls, and the model is never offered.
-pub const APART: [&str; 2] = ["memory-sync", "chores"];
+pub const APART: [&str; 3] = ["memory-sync", "chores", "checks"];
 
 /// The one that is in no index, so that a start reads nothing of it while it is off.
 pub const DESKTOP: &str = "desktop";
@@ -92,7 +95,10 @@ pub fn plugins() -> io::Result<(Vec<Plugin>, Stock)> {
     let (mut tools, mut stock) = (Vec::new(), None);
     for Entry { digest, manifest } in index()?.plugins {
         let (name, grant) = (manifest.name.clone(), manifest.requested().map_err(io::Error::other)?);
-        let code = Code::new(digest, None, move || component(&name));
+        let native = NATIVE.iter().find(|(own, _)| *own == name).map(|&(_, native)| native);
+        #[allow(unsafe_code, reason = "loading native code")]
+        // SAFETY: build.rs has compiled it, from the file that `component` unpacks.
+        let code = unsafe { Code::precompiled(digest, native, move || component(&name)) };
         match manifest.name.as_str() {
             "skill" => stock = Some((manifest, code)),
             name if APART.contains(&name) => {}

@@ -15,7 +15,7 @@ use crate::{Code, LoadError};
 
 pub(crate) fn engine() -> wasmtime::Result<Engine> {
     let mut config = Config::new();
-    // Components are stripped, so a backtrace would be a list of numbers.
+    // Components are stripped, so a backtrace would be a list of numbers. host/bundle/build.rs must agree.
     config.epoch_interruption(true).wasm_backtrace_max_frames(None).generate_address_map(false);
     // Under `ulimit -v`, the 4 GiB that spares each memory its bounds checks would not fit.
     if palisade_platform::process::has_address_limit() {
@@ -56,9 +56,12 @@ impl Compiler {
         Ok(code.compiled.get_or_try_init(compile).await?.clone())
     }
 
+    #[allow(unsafe_code, reason = "loading native code")]
     fn compile(&self, code: &Code) -> wasmtime::Result<InstancePre<Call>> {
         let (engine, name) = (&self.engine, &code.digest);
-        let component = self.cache.load(engine, &code.digest).or_else(|miss| {
+        // SAFETY: the caller of `Code::precompiled` vouches for the bytes. wasmtime refuses other settings than its own.
+        let built_in = code.native.and_then(|native| unsafe { Component::deserialize(engine, native) }.ok());
+        let component = built_in.map_or_else(|| self.cache.load(engine, name), Ok).or_else(|miss| {
             let start = Instant::now();
             let component = Component::from_binary(engine, &(code.source)()?)?;
             tracing::debug!("compiled {name} in {:.0?}; the cache said: {miss:#}", start.elapsed());

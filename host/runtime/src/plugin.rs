@@ -71,6 +71,7 @@ pub(crate) enum Body {
 pub struct Code {
     pub(crate) digest: Digest,
     pub(crate) source: Source,
+    pub(crate) native: Option<&'static [u8]>,
     pub(crate) dialect: Option<&'static dyn Dialect>,
     pub(crate) compiled: OnceCell<InstancePre<Call>>,
 }
@@ -83,7 +84,20 @@ impl Code {
         dialect: Option<&'static dyn Dialect>,
         source: impl Fn() -> io::Result<Vec<u8>> + Send + Sync + 'static,
     ) -> Arc<Self> {
-        Arc::new(Self { digest, source: Box::new(source), dialect, compiled: OnceCell::new() })
+        Arc::new(Self { digest, source: Box::new(source), native: None, dialect, compiled: OnceCell::new() })
+    }
+
+    /// One that was compiled with the host. `source` serves where the engine's settings differ from that build's.
+    ///
+    /// # Safety
+    /// `native` is what wasmtime's `precompile_component` has made of the source. It is run unchecked.
+    #[allow(unsafe_code, reason = "loading native code")]
+    pub unsafe fn precompiled(
+        digest: Digest,
+        native: Option<&'static [u8]>,
+        source: impl Fn() -> io::Result<Vec<u8>> + Send + Sync + 'static,
+    ) -> Arc<Self> {
+        Arc::new(Self { digest, source: Box::new(source), native, dialect: None, compiled: OnceCell::new() })
     }
 }
 

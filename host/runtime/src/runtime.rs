@@ -14,7 +14,7 @@ use crate::limits::{Exceeded, Memory, Ticker};
 use crate::plugin::Body;
 use crate::{
     Invocation, Limits, LoadError, Loan, Moment, Outcome, Reviewed, Scope, Surroundings, Tool, ToolResult,
-    Toolbox, bindings, causes, dialect,
+    bindings, causes, dialect,
 };
 
 /// The most that a plugin can hand the host at once: the largest body, and room to spare.
@@ -34,20 +34,6 @@ impl Runtime {
         let engine = compiler::engine()?;
         let compiler = Arc::new(Compiler::new(&engine, cache));
         Ok(Self { ticker: Ticker::start(&engine).map_err(wasmtime::Error::from)?, engine, compiler, limits })
-    }
-
-    /// Compiles the core tools in the background, so that their first calls do not wait.
-    pub fn warm(&self, toolbox: &Toolbox) {
-        let compiler = Arc::clone(&self.compiler);
-        let plugins: Vec<_> = toolbox.core().into_iter().map(|tool| Arc::clone(&tool.plugin)).collect();
-        tokio::spawn(async move {
-            for plugin in plugins {
-                // The tool's first call tries again, and reports the cause.
-                if let Body::Component(code) = &plugin.body {
-                    drop(compiler.ready(code).await);
-                }
-            }
-        });
     }
 
     /// Finds the workspace's protected files in the background, so that the first call does not wait.

@@ -88,7 +88,6 @@ pub(crate) async fn run(setting: Setting) -> Result<Status> {
     let (watched, parts) = (Watched::all(&setting), setting.parts(model, true)?);
     let surroundings = Arc::clone(&parts.surroundings);
     terminal::restore_on_termination(move || wiring::tell(surroundings.close()))?;
-    parts.runtime.warm(&parts.toolbox);
     palisade_runtime::Runtime::survey(&parts.surroundings);
     parts.surroundings.chronicle.iter().for_each(|chronicle| chronicle.warm());
     let session = setting.session(&parts.surroundings.project)?;
