@@ -46,6 +46,8 @@ fn a_port_is_allowed_once_refused_with_a_reason_or_allowed_for_good() {
     assert_eq!(project.run(&server, &[]).status, 0);
     let grants =
         |more: &[&str]| Ran::of(project.command(&["policy", "grants"]).args(more)).stdout.lines().count();
+    let mistyped = Ran::of(project.command(&["policy", "grants"]).args(["--revoke", "prot"]));
+    assert!(mistyped.status == 2 && mistyped.stderr.contains("no grant here has \"prot\""), "{mistyped:?}");
     assert_eq!([grants(&[]), grants(&["--revoke", "port"])], [1, 0]);
 }
 

@@ -4,7 +4,7 @@ mod chain;
 
 use std::io::{self, BufRead, Write};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, anyhow, bail};
 use palisade_model::{Address, PROVIDERS};
 use palisade_policy::{Host, Need, Policy};
 use palisade_store::Audit;
@@ -35,6 +35,11 @@ pub(crate) fn policy(options: Options, action: PolicyAction) -> Result<Status> {
         PolicyAction::Grants { revoke } => {
             let grants = Setting::load(options)?.project()?.grants::<Need>()?;
             if let Some(text) = revoke {
+                if !grants.all().iter().any(|need| need.to_string().contains(&text)) {
+                    return Err(usage(anyhow!(
+                        "no grant here has {text:?} in it; `palisade policy grants` lists them"
+                    )));
+                }
                 grants.change(|grants| grants.retain(|need| !need.to_string().contains(&text)))?;
             }
             grants
