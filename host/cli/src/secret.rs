@@ -109,7 +109,8 @@ fn set(setting: &Setting, name: &str, to_file: bool) -> Result<Status> {
     let mut said = credentials::save(&setting.home.credentials, &key(setting, name), value, to_file)?;
     if definition.is_none() && !name.contains("://") {
         said += &format!(
-            "\nA skill can now ask for it. For requests, say where it goes under [secrets.{name}] in {}.",
+            "\nA setting or a skill that names it can now use it. To have it added to plugins' and commands' requests, \
+             say where it goes under [secrets.{name}] in {}.",
             setting.home.config.display()
         );
     }
