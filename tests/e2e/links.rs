@@ -36,15 +36,15 @@ fn read(path: &Path) -> Page {
     page
 }
 
-fn pages() -> impl Iterator<Item = PathBuf> {
-    let files = fs::read_dir(Path::new(ROOT).join("docs")).unwrap().map(|entry| entry.unwrap().path());
+fn pages(folder: &str) -> impl Iterator<Item = PathBuf> {
+    let files = fs::read_dir(Path::new(ROOT).join(folder)).unwrap().map(|entry| entry.unwrap().path());
     files.filter(|path| path.extension().is_some_and(|kind| kind == "md"))
 }
 
 #[test]
 fn every_link_leads_to_a_file_and_a_heading() {
     let mut broken = Vec::new();
-    for path in pages().chain([Path::new(ROOT).join("README.md")]) {
+    for path in pages("docs").chain(pages("docs/connectors")).chain([Path::new(ROOT).join("README.md")]) {
         for link in read(&path).links {
             let (file, anchor) = link.split_once('#').unwrap_or((link.as_str(), ""));
             let target = if file.is_empty() { path.clone() } else { path.with_file_name("").join(file) };
@@ -59,7 +59,7 @@ fn every_link_leads_to_a_file_and_a_heading() {
 #[test]
 fn the_manual_lists_every_page() {
     let links = read(&Path::new(ROOT).join("docs/README.md")).links;
-    let names = pages().map(|path| path.file_name().unwrap().to_string_lossy().into_owned());
+    let names = pages("docs").map(|path| path.file_name().unwrap().to_string_lossy().into_owned());
     let unlisted = Vec::from_iter(names.filter(|name| name != "README.md" && !links.contains(name)));
     assert!(unlisted.is_empty(), "{unlisted:?}");
 }
