@@ -4,7 +4,7 @@ import json
 import wave
 
 import pytest
-from voiced import WHISPER
+from voiced import SENTENCE, WHISPER, ffmpeg, speak, words
 
 
 def silence(palisade, rate, frames):
@@ -21,7 +21,15 @@ def test_a_sample_rate_is_from_1_to_768_khz(palisade, edge, beyond):
         assert ran.status == 2 and "from 1000 to 768000" in ran.stderr, ran
 
 
-# Two hours themselves take 460 MB beside the model, which is over the cap.
+def test_two_hours_are_transcribed(palisade):
+    speech = ffmpeg("-i", speak(palisade.base / "words.wav"), "-ar", 8000, "-f", "u8", "-")
+    with wave.open(str(palisade.base / "a.wav"), "wb") as sound:
+        sound.setparams((1, 1, 8000, 0, "NONE", ""))
+        sound.writeframes(speech.ljust(7200 * 8000, b"\x80"))
+    heard = json.loads(palisade.done("transcribe", "--json", "--speech-model", WHISPER, palisade.base / "a.wav"))
+    assert (heard["seconds"], words(heard["text"])) == (7200, words(SENTENCE))
+
+
 @pytest.mark.parametrize("seconds", [7201, 72_000])
 def test_over_two_hours_are_refused_before_they_are_decoded(palisade, seconds):
     ran = silence(palisade, 1000, seconds * 1000)

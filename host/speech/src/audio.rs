@@ -1,6 +1,7 @@
-//! From the bytes of a recording, in any of the formats, to one channel at Whisper's rate.
+//! From the bytes of a recording, in any of the formats, to one channel at Whisper's rate, a stretch at a time.
 
 use std::io::{Cursor, ErrorKind};
+use std::ops::Range;
 
 use palisade_weights::brief;
 use symphonia::core::codecs::audio::well_known::CODEC_ID_OPUS;
@@ -14,6 +15,7 @@ use symphonia::core::meta::MetadataOptions;
 use symphonia::core::packet::Packet;
 
 use crate::opus::Opus;
+use crate::pauses::{Loudness, Meter, TICK};
 use crate::resample::Resampled;
 use crate::{Error, MAX_HOURS, RATE};
 
@@ -24,13 +26,31 @@ const SLACK_SECONDS: f64 = 0.25;
 const WAV_HEADER_BYTES: usize = 256;
 /// Its last byte counts those that follow, which add up to the length of the page's body.
 const OGG_HEADER_BYTES: usize = 27;
+/// So many samples are measured at a time.
+const STEP: usize = 50 * TICK;
 
-/// Sound that is ready to be transcribed.
-#[derive(Debug)]
+/// Sound that has been checked and measured. Its samples would take 230 MB an hour, so they are decoded
+/// again as they are needed.
 pub struct Recording {
-    /// From -1 to 1.
-    pub(crate) samples: Vec<f32>,
+    bytes: Vec<u8>,
+    /// In samples.
+    length: usize,
+    pub(crate) loudness: Loudness,
     pub(crate) damaged: bool,
+}
+
+/// One pass over a recording, which holds little more than the last stretch.
+pub(crate) struct Playback<'a> {
+    reader: Box<dyn FormatReader + 'a>,
+    track: Track,
+    /// Of the last packet.
+    frames: Vec<f32>,
+    sound: Resampled,
+    /// How many samples came before those that are held.
+    passed: usize,
+    ended: bool,
+    /// The last thing that could not be read.
+    flaw: Option<Flaw>,
 }
 
 enum Codec {
@@ -155,6 +175,49 @@ impl Track {
     }
 }
 
+impl<'a> Playback<'a> {
+    fn of(bytes: &'a [u8]) -> Result<Self, Error> {
+        let reader = packets_of(bytes)?;
+        let (track, sound) = (Track::of(&*reader)?, Resampled::default());
+        Ok(Self { reader, track, frames: Vec::new(), sound, passed: 0, ended: false, flaw: None })
+    }
+
+    /// Those of these samples that there are, from -1 to 1. No stretch can start before an earlier one.
+    pub(crate) fn stretch(&mut self, wanted: Range<usize>) -> Result<&[f32], Error> {
+        loop {
+            let before = wanted.start.saturating_sub(self.passed).min(self.sound.samples.len());
+            self.sound.samples.drain(..before);
+            self.passed += before;
+            let held = self.sound.samples.len();
+            if self.ended || held >= wanted.len() {
+                return Ok(&self.sound.samples[..held.min(wanted.len())]);
+            }
+            self.advance()?;
+        }
+    }
+
+    fn advance(&mut self) -> Result<(), Error> {
+        match self.reader.next_packet() {
+            Ok(Some(packet)) if packet.track_id == self.track.id => {
+                match self.track.decode(&packet, &mut self.frames) {
+                    Ok((rate, channels)) => {
+                        self.sound.push(rate, self.frames.chunks_exact(channels).map(mixed))?
+                    }
+                    Err(flaw) => self.flaw = Some(flaw),
+                }
+            }
+            Ok(Some(_)) => {}
+            Ok(None) => self.ended = true,
+            // What a browser records has no length, and just ends.
+            Err(Flaw::IoError(error)) if error.kind() == ErrorKind::UnexpectedEof => self.ended = true,
+            // Ogg files can be joined end to end.
+            Err(Flaw::ResetRequired) => self.track = Track::of(&*self.reader)?,
+            Err(flaw) => (self.flaw, self.ended) = (Some(flaw), true),
+        }
+        if self.ended { self.sound.end_run() } else { Ok(()) }
+    }
+}
+
 impl Recording {
     /// Its format is told from its content. One that is damaged or cut short gives what can be read of it.
     pub fn decode(bytes: Vec<u8>) -> Result<Self, Error> {
@@ -168,50 +231,36 @@ impl Recording {
 
     fn read(mut bytes: Vec<u8>) -> Result<Self, Error> {
         mend_wav(&mut bytes);
-        let mut reader = packets_of(&bytes)?;
-        let mut track = Track::of(&*reader)?;
-        // Decoding would fill half a gigabyte before it found that out.
-        if stated_seconds(&mut *packets_of(&bytes)?, track.id) > MAX_SECONDS as f64 + SLACK_SECONDS {
+        let mut playback = Playback::of(&bytes)?;
+        // Decoding would take seconds to find that out.
+        if stated_seconds(&mut *packets_of(&bytes)?, playback.track.id) > MAX_SECONDS as f64 + SLACK_SECONDS {
             return Err(Error::TooLong);
         }
-        let (mut sound, mut frames, mut flaw) = (Resampled::default(), Vec::new(), None);
-        loop {
-            let packet = match reader.next_packet() {
-                Ok(Some(packet)) if packet.track_id == track.id => packet,
-                Ok(Some(_)) => continue,
-                Ok(None) => break,
-                // What a browser records has no length, and just ends.
-                Err(Flaw::IoError(error)) if error.kind() == ErrorKind::UnexpectedEof => break,
-                // Ogg files can be joined end to end.
-                Err(Flaw::ResetRequired) => {
-                    track = Track::of(&*reader)?;
-                    continue;
-                }
-                Err(error) => {
-                    flaw = Some(error);
-                    break;
-                }
-            };
-            match track.decode(&packet, &mut frames) {
-                Ok((rate, channels)) => sound.push(rate, frames.chunks_exact(channels).map(mixed))?,
-                Err(error) => flaw = Some(error),
-            }
-            if sound.count() > MAX_SECONDS * RATE {
+        let (mut meter, mut length) = (Meter::default(), 0);
+        while let samples @ [_, ..] = playback.stretch(length..length + STEP)? {
+            meter.measure(samples);
+            length += samples.len();
+            if length > MAX_SECONDS * RATE {
                 return Err(Error::TooLong);
             }
         }
-        let damaged = flaw.is_some() || ends_inside_ogg_page(&bytes);
-        let mut recording = Self { samples: sound.finish()?, damaged };
-        if recording.samples.is_empty() {
+        let (flaw, promised) = (playback.flaw.take(), playback.track.seconds);
+        drop(playback);
+        if length == 0 {
             return Err(flaw.map_or(Error::Empty, undecodable));
         }
-        recording.damaged |=
-            track.seconds.is_some_and(|promised| recording.seconds() < promised - SLACK_SECONDS);
+        let damaged = flaw.is_some() || ends_inside_ogg_page(&bytes);
+        let mut recording = Self { bytes, length, loudness: Loudness::of(meter), damaged };
+        recording.damaged |= promised.is_some_and(|promised| recording.seconds() < promised - SLACK_SECONDS);
         Ok(recording)
     }
 
+    pub(crate) fn play(&self) -> Result<Playback<'_>, Error> {
+        Playback::of(&self.bytes)
+    }
+
     pub(crate) fn seconds(&self) -> f64 {
-        self.samples.len() as f64 / RATE as f64
+        self.length as f64 / RATE as f64
     }
 }
 
@@ -245,11 +294,34 @@ mod tests {
         bytes
     }
 
+    fn samples_of(recording: &Recording) -> Vec<f32> {
+        recording.play().unwrap().stretch(0..usize::MAX).unwrap().to_vec()
+    }
+
+    #[test]
+    fn stretches_that_overlap_or_skip_are_parts_of_the_whole_and_little_else_is_held() {
+        for rate in [16_000, 44_100] {
+            let recording = Recording::decode(wav(rate, 1)).unwrap();
+            let (whole, mut playback) = (samples_of(&recording), recording.play().unwrap());
+            for wanted in [0..3000, 1000..2000, 1500..5000, 20_000..23_000, 31_000..34_000] {
+                let expected = &whole[wanted.start..wanted.end.min(whole.len())];
+                assert_eq!(playback.stretch(wanted).unwrap(), expected);
+                assert!(playback.sound.samples.capacity() < RATE);
+            }
+            assert!(playback.stretch(40_000..41_000).unwrap().is_empty());
+        }
+    }
+
     #[test]
     fn any_rate_and_number_of_channels_gives_the_same_sound() {
         for (rate, channels) in [(1000, 1), (8000, 1), (11_025, 2), (16_000, 6), (22_051, 1), (192_000, 1)] {
-            let Recording { samples, damaged } = Recording::decode(wav(rate, channels)).unwrap();
-            assert_eq!((samples.len(), damaged), (2 * RATE, false), "{rate}");
+            let recording = Recording::decode(wav(rate, channels)).unwrap();
+            let samples = samples_of(&recording);
+            assert_eq!(
+                (samples.len(), recording.length, recording.damaged),
+                (2 * RATE, 2 * RATE, false),
+                "{rate}"
+            );
             let middle = RATE / 2..3 * RATE / 2;
             let worst = middle.map(|at| (samples[at] - tone(at, RATE)).abs()).fold(0.0, f32::max);
             assert!(worst < 0.05, "{rate}: {worst}");
@@ -291,7 +363,7 @@ mod tests {
             let at = random.choice(Vec::from_iter((0..24).chain(28..44))).unwrap();
             bytes[at] = random.u8(..);
             if let Ok(recording) = Recording::decode(bytes) {
-                assert!(recording.samples.iter().all(|sample| sample.abs() <= 1.0));
+                assert!(samples_of(&recording).iter().all(|sample| sample.abs() <= 1.0));
             }
         }
     }

@@ -27,17 +27,30 @@ pub(crate) struct Loudness {
     sounds: Vec<bool>,
 }
 
-impl Loudness {
-    pub(crate) fn of(samples: &[f32]) -> Self {
-        // Rumble, and a microphone's offset, are filtered out.
-        let mut slow = samples.first().copied().unwrap_or_default();
+/// Takes the level of each tick as the sound passes.
+#[derive(Default)]
+pub(crate) struct Meter {
+    /// Rumble, and a microphone's offset, which are filtered out.
+    slow: f32,
+    levels: Vec<f32>,
+}
+
+impl Meter {
+    /// Only the last samples of all can end inside a tick.
+    pub(crate) fn measure(&mut self, samples: &[f32]) {
+        let mut slow = samples.first().copied().filter(|_| self.levels.is_empty()).unwrap_or(self.slow);
         let mut power = |&sample: &f32| {
             slow += 0.1 * (sample - slow);
             (sample - slow) * (sample - slow)
         };
         let level = |tick: &[f32]| (tick.iter().map(&mut power).sum::<f32>() / tick.len() as f32).sqrt();
-        let levels = Vec::from_iter(samples.chunks(TICK).map(level));
+        self.levels.extend(samples.chunks(TICK).map(level));
+        self.slow = slow;
+    }
+}
 
+impl Loudness {
+    pub(crate) fn of(Meter { levels, .. }: Meter) -> Self {
         let mut sounds = Vec::with_capacity(levels.len());
         for stretch in levels.chunks(STRETCH) {
             let from = sounds.len();
@@ -80,6 +93,12 @@ impl Loudness {
 mod tests {
     use super::*;
 
+    fn measured(samples: &[f32], ticks_at_once: usize) -> Loudness {
+        let mut meter = Meter::default();
+        samples.chunks(ticks_at_once * TICK).for_each(|part| meter.measure(part));
+        Loudness::of(meter)
+    }
+
     #[test]
     fn every_word_is_whole_in_one_piece() {
         let mut random = fastrand::Rng::with_seed(12);
@@ -92,7 +111,8 @@ mod tests {
                 samples.extend((0..length * TICK).map(|_| random.f32() - 0.5));
                 words.push(start..start + length);
             }
-            let loudness = Loudness::of(&samples);
+            let loudness = measured(&samples, 7);
+            assert_eq!(loudness.levels, measured(&samples, samples.len()).levels);
             let pieces =
                 Vec::from_iter(std::iter::successors(loudness.piece(0), |last| loudness.piece(last.end)));
             assert!(pieces.iter().all(|piece| piece.len() <= WINDOW));
@@ -110,7 +130,7 @@ mod tests {
         let hum = Vec::from_iter((0..3 * RATE).map(|at| (at as f32 * 0.02).sin()));
         let click = Vec::from_iter((0..3 * RATE).map(|at| f32::from(at == RATE)));
         for samples in [Vec::new(), vec![0.0; RATE], vec![0.3; RATE], hiss, hum, click] {
-            assert_eq!(Loudness::of(&samples).piece(0), None);
+            assert_eq!(measured(&samples, 7).piece(0), None);
         }
     }
 }

@@ -54,16 +54,16 @@ impl Whisper {
         recording: &Recording,
         mut progress: impl FnMut(f64),
     ) -> Result<Transcript, Error> {
-        let Recording { samples, damaged } = recording;
+        let Recording { loudness, damaged, .. } = recording;
         let mut transcript =
             Transcript { seconds: recording.seconds(), damaged: *damaged, ..Transcript::default() };
-        let (loudness, mut from, mut language) = (Loudness::of(samples), 0, self.language);
+        let (mut playback, mut from, mut language) = (recording.play()?, 0, self.language);
         while let Some(piece) = loudness.piece(from) {
             progress(seconds(from) / transcript.seconds);
             from = piece.end;
-            let sound = &samples[piece.start * TICK..samples.len().min(piece.end * TICK)];
+            let sound = playback.stretch(piece.start * TICK..piece.end * TICK)?;
             let Some((mut found, spoken)) = self.hear(sound, language)? else { continue };
-            from = settle(&mut found, &piece, &loudness);
+            from = settle(&mut found, &piece, loudness);
             for phrase in found.phrases {
                 let text = self.vocabulary.text(&phrase.tokens);
                 if !text.contains(char::is_alphanumeric) {
