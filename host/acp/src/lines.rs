@@ -39,13 +39,11 @@ async fn read(input: &mut BufReader<Stdin>, output: &Output) -> io::Result<Optio
         let mut line = Vec::new();
         let (code, message) = match input.take(MAX_BYTES + 1).read_until(b'\n', &mut line).await? as u64 {
             0 => return Ok(None),
-            1..=MAX_BYTES => {
-                match std::str::from_utf8(&line).map(|line| line.trim_start_matches('\u{feff}').trim()) {
-                    Ok("") => continue,
-                    Ok(line) => return Ok(Some(line.to_owned())),
-                    Err(_) => (ErrorCode::PARSE_ERROR, "a message must be UTF-8".to_owned()),
-                }
-            }
+            1..=MAX_BYTES => match encoding_rs::UTF_8.decode_with_bom_removal(&line) {
+                (_, true) => (ErrorCode::PARSE_ERROR, "a message must be UTF-8".to_owned()),
+                (line, _) if line.trim().is_empty() => continue,
+                (line, _) => return Ok(Some(line.trim().to_owned())),
+            },
             _ => {
                 while line.last().is_some_and(|&byte| byte != b'\n') {
                     line.clear();

@@ -48,9 +48,10 @@ pub(crate) fn read(path: &Path) -> Result<String> {
     if bytes.len() > MAX_TEXT_BYTES {
         return Err(Error::invalid(path, format!("it is larger than {} MiB", MAX_TEXT_BYTES >> 20)));
     }
-    let text =
-        String::from_utf8(bytes).map_err(|_| Error::invalid(path, "it is not UTF-8; save it as that"))?;
-    Ok(text.trim_start_matches('\u{feff}').replace("\r\n", "\n"))
+    match encoding_rs::UTF_8.decode_with_bom_removal(&bytes) {
+        (text, false) => Ok(text.replace("\r\n", "\n")),
+        (_, true) => Err(Error::invalid(path, "it is not UTF-8; save it as that")),
+    }
 }
 
 pub(crate) fn read_toml<T: serde::de::DeserializeOwned>(path: &Path) -> Result<T> {

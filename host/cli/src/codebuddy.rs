@@ -31,8 +31,7 @@ struct Permissions {
 
 /// A pattern that cannot be used is left out, with a notice.
 pub(crate) fn translate(text: &str, notices: &mut Vec<String>) -> Result<Table> {
-    let found: Option<Permissions> =
-        jsonc_parser::parse_to_serde_value(text.trim_start_matches('\u{feff}'), &Default::default())?;
+    let found: Option<Permissions> = jsonc_parser::parse_to_serde_value(text, &Default::default())?;
     let Permissions { profile, tool_blocklist, command_deny_patterns } = found.unwrap_or_default();
     let mut patterns = command_deny_patterns.unwrap_or_default();
     patterns.retain(|pattern| {

@@ -55,12 +55,12 @@ impl UserFiles {
             let text = String::from_utf8_lossy(&bytes);
             found.text += &format!("{text}\n");
             let Some(path) = real(&file).filter(|path| !found.paths.contains(path)) else { continue };
-            let (hooks, included) = git_config::references(&text);
-            pending.extend(included.into_iter().map(|value| file.with_file_name("").join(named(value))));
+            let (hooks, included) = git_config::references(&bytes);
+            pending.extend(included.iter().map(|value| file.with_file_name("").join(named(value))));
             let patterns = text.lines().filter_map(|line| line.split_once('=')).filter(|(key, _)| {
                 ["excludesfile", "attributesfile"].iter().any(|name| key.trim().eq_ignore_ascii_case(name))
             });
-            let others = hooks.into_iter().chain(patterns.map(|(_, value)| value.trim()));
+            let others = hooks.as_deref().into_iter().chain(patterns.map(|(_, value)| value.trim()));
             found.paths.extend(others.filter_map(|value| real(&named(value))).chain([path]));
         }
         found

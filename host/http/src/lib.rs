@@ -16,7 +16,7 @@ const CONNECT: Duration = Duration::from_secs(15);
 pub enum Error {
     #[error("cannot read {}, which {EXTRA_CAS} names", .0.display())]
     Unreadable(PathBuf, #[source] std::io::Error),
-    #[error("{}, which {EXTRA_CAS} names, holds no PEM certificate in UTF-8", .0.display())]
+    #[error("{}, which {EXTRA_CAS} names, holds no PEM certificate", .0.display())]
     Empty(PathBuf),
     #[error(transparent)]
     Client(#[from] reqwest::Error),
@@ -31,9 +31,8 @@ pub struct Tls {
     pub identity: Option<String>,
 }
 
-/// A byte order mark would hide the first of them.
 fn certificates(pem: &[u8]) -> reqwest::Result<Vec<Certificate>> {
-    Certificate::from_pem_bundle(pem.strip_prefix("\u{feff}".as_bytes()).unwrap_or(pem))
+    Certificate::from_pem_bundle(encoding_rs::UTF_8.decode(pem).0.as_bytes())
 }
 
 /// A client for one host, which goes through that proxy, or with none to these addresses alone.
@@ -78,6 +77,9 @@ mod tests {
     #[test]
     fn a_bundle_that_was_saved_on_windows_loses_no_certificate() {
         let one = "-----BEGIN CERTIFICATE-----\r\nAAAA\r\n-----END CERTIFICATE-----\r\n";
-        assert_eq!(super::certificates(format!("\u{feff}{one}{one}").as_bytes()).unwrap().len(), 2);
+        let text = format!("\u{feff}{one}{one}");
+        for saved in [Vec::from_iter(text.encode_utf16().flat_map(u16::to_le_bytes)), text.into_bytes()] {
+            assert_eq!(super::certificates(&saved).unwrap().len(), 2);
+        }
     }
 }

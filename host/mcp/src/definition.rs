@@ -202,8 +202,7 @@ pub type Keyed = (String, Result<Definition, Invalid>);
 /// Each server in a file.
 pub fn parse(text: &str) -> Result<Vec<Keyed>, Invalid> {
     let top: Option<Map<String, Value>> =
-        jsonc_parser::parse_to_serde_value(text.trim_start_matches('\u{feff}'), &Default::default())
-            .map_err(invalid)?;
+        jsonc_parser::parse_to_serde_value(text, &Default::default()).map_err(invalid)?;
     let mut top = top.unwrap_or_default();
     let mut sections: Vec<_> = SECTIONS.into_iter().filter_map(|key| top.shift_remove(key)).collect();
     if sections.is_empty() {
@@ -371,7 +370,7 @@ mod tests {
 
     use super::*;
 
-    const FILE: &str = "\u{feff}{\r\n// Ours.\r\n\"mcpServers\": {\
+    const FILE: &str = "{\r\n// Ours.\r\n\"mcpServers\": {\
         \"My db\": {\"command\": \"npx\", \"args\": [\"-y\", \"db\", 5432], \"env\": null, \"alwaysAllow\": []},\
         \"line\": {\"command\": \"node server.js\", \"disabled\": true},\
         \"web\": {\"type\": \"streamable-http\", \"serverUrl\": \"${BASE:-https://a.test}/mcp\"},\

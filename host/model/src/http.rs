@@ -53,7 +53,7 @@ pub(crate) fn identity(files: &[String]) -> Result<Option<Identity>, Error> {
         std::fs::File::open(&path)
             .and_then(|opened| opened.take((MAX_TEXT_MIB as u64) << 20).read_to_end(&mut bytes))
             .map_err(|error| Error::Setting(format!("cannot read {file}: {error}")))?;
-        pem.extend(bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes).iter().chain(b"\n"));
+        pem.extend(encoding_rs::UTF_8.decode(&bytes).0.bytes().chain(*b"\n"));
     }
     let unfit = |_| {
         Error::Setting(format!(

@@ -24,9 +24,8 @@ fn certificates(pem: &[u8], source: &str) -> Result<Vec<CertificateDer<'static>>
     if pem.len() > MAX_PEM_BYTES {
         return Err(Error::new(ErrorKind::Limit, format!("{source} has more than {MAX_PEM_BYTES} bytes")));
     }
-    // A byte-order mark would hide the first one.
-    let pem = pem.strip_prefix("\u{feff}".as_bytes()).unwrap_or(pem);
-    let all = CertificateDer::pem_slice_iter(pem).collect::<Result<Vec<_>, _>>();
+    let (pem, ..) = encoding_rs::UTF_8.decode(pem);
+    let all = CertificateDer::pem_slice_iter(pem.as_bytes()).collect::<Result<Vec<_>, _>>();
     all.ok()
         .filter(|all| !all.is_empty())
         .ok_or_else(|| invalid(format!("{source} holds no PEM certificate")))
@@ -92,7 +91,10 @@ mod tests {
     #[test]
     fn a_byte_order_mark_hides_no_certificate() {
         let one = "-----BEGIN CERTIFICATE-----\r\nAAAA\r\n-----END CERTIFICATE-----\r\n";
-        assert_eq!(certificates(format!("\u{feff}{one}{one}").as_bytes(), "").unwrap().len(), 2);
+        let text = format!("\u{feff}{one}{one}");
+        for saved in [Vec::from_iter(text.encode_utf16().flat_map(u16::to_le_bytes)), text.into_bytes()] {
+            assert_eq!(certificates(&saved, "").unwrap().len(), 2);
+        }
     }
 
     #[tokio::test]

@@ -44,7 +44,7 @@ pub fn against(
         return Some("restrict.revoked_plugins");
     }
     let signers = signers(policy).unwrap_or(Some(Vec::new()))?;
-    let signature = signature.and_then(|text| Signature::decode(text.trim_start_matches('\u{feff}')).ok());
+    let signature = signature.and_then(|text| Signature::decode(text).ok());
     let signed = signature.and_then(|signature| Some((signature, component()?)));
     let signed = signed.is_some_and(|(signature, bytes)| {
         signers.iter().any(|key| key.verify(&bytes, &signature, false).is_ok())

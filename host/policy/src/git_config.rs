@@ -101,8 +101,9 @@ pub fn harmless_part(old: &str, new: &str) -> String {
 
 /// The folder of hooks that a config names, relative to the working tree, and the files that it
 /// includes, relative to itself.
-pub fn references(text: &str) -> (Option<&str>, Vec<&str>) {
-    let entries = entries(text.trim_start_matches('\u{feff}'));
+pub fn references(config: &[u8]) -> (Option<String>, Vec<String>) {
+    let (text, _) = encoding_rs::UTF_8.decode_with_bom_removal(config);
+    let entries = entries(&text);
     let values = |prefix: &'static str, wanted: &'static str| {
         let is_inside = move |entry: &&Entry<'_>| entry.0.trim().to_ascii_lowercase().starts_with(prefix);
         entries.iter().filter(is_inside).filter_map(move |&(header, line)| {
@@ -110,8 +111,8 @@ pub fn references(text: &str) -> (Option<&str>, Vec<&str>) {
             let line = if line == header { line.split_once(']')?.1 } else { line };
             let (_, value) = key_and_value(line).filter(|(key, _)| key == wanted)?;
             match value.strip_prefix('"') {
-                Some(quoted) => quoted.split('"').next(),
-                None => value.split(['#', ';']).next().map(str::trim_end),
+                Some(quoted) => quoted.split('"').next().map(str::to_owned),
+                None => value.split(['#', ';']).next().map(|value| value.trim_end().to_owned()),
             }
         })
     };
@@ -174,13 +175,13 @@ mod tests {
             "[core]\n\thooksPath = .husky # the team's",
             "[Core] hookspath = \".husky\" ; the team's\n",
         ] {
-            assert_eq!(references(text), (Some(".husky"), vec![]), "{text:?}");
+            assert_eq!(references(text.as_bytes()), (Some(".husky".into()), vec![]), "{text:?}");
         }
     }
 
     #[test]
     fn a_config_can_move_its_hooks_and_include_other_files() {
         let text = "[core]\n\thooksPath = .husky\n[includeIf \"gitdir:x\"]\n\tpath = \"../team\"\n";
-        assert_eq!(references(text), (Some(".husky"), vec!["../team"]));
+        assert_eq!(references(text.as_bytes()), (Some(".husky".into()), vec!["../team".into()]));
     }
 }

@@ -2,6 +2,8 @@
 
 use std::path::Path;
 
+use encoding_rs::UTF_8;
+
 /// What would later run, or be obeyed, outside the fence.
 const TRIGGERS: [&str; 6] = [".claude", ".codebuddy", ".codex", ".envrc", ".mcp.json", ".palisade"];
 /// The same, in a git folder.
@@ -48,14 +50,9 @@ pub fn may_be_secret(name: &str) -> bool {
 
 /// What a secret file says. `>` in Windows PowerShell writes UTF-16.
 pub fn text_of(content: &[u8]) -> String {
-    let wide = |bytes: &[u8], unit: fn([u8; 2]) -> u16| {
-        String::from_utf16_lossy(&Vec::from_iter(bytes.as_chunks().0.iter().copied().map(unit)))
-    };
-    match content {
-        [0xff, 0xfe, rest @ ..] => wide(rest, u16::from_le_bytes),
-        [0xfe, 0xff, rest @ ..] => wide(rest, u16::from_be_bytes),
-        _ => String::from_utf8_lossy(content).trim_start_matches('\u{feff}').to_owned(),
-    }
+    let (text, encoding, _) = UTF_8.decode(content);
+    // A value is found only as it is, without a second mark or the odd byte that `echo >>` adds to UTF-16.
+    text.trim_matches(|c| c == '\u{feff}' || c == char::REPLACEMENT_CHARACTER && encoding != UTF_8).to_owned()
 }
 
 /// Certificates and translations share their endings with keys, so those are told by content.
@@ -110,6 +107,21 @@ mod tests {
             assert!(!secret(name, "-----BEGIN CERTIFICATE-----"), "{name}");
         }
         assert!(secret("a.pem", "-----BEGIN EC PRIVATE KEY-----"));
+    }
+
+    #[test]
+    fn stray_bytes_around_a_key_do_not_hide_it() {
+        let key = "0123456789abcdef0123456789abcdef";
+        let odd = |end| {
+            let wide =
+                Vec::from_iter(format!("\u{feff}{key}{end}").encode_utf16().flat_map(u16::to_le_bytes));
+            [&wide[..], b"\n"].concat()
+        };
+        for saved in [format!("\u{feff}\u{feff}{key}").into_bytes(), odd(""), odd("\r\n")] {
+            assert!(holds_secret("master.key", &saved));
+            assert_eq!(values(&text_of(&saved)), [key]);
+        }
+        assert_eq!(values(&text_of(b"PASS=geheim\xe9")), ["geheim\u{fffd}"]);
     }
 
     #[test]

@@ -177,8 +177,9 @@ pub fn mirrors() -> Vec<Host> {
 
 /// Those files are closed to commands, as they also hold tokens.
 fn mirror_in_file<'a>((file, key, variable): (&str, &str, &'a str)) -> Option<(&'a str, OsString)> {
-    let text = std::fs::read_to_string(std::env::home_dir()?.join(file)).ok()?;
-    let mut settings = text.trim_start_matches('\u{feff}').lines().filter_map(|line| line.split_once('='));
+    let bytes = std::fs::read(std::env::home_dir()?.join(file)).ok()?;
+    let (text, ..) = encoding_rs::UTF_8.decode(&bytes);
+    let mut settings = text.lines().filter_map(|line| line.split_once('='));
     let (_, value) = settings.find(|(name, _)| name.trim() == key)?;
     Some((variable, value.trim().into()))
 }

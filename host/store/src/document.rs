@@ -24,9 +24,13 @@ pub struct Document {
 impl Document {
     /// The default if there is no file.
     pub fn read<T: Default + DeserializeOwned>(&self) -> Result<T> {
-        let text = match std::fs::read_to_string(&self.path) {
+        let bytes = match std::fs::read(&self.path) {
             Err(error) if error.kind() == ErrorKind::NotFound => return Ok(T::default()),
             read => read.map_err(Error::io("read", &self.path))?,
+        };
+        let (text, false) = encoding_rs::UTF_8.decode_with_bom_removal(&bytes) else {
+            let cause = io::Error::new(ErrorKind::InvalidData, "it is not UTF-8; save it as that");
+            return Err(Error::io("read", &self.path)(cause));
         };
         let unreadable = |error: serde_json::Error| Error::io("read", &self.path)(error.into());
         // As `text` wrote it, its version is known without a first pass over the whole.
@@ -34,8 +38,7 @@ impl Document {
         if let Some(Ok(value)) = own.map(serde_json::from_str) {
             return Ok(value);
         }
-        let fields: BTreeMap<&str, &RawValue> =
-            serde_json::from_str(text.trim_start_matches('\u{feff}')).map_err(unreadable)?;
+        let fields: BTreeMap<&str, &RawValue> = serde_json::from_str(&text).map_err(unreadable)?;
         let field = |name| fields.get(name).map_or("null", |value| value.get());
         match serde_json::from_str(field("version")).map_err(unreadable)? {
             found if found > VERSION => Err(Error::Newer { path: self.path.clone(), found }),

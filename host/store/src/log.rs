@@ -159,7 +159,7 @@ impl Log {
 
     fn check_header(&self, line: &[u8]) -> Result<()> {
         let (path, Format { name, version }) = (self.path.clone(), self.format);
-        match serde_json::from_slice(line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(line)) {
+        match serde_json::from_str(&encoding_rs::UTF_8.decode_with_bom_removal(line).0) {
             Ok(Header { format, version: found }) if format == name => {
                 if found > version {
                     Err(Error::Newer { path, found })

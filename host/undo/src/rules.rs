@@ -41,7 +41,7 @@ impl Rules {
         }
         let mut builder = GitignoreBuilder::new(&path);
         for text in texts {
-            for line in String::from_utf8_lossy(&text).trim_start_matches('\u{feff}').lines() {
+            for line in encoding_rs::UTF_8.decode_with_bom_removal(&text).0.lines() {
                 if let Err(error) = builder.add_line(None, line) {
                     tracing::debug!("undo skips an ignore rule in {}: {error}", path.display());
                 }

@@ -92,8 +92,7 @@ impl Part {
     }
 
     fn parse<T: DeserializeOwned>(self, bytes: &[u8]) -> Result<T, Error> {
-        let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
-        serde_json::from_slice(bytes).map_err(|error| self.invalid(error))
+        serde_json::from_str(&encoding_rs::UTF_8.decode(bytes).0).map_err(|error| self.invalid(error))
     }
 }
 

@@ -46,7 +46,10 @@ pub(crate) fn git_config(input: &[u8]) {
     assert!(credentials(&new).all(|login| new.contains(login)));
     let kept = harmless_part(OLD, &new);
     assert!(kept.starts_with(OLD));
-    assert_eq!((harmless_part(OLD, &kept).as_str(), references(&kept)), (kept.as_str(), references(OLD)));
+    assert_eq!(
+        (harmless_part(OLD, &kept).as_str(), references(kept.as_bytes())),
+        (kept.as_str(), references(OLD.as_bytes()))
+    );
     for line in kept.split('\n').filter(|line| !OLD.contains(line)).map(str::trim) {
         let (key, value) = line.split_once('=').filter(|_| !line.starts_with('[')).unwrap_or_default();
         assert!(!RUNS.iter().any(|end| key.trim().to_lowercase().ends_with(end)), "{line:?}");

@@ -12,8 +12,12 @@ use crate::input;
 const VERSION: i64 = 1;
 const MAX_BYTES: usize = 1 << 20;
 
+/// With no byte-order mark.
 pub(crate) fn read(path: &Path) -> Result<String> {
-    String::from_utf8(input::file(path, MAX_BYTES)?).context("it is not UTF-8; save it as that")
+    let bytes = input::file(path, MAX_BYTES)?;
+    let (text, is_lossy) = encoding_rs::UTF_8.decode_with_bom_removal(&bytes);
+    ensure!(!is_lossy, "it is not UTF-8; save it as that");
+    Ok(text.into_owned())
 }
 
 /// A file that is not there is an empty one.
@@ -83,12 +87,7 @@ pub(crate) fn parse<T: DeserializeOwned>(text: &str) -> Result<T> {
                 "line {} is not valid, and seems to hold a key; `palisade secret set` stores those",
                 number + 1
             ),
-            None => match text
-                .lines()
-                .nth(number)
-                .map(|line| line.trim_start_matches('\u{feff}'))
-                .and_then(lookalike)
-            {
+            None => match text.lines().nth(number).and_then(lookalike) {
                 Some(odd) => anyhow!("{error}This line has {odd}, which may be the cause. Type it again."),
                 None => error.into(),
             },
@@ -129,9 +128,9 @@ pub(crate) fn document(path: &Path) -> Result<toml_edit::DocumentMut> {
 
 pub(crate) fn save(path: &Path, text: &str) -> Result<()> {
     let path = path.canonical().unwrap_or_else(|_| path.to_owned());
-    // The editor of TOML drops a byte-order mark and carriage returns.
-    let old = self::text(&path).unwrap_or_default();
-    let mark = if old.starts_with('\u{feff}') && !text.starts_with('\u{feff}') { "\u{feff}" } else { "" };
+    // Reading drops a byte-order mark, and the editor of TOML drops carriage returns.
+    let old = String::from_utf8(input::file(&path, MAX_BYTES).unwrap_or_default()).unwrap_or_default();
+    let mark = if old.starts_with('\u{feff}') { "\u{feff}" } else { "" };
     let is_crlf = old.split_once('\n').is_some_and(|(line, _)| line.ends_with('\r'));
     let text = if is_crlf { text.replace("\r\n", "\n").replace('\n', "\r\n") } else { text.to_owned() };
     let text = format!("{mark}{text}");

@@ -115,7 +115,7 @@ fn input(value: Value) -> CstInputValue {
 pub(super) fn edit(path: &Path, key: &str, entry: Option<Value>) -> Result<()> {
     let change = || {
         let text = config::text(path)?;
-        let root = CstRootNode::parse(text.trim_start_matches('\u{feff}'), &Default::default())?;
+        let root = CstRootNode::parse(&text, &Default::default())?;
         let top = root.object_value_or_create().context("it must hold an object")?;
         let mut sections: Vec<CstObject> = SECTIONS.iter().filter_map(|key| top.object_value(key)).collect();
         if sections.is_empty() {

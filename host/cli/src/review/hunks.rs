@@ -3,6 +3,7 @@
 use std::ops::Range;
 use std::time::{Duration, Instant};
 
+use encoding_rs::{UTF_8, UTF_16BE};
 use similar::{Algorithm, DiffOp, DiffTag};
 
 const CONTEXT_LINES: usize = 3;
@@ -19,17 +20,10 @@ enum Encoding {
 impl Encoding {
     /// `None` for what is no text.
     fn decode(bytes: &[u8]) -> Option<(Self, Vec<u8>)> {
-        let big = bytes.starts_with(b"\xfe\xff");
-        let (encoding, text) = if big || bytes.starts_with(b"\xff\xfe") {
-            let (pairs, []) = bytes[2..].as_chunks() else { return None };
-            let units: Vec<_> = pairs
-                .iter()
-                .copied()
-                .map(if big { u16::from_be_bytes } else { u16::from_le_bytes })
-                .collect();
-            (Self::Utf16 { big }, String::from_utf16(&units).ok()?.into_bytes())
-        } else {
-            (Self::Bytes, bytes.to_vec())
+        let (encoding, text) = match UTF_8.decode(bytes) {
+            (_, found, _) if found == UTF_8 => (Self::Bytes, bytes.to_vec()),
+            (text, wide, false) => (Self::Utf16 { big: wide == UTF_16BE }, text.into_owned().into_bytes()),
+            (_, _, true) => return None,
         };
         (!text.contains(&0)).then_some((encoding, text))
     }

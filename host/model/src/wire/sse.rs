@@ -31,8 +31,8 @@ impl Events {
 
     fn end_line(&mut self) -> Option<String> {
         let bytes = std::mem::take(&mut self.line);
-        let line = String::from_utf8_lossy(&bytes);
-        let Some(data) = line.trim_start_matches('\u{feff}').strip_prefix("data:") else {
+        let (line, _) = encoding_rs::UTF_8.decode_with_bom_removal(&bytes);
+        let Some(data) = line.strip_prefix("data:") else {
             return (line.is_empty() && !self.data.is_empty()).then(|| std::mem::take(&mut self.data));
         };
         let data = data.trim();

@@ -100,8 +100,7 @@ impl Baseline {
             match content {
                 Content::Link(_) => named.push(path.clone()),
                 Content::File { bytes, .. } if is_git_config(index, path) => {
-                    let text = String::from_utf8_lossy(bytes);
-                    let (hooks, included) = git_config::references(&text);
+                    let (hooks, included) = git_config::references(bytes);
                     named.extend(hooks.and_then(|hooks| Some(path.parent()?.parent()?.join(hooks))));
                     named.extend(included.into_iter().map(|file| path.with_file_name(file)));
                 }

@@ -119,8 +119,10 @@ impl<S: Send + Sync, T: DeserializeOwned + Send + 'static> FromRequest<S> for Bo
         let bytes =
             Bytes::from_request(request, state).await.map_err(|cause| Error::Invalid(cause.body_text()))?;
         blocking(move || {
-            let text = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes);
-            let parsed = serde_json::from_slice(if text.is_empty() { b"{}" } else { text });
+            let (text, false) = encoding_rs::UTF_8.decode_with_bom_removal(&bytes) else {
+                return Err(Error::Invalid("the body is not valid: it must be UTF-8".to_owned()));
+            };
+            let parsed = serde_json::from_str(if text.is_empty() { "{}" } else { &text });
             parsed
                 .map(Self)
                 .map_err(|error| Error::Invalid(format!("the body is not valid: {:.500}", error.to_string())))

@@ -37,7 +37,7 @@ pub(super) fn read_on(
         let end = *offset + line.len() as u64;
         if *offset == 0 {
             let path = path.to_owned();
-            match serde_json::from_slice(line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&line)) {
+            match serde_json::from_str(&encoding_rs::UTF_8.decode_with_bom_removal(&line).0) {
                 Ok(Header { format, version }) if format == FORMAT.name && version <= FORMAT.version => {}
                 Ok(Header { format, version: found }) if format == FORMAT.name => {
                     return Err(palisade_store::Error::Newer { path, found }.into());

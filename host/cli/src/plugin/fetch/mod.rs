@@ -56,7 +56,7 @@ pub(super) async fn fetch(setting: &Setting, source: &Source) -> Result<Fetched>
             beside.set_path(&format!("{}.minisig", url.path()));
             let signature =
                 download(setting, &beside, MAX_SIGNATURE_BYTES).await.context("cannot get its signature")?;
-            let signature = signature.map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
+            let signature = signature.map(|bytes| encoding_rs::UTF_8.decode(&bytes).0.into_owned());
             (None, Content::File { name: url.path().into(), bytes, signature })
         }
     };

@@ -59,7 +59,7 @@ pub(super) async fn pull(setting: &Setting, image: &Image) -> Result<(Option<Str
         repository.artifact(&format!("sha256-{}.minisig", Digest::of(&bytes)), MAX_SIGNATURE_BYTES).await;
     let signature = signature
         .context("cannot get its signature")?
-        .map(|(_, text)| String::from_utf8_lossy(&text).into_owned());
+        .map(|(_, text)| encoding_rs::UTF_8.decode(&text).0.into_owned());
     Ok((Some(revision), Content::File { name: image.repository.clone().into(), bytes, signature }))
 }
 
