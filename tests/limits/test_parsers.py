@@ -67,6 +67,22 @@ def test_values_of_an_event(palisade, size, fits):
     assert ran.stdout == "Done.\n" if fits else ran.status == 1 and "more than 262144 values" in ran.stderr, ran.stderr
 
 
+@pytest.mark.parametrize(("size", "fits"), [(2**18, True), (2**18 + 1, False), (40 * 2**18, False)])
+def test_values_that_are_kept_of_many_events(palisade, size, fits):
+    # The list that they are joined in is one.
+    pieces = (event(reasoning_details=[0] * min(2**16, size - at)) for at in range(1, size, 2**16))
+    ran = hear(palisade, [*pieces, event(content="Done."), END])
+    assert ran.stdout == "Done.\n" if fits else ran.status == 1 and "more than 262144 values" in ran.stderr, ran.stderr
+
+
+@pytest.mark.parametrize(("size", "fits"), [(2**18, True), (2**18 + 1, False), (30 * 2**18, False)])
+def test_values_of_a_call_that_comes_in_many_events(palisade, size, fits):
+    arguments = '{"thought":"a","more":[' + "0," * (size - 4) + "0]}"
+    pieces = ({"name": "think", "arguments": arguments[at : at + 2**16]} for at in range(0, len(arguments), 2**16))
+    ran = hear(palisade, [*(event(tool_calls=[{"function": piece}]) for piece in pieces), END], [event(content="Done."), END])
+    assert (ran.stdout, "262144 JSON values" not in ran.stderr) == ("Done.\n", fits), ran.stderr[-500:]
+
+
 def test_an_event_of_many_lines_is_read_once(palisade):
     ran = hear(palisade, [b'data: {"a":[\n', b"data: {},\n" * 100_000, b"data: {}]}\n\n", event(content="Done."), END])
     assert (ran.status, ran.stdout) == (0, "Done.\n")

@@ -7,6 +7,7 @@ use serde_json::{Map, Value};
 
 use crate::Error;
 use crate::wire::lenient::Lenient;
+use crate::wire::values;
 
 /// One entry of the history.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -110,6 +111,9 @@ impl Call {
     /// Makes `arguments` a JSON object, or records why they are not one.
     pub fn settle(&mut self) {
         let text = if self.arguments.trim().is_empty() { "null" } else { &self.arguments };
+        if let Some(fault) = values::fault(values::in_text(text)) {
+            return self.refuse(fault);
+        }
         match serde_json::from_str(text) {
             Ok(Value::Object(_)) => {}
             Ok(Value::Null) => self.arguments = "{}".to_owned(),

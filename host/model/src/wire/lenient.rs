@@ -17,7 +17,7 @@ impl Lenient {
     pub(crate) fn mended(text: &str) -> Option<String> {
         let mut lenient = Self::default();
         text.chars().for_each(|c| lenient.push(c));
-        serde_json::from_str::<serde_json::Value>(&lenient.json).is_ok().then_some(lenient.json)
+        serde_json::from_str::<serde::de::IgnoredAny>(&lenient.json).is_ok().then_some(lenient.json)
     }
 
     pub(crate) fn in_string(&self) -> bool {

@@ -17,6 +17,7 @@ mod responses;
 mod sap;
 mod sse;
 mod syntax;
+pub(crate) mod values;
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
@@ -24,14 +25,13 @@ use serde_json::{Map, Value};
 use crate::{Block, Error, Progress, Request, Stop, Usage};
 pub use addressee::{Addressee, Quirks, Reasoning, Syntax};
 pub use reading::Reading;
+use values::MAX as MAX_VALUES;
 
 const CUT_OFF: &str = "It was cut off at the output limit. Do the work in smaller steps.";
 /// In one reply.
 const MAX_BLOCKS: usize = 1024;
 /// Of one event, and of a reply's text and calls. Each byte of those is held several times over.
 const MAX_CONTENT_MIB: usize = 16;
-/// In one event. A value of two bytes takes 72 once it is parsed.
-const MAX_VALUES: usize = 1 << 18;
 
 pub(crate) type Observer<'a> = &'a mut (dyn FnMut(Progress<'_>) + Send);
 
@@ -67,6 +67,9 @@ trait Decoder: Send {
 
     /// Each call's name, and its arguments so far.
     fn calls(&self) -> Vec<(&str, &str)>;
+
+    /// How many JSON values it keeps of the provider's own fields.
+    fn kept(&self) -> usize;
 
     fn finish(self: Box<Self>) -> Decoded;
 }
@@ -146,13 +149,7 @@ fn check_content(bytes: usize) -> Result<(), Error> {
 /// Refuses JSON that is too large to parse.
 fn check_event(json: &[u8]) -> Result<(), Error> {
     check_content(json.len())?;
-    let (mut quoted, mut escaped) = (false, false);
-    let starts_value = |byte: &&u8| {
-        quoted ^= **byte == b'"' && !escaped;
-        escaped = **byte == b'\\' && !escaped;
-        !quoted && b",:[".contains(byte)
-    };
-    if json.len() > MAX_VALUES && json.iter().filter(starts_value).count() > MAX_VALUES {
+    if json.len() > MAX_VALUES && values::in_text(json) > MAX_VALUES {
         return Err(Error::Malformed(format!("an event has more than {MAX_VALUES} values")));
     }
     Ok(())

@@ -8,6 +8,7 @@ use super::syntax::Scanner;
 use super::{Addressee, CUT_OFF, Decoded, Decoder, Gathered, Observer, Syntax, Wire};
 use super::{
     anthropic, bedrock, chat, check_blocks, check_content, check_event, gemini, ollama, responses, sap, sse,
+    values,
 };
 use crate::{Block, Call, Error, Item, Progress, Reply, Request, Response, Sketch, Stop, ToolSchema};
 
@@ -31,6 +32,8 @@ pub struct Reading<'a> {
     /// The body so far, until it turns out to be a stream.
     whole: Option<Vec<u8>>,
     bytes: usize,
+    /// The bytes of the events since the decoder's values were last counted.
+    uncounted: usize,
     /// The first half of a character, as the escape that an event ended with.
     surrogate: Option<String>,
     pub(crate) over: bool,
@@ -74,6 +77,7 @@ impl<'a> Reading<'a> {
             dropped: None,
             whole: Some(Vec::new()),
             bytes: 0,
+            uncounted: 0,
             surrogate: None,
             over: false,
         }
@@ -129,8 +133,9 @@ impl<'a> Reading<'a> {
         }
         if let Some(whole) = self.whole.take() {
             self.over = true;
-            self.take_whole(String::from_utf8_lossy(&whole).trim_start_matches('\u{feff}').trim(), observer)?;
+            self.take_whole(encoding_rs::UTF_8.decode_with_bom_removal(&whole).0.trim(), observer)?;
         }
+        self.check_kept()?;
         let dropped = self.dropped.as_ref().map(|_| Stop::Dropped);
         let stop = dropped
             .or(self.gathered().stop)
@@ -196,7 +201,18 @@ impl<'a> Reading<'a> {
             self.join_surrogates(&mut data);
             serde_json::from_str(&data).map_err(|_| Error::malformed(&data))
         })?;
-        self.decode(event, observer)
+        self.decode(event, observer)?;
+        // Counting them at every event would take quadratic time. Fewer bytes hold fewer values than the limit.
+        self.uncounted += data.len();
+        if self.uncounted < values::MAX { Ok(()) } else { self.check_kept() }
+    }
+
+    fn check_kept(&mut self) -> Result<(), Error> {
+        self.uncounted = 0;
+        if self.decoder.kept() > values::MAX {
+            return Err(Error::Malformed(format!("a reply has more than {} values", values::MAX)));
+        }
+        Ok(())
     }
 
     fn decode(&mut self, event: Value, observer: Observer<'_>) -> Result<(), Error> {
@@ -272,9 +288,15 @@ fn with_written(mut blocks: Vec<Block>, mut written: Vec<Block>) -> Vec<Block> {
 /// Marks the calls that must not run.
 fn settle(blocks: &mut [Block], stop: Stop) {
     let last = blocks.iter().rposition(|block| !matches!(block, Block::Private { .. }));
+    let mut count = 0;
     for (index, block) in blocks.iter_mut().enumerate() {
         let Block::Call(call) = block else { continue };
         call.settle();
+        // A request holds the calls parsed, all at once.
+        count += values::in_text(&call.arguments);
+        if let Some(fault) = values::fault(count) {
+            call.refuse(fault);
+        }
         match stop {
             // Even if its arguments parse: some servers close the JSON for the model.
             Stop::Length if Some(index) == last => call.refuse(CUT_OFF.to_owned()),
@@ -310,6 +332,64 @@ mod tests {
         r#"{"output":{"message":{"content":[{"reasoningContent":{"redactedContent":"e"}},{"text":"a"},
             {"toolUse":{"toolUseId":"i","name":"n","input":{}}}]}},"stopReason":"tool_use"}"#,
     ];
+
+    /// Of a stream of these events.
+    fn reply_to(wire: Wire, syntax: Syntax, events: &[String]) -> Result<Reply, Error> {
+        let tools =
+            [ToolSchema { name: "n".to_owned(), description: String::new(), parameters: Value::Null }];
+        let mut reading = Reading::new(
+            &Addressee::new(wire, syntax, "m"),
+            Request { system: "", tools: &tools, items: &[] },
+        );
+        for event in events.iter().map(String::as_str).chain(["[DONE]"]) {
+            reading.feed(format!("data: {event}\n\n").as_bytes(), &mut |_| {})?;
+        }
+        reading.finish(&mut |_| {}).map(|response| response.reply)
+    }
+
+    fn list(count: usize) -> String {
+        format!("[{}0]", "0,".repeat(count - 1))
+    }
+
+    #[test]
+    fn the_values_that_are_kept_of_many_events_have_a_limit() {
+        for (wire, event) in [
+            (Wire::Chat, r#"{"choices":[{"delta":{"reasoning_details":LIST}}]}"#),
+            (Wire::Responses, r#"{"type":"response.output_item.added","item":{"type":"x","x":LIST}}"#),
+            (Wire::Anthropic, r#"{"type":"content_block_start","content_block":{"type":"x","x":LIST}}"#),
+            (Wire::Gemini, r#"{"candidates":[{"content":{"parts":[{"functionCall":{"id":LIST}}]}}]}"#),
+        ] {
+            let events = vec![event.replace("LIST", &list(values::MAX / 2 + 1)); 2];
+            assert!(reply_to(wire, Syntax::Native, &events[..1]).is_ok(), "{wire:?}");
+            let error = reply_to(wire, Syntax::Native, &events).unwrap_err().to_string();
+            assert!(error.contains("a reply has more than 262144 values"), "{error}");
+        }
+    }
+
+    #[test]
+    fn the_call_that_takes_a_reply_past_its_values_is_refused_in_every_form() {
+        let refused = |syntax, deltas: &[Value]| {
+            let events =
+                deltas.iter().map(|delta| serde_json::json!({"choices": [{"delta": delta}]}).to_string());
+            let reply = reply_to(Wire::Chat, syntax, &Vec::from_iter(events)).unwrap();
+            let says = |call: &Call| call.fault.as_ref().map(|fault| fault.contains("262144 JSON values"));
+            Vec::from_iter(reply.calls().map(says))
+        };
+        let native = |index: usize, count| {
+            let function = serde_json::json!({"name": "n", "arguments": format!("{{'a':{}}}", list(count))});
+            serde_json::json!({"tool_calls": [{"index": index, "function": function}]})
+        };
+        let halves = [0, 1].map(|index| native(index, values::MAX / 2));
+        assert_eq!(refused(Syntax::Native, &halves), [None, Some(true)]);
+        assert_eq!(refused(Syntax::Native, &[native(0, values::MAX)]), [Some(true)]);
+        for (syntax, call) in [
+            (Syntax::Json, r#"<tool_call>{"name":"n","arguments":{"a":LIST}}</tool_call>"#),
+            (Syntax::Caret, "^^^n\na: LIST\n^^^"),
+        ] {
+            let text = call.replace("LIST", &list(values::MAX + 1));
+            assert_eq!(refused(syntax, &[serde_json::json!({"content": text})]), [Some(true)]);
+        }
+    }
 
     fn spoil(value: &mut Value, random: &mut fastrand::Rng) {
         let wrong = ["null", "\"\"", "\"é\"", "[]", "[1]", "{}", "-1", "18446744073709551615", "true"];

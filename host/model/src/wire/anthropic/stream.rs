@@ -2,7 +2,7 @@
 
 use serde_json::{Map, Value};
 
-use crate::wire::{Decoded, Decoder, Gathered, Observer, check_blocks};
+use crate::wire::{Decoded, Decoder, Gathered, Observer, check_blocks, values};
 use crate::{Block, Call, Error, Progress, Stop, Usage};
 
 #[derive(Default)]
@@ -46,6 +46,10 @@ impl Decoder for Stream {
         calls
             .map(|part| (part.fields.get("name").and_then(Value::as_str).unwrap_or_default(), &*part.input))
             .collect()
+    }
+
+    fn kept(&self) -> usize {
+        self.parts.iter().map(|part| &part.fields).chain([&self.counts]).map(values::in_fields).sum()
     }
 
     fn finish(self: Box<Self>) -> Decoded {

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::Error;
-use crate::wire::{Decoded, Decoder, Gathered, Observer, anthropic, trimmed};
+use crate::wire::{Decoded, Decoder, Gathered, Observer, anthropic, trimmed, values};
 
 #[derive(Default)]
 pub(in crate::wire) struct Stream {
@@ -58,6 +58,10 @@ impl Decoder for Stream {
 
     fn calls(&self) -> Vec<(&str, &str)> {
         self.messages.calls()
+    }
+
+    fn kept(&self) -> usize {
+        self.messages.kept() + self.started.iter().map(|(index, _)| values::of(index)).sum::<usize>()
     }
 
     fn finish(self: Box<Self>) -> Decoded {

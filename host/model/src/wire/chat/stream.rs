@@ -4,7 +4,7 @@ use serde::de::IgnoredAny;
 use serde_json::{Map, Value};
 
 use super::{EXTRA, REASONING};
-use crate::wire::{Decoded, Decoder, Gathered, Observer, check_blocks, count};
+use crate::wire::{Decoded, Decoder, Gathered, Observer, check_blocks, count, values};
 use crate::{Block, Call, Error, Progress, Stop, Usage};
 
 /// Where a part of the content or of the reasoning has its text.
@@ -72,6 +72,11 @@ impl Decoder for Stream {
 
     fn calls(&self) -> Vec<(&str, &str)> {
         self.calls.iter().map(|(_, call)| (&*call.name, &*call.arguments)).collect()
+    }
+
+    fn kept(&self) -> usize {
+        let fields = self.calls.iter().map(|(_, call)| &call.private);
+        fields.chain([&self.private]).map(values::in_fields).sum()
     }
 
     fn finish(self: Box<Self>) -> Decoded {

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::{PRIVATE, SIGNATURE};
-use crate::wire::{Decoded, Decoder, Gathered, Observer, check_blocks, count, trimmed, under};
+use crate::wire::{Decoded, Decoder, Gathered, Observer, check_blocks, count, trimmed, under, values};
 use crate::{Block, Call, Error, Progress, Stop, Usage};
 
 #[derive(Default)]
@@ -55,6 +55,14 @@ impl Decoder for Stream {
             Block::Text { .. } | Block::Private { .. } => None,
         });
         calls.collect()
+    }
+
+    fn kept(&self) -> usize {
+        let fields = self.decoded.blocks.iter().filter_map(|block| match block {
+            Block::Call(Call { private: data, .. }) | Block::Private { data } => Some(data),
+            Block::Text { .. } => None,
+        });
+        fields.map(values::in_fields).sum()
     }
 
     fn finish(self: Box<Self>) -> Decoded {

@@ -4,7 +4,7 @@
 use serde_json::{Map, Value, json};
 
 use super::PRIVATE;
-use crate::wire::{Decoded, Decoder, Gathered, Observer, check_blocks, count, under};
+use crate::wire::{Decoded, Decoder, Gathered, Observer, check_blocks, count, under, values};
 use crate::{Block, Call, Error, Progress, Stop, Usage};
 
 #[derive(Default)]
@@ -57,6 +57,10 @@ impl Decoder for Stream {
         calls
             .map(|item| (item.fields.get("name").and_then(Value::as_str).unwrap_or_default(), &*item.text))
             .collect()
+    }
+
+    fn kept(&self) -> usize {
+        self.items.iter().map(|item| values::in_fields(&item.fields)).sum()
     }
 
     fn finish(mut self: Box<Self>) -> Decoded {

@@ -9,9 +9,9 @@ mod xml;
 
 use serde_json::{Map, Value, json};
 
-use super::Syntax;
 use super::lenient::Lenient;
 use super::prompt::plain;
+use super::{Syntax, values};
 use crate::{Call, ToolSchema};
 pub(super) use scanner::Scanner;
 
@@ -70,6 +70,13 @@ impl Draft {
 
     fn finish(self, tools: &[ToolSchema]) -> Call {
         let schema = schema(tools, &self.name);
+        let json = self.values.iter().filter(|(key, _)| !takes_only_text(schema, key));
+        let count = json.filter_map(|(_, text)| Lenient::mended(text)).map(values::in_text).sum();
+        if let Some(fault) = values::fault(count) {
+            let mut call = Call { name: self.name, ..Call::default() };
+            call.refuse(fault);
+            return call;
+        }
         let typed = |(key, text): (String, String)| {
             let parsed = (!takes_only_text(schema, &key)).then(|| parse(&text)).flatten();
             (key, parsed.unwrap_or(text.into()))
@@ -181,7 +188,7 @@ pub(super) fn write(syntax: Syntax, call: &Call, tools: &[ToolSchema]) -> String
     let arguments: Map<String, Value> = serde_json::from_str(&call.arguments).unwrap_or_default();
     let (name, schema) = (plain(&call.name), schema(tools, &call.name));
     let values = arguments.iter().filter(|(_, value)| !value.is_null()).map(|(key, value)| match value {
-        Value::String(text) if takes_only_text(schema, key) || parse(text).is_none() => {
+        Value::String(text) if takes_only_text(schema, key) || Lenient::mended(text).is_none() => {
             (plain(key), text.clone())
         }
         other => (plain(key), other.to_string()),

@@ -8,9 +8,9 @@
 use serde_json::Value;
 
 use super::{Opening, caret, xml};
-use crate::wire::Syntax;
 use crate::wire::arrivals::Arrivals;
 use crate::wire::lenient::Lenient;
+use crate::wire::{Syntax, values};
 use crate::{Block, Call, ToolSchema};
 
 const OPEN: &str = "<tool_call>";
@@ -239,7 +239,15 @@ impl<'a> Scanner<'a> {
 
     fn json_call(&self, json: &str) -> Option<Call> {
         let json = TAGS.iter().fold(json.trim_end(), |json, (_, close)| json.trim_end_matches(close));
-        let parsed = serde_json::from_str::<Value>(json);
+        let invalid = |error: serde_json::Error| {
+            format!(
+                r#"It is not valid JSON: {error}. Send it again as {OPEN}{{"name": "...", "arguments": {{...}}}}{CLOSE}."#
+            )
+        };
+        let parsed = match values::fault(values::in_text(json)) {
+            Some(fault) => Err(fault),
+            None => serde_json::from_str::<Value>(json).map_err(invalid),
+        };
         let is_call = |value: &Value| {
             self.tools.iter().any(|tool| value["name"] == tool.name)
                 && (value["arguments"].is_object()
@@ -254,9 +262,7 @@ impl<'a> Scanner<'a> {
                 call.name = value["name"].as_str().unwrap_or_default().to_owned();
                 call.arguments = value.get("arguments").unwrap_or(&value["parameters"]).to_string();
             }
-            Err(error) => call.refuse(format!(
-                r#"It is not valid JSON: {error}. Send it again as {OPEN}{{"name": "...", "arguments": {{...}}}}{CLOSE}."#
-            )),
+            Err(fault) => call.refuse(fault),
         }
         Some(call)
     }
