@@ -260,6 +260,22 @@ fn a_skill_is_a_command_and_its_missing_program_is_installed_only_on_approval() 
 }
 
 #[test]
+fn a_new_skill_is_a_command_without_a_restart_unless_it_needs_trust() {
+    let (project, server) =
+        (Project::new(), Server::new([call("skill.ship.read", json!({})), say("Shipped.")]));
+    let mut terminal = Terminal::start(project.agent(&server, &[]));
+    terminal.at("\n>");
+    project.write(".agents/skills/ship/SKILL.md", text("ship", "", "Ship $ARGUMENTS with care."));
+    project.write(".agents/skills/far/SKILL.md", text("far", "hosts: example.com", ""));
+    project.write(".agents/skills/open/SKILL.md", "---\nname: open\n");
+    terminal.enter("/ship v2").see("is not loaded").see("Shipped.");
+    terminal.enter("/far").see("/far is not a command");
+    let messages = server.messages();
+    assert!(messages[0]["content"].as_str().unwrap().contains("Ship v2 with care."), "{messages}");
+    assert!(messages[2]["content"].as_str().unwrap().contains("with care."), "{messages}");
+}
+
+#[test]
 fn the_user_picks_from_a_marketplace_and_hears_what_is_not_carried_over() {
     let market = r#"{"plugins": [ // Ours.
         {"name": "kit", "source": "./kit"}, {"name": "docs", "source": "./", "skills": ["./skills/pdf"]},

@@ -12,6 +12,7 @@ use unicode_width::UnicodeWidthStr;
 use super::commands::{self, Verb};
 use super::files::Files;
 use crate::draw::{ending, fitted};
+use crate::skill::Library;
 use crate::wiring::Setting;
 use crate::workflow::bundled;
 
@@ -56,18 +57,25 @@ pub(super) struct Completion {
     round: Option<Round>,
 }
 
+fn verbs_of(skills: &Library) -> Vec<Verb> {
+    skills.verbs().map(|(name, arguments, about)| Verb { name, arguments, about }).collect()
+}
+
 impl Completion {
     pub(super) fn new(setting: &Setting, surroundings: &Arc<Surroundings>) -> Self {
-        let skills = setting.skills.verbs().map(|(name, arguments, about)| Verb { name, arguments, about });
         let config = &setting.config;
         let models = config.models.keys().chain(&config.model).chain(&config.failover).cloned().collect();
         Self {
             surroundings: Arc::clone(surroundings),
-            skills: skills.collect(),
+            skills: verbs_of(&setting.skills),
             models,
             files: Files::new(surroundings),
             round: None,
         }
+    }
+
+    pub(super) fn know_skills(&mut self, skills: &Library) {
+        self.skills = verbs_of(skills);
     }
 
     /// A turn or a command may have changed the files.

@@ -14,11 +14,12 @@ use super::draft::Draft;
 use super::editor::{Editor, Entry};
 use super::history::History;
 use super::terminal::{self, say};
-use super::{Repl, bang, cause, paste, warn};
+use super::{Repl, bang, cause, commands, paste, warn};
 use crate::config::Keymap;
 use crate::draw::{DIM, WARNING};
 use crate::input;
-use crate::wiring::Setting;
+use crate::skill::{self, Library};
+use crate::wiring::{self, Setting};
 
 /// The editor with the history in it, and any draft that an earlier REPL has left.
 pub(super) fn begin(
@@ -84,12 +85,29 @@ impl Repl {
             }
         }
         let obeyed = match line.trim_start().as_bytes() {
-            [b'/', ..] | [] => self.obey(&message).await,
+            [b'/', ..] | [] => {
+                warn(self.find_new_skills(&message))?;
+                self.obey(&message).await
+            }
             [b'\\', b'!' | b'/', ..] => self.prompt(message[1..].to_owned()).await,
             _ => self.prompt(message).await,
         };
         self.setting.steering.take_all();
         obeyed
+    }
+
+    /// For `/skills`, and for a command that is not known, as the model may just have written it.
+    fn find_new_skills(&mut self, line: &str) -> Result<()> {
+        let Some(word) = line.split_whitespace().next() else { return Ok(()) };
+        let Setting { home, rulebook, folder, config, skills, .. } = &mut self.setting;
+        let is_own = word != "/skills" && commands::verbs().any(|verb| verb.name == word);
+        if is_own || skills.verbs().any(|(name, ..)| name == word) {
+            return Ok(());
+        }
+        let now = Library::of(skill::find(home, rulebook, &wiring::root()?), folder, config);
+        wiring::tell(skills.adopt(now, rulebook, &self.parts.toolbox)?);
+        self.editor.notepad().completion.know_skills(skills);
+        Ok(())
     }
 
     pub(super) fn remember(&mut self, line: &str) {

@@ -179,6 +179,27 @@ impl Library {
         refused.chain(broken).chain(self.notices.iter().cloned()).collect()
     }
 
+    /// Takes in the project's skills that are new since the start, but for those that need trust, which only a
+    /// start asks for. Returns what to tell the user.
+    pub(crate) fn adopt(
+        &mut self,
+        mut now: Self,
+        rulebook: &Rulebook,
+        toolbox: &Toolbox,
+    ) -> Result<Vec<String>> {
+        now.known.retain(|new| {
+            let is_plain = new.place == Place::Project && new.state == State::Ready && !new.distrusted;
+            is_plain && self.known.iter().all(|old| old.name() != new.name())
+        });
+        now.broken
+            .retain(|new| !self.broken.iter().any(|old| old.source == new.source && old.cause == new.cause));
+        now.notices.clear();
+        let problems = now.load(rulebook, &palisade_bundle::plugins()?.1, toolbox);
+        self.known.append(&mut now.known);
+        self.broken.append(&mut now.broken);
+        Ok(problems)
+    }
+
     fn invocable(&self) -> impl Iterator<Item = &Known> {
         self.ready().filter(|known| !known.skill.manifest.attributes.contains_key("no-command"))
     }
