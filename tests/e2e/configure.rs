@@ -94,6 +94,20 @@ fn the_system_prompt_is_the_user_s_to_replace_and_no_untrusted_project_s() {
 }
 
 #[test]
+fn one_item_for_a_list_gets_the_command_that_adds_it_and_lost_items_are_named() {
+    let project = Project::new();
+    let set = |key, value| Ran::of(&mut project.command(&["config", "set", key, value]));
+    assert_eq!(set("permissions.ports", "[5432]").stderr, "");
+    for (key, item, list) in
+        [("permissions.ports", "80", "'[5432, 80]'"), ("sandbox.env", "[A, B]", r#"'["A", "B"]'"#)]
+    {
+        let ran = set(key, item);
+        assert!(ran.status == 2 && ran.stderr.contains(&format!("config set {key} {list}")), "{ran:?}");
+    }
+    assert!(set("permissions.ports", "[80]").stderr.contains("no longer has 5432."));
+}
+
+#[test]
 fn no_change_makes_a_file_too_large_to_be_read_again() {
     let project = Project::new();
     let set = |name, value: &str| project.piping(&["secret", "set", name, "--file"], value);

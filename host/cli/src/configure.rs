@@ -14,7 +14,7 @@ use crate::draw::print;
 use crate::home::Home;
 use crate::input;
 use crate::status::{Status, usage};
-use crate::wiring::Setting;
+use crate::wiring::{self, Setting};
 
 #[derive(clap::Subcommand)]
 pub(crate) enum Action {
@@ -233,7 +233,37 @@ fn set(path: &Path, key: &str, text: &str) -> Result<()> {
         Ok(typed) => with(typed).or_else(|error| with(text.into()).or(Err(error))),
         Err(_) => with(text.into()),
     };
-    config::save(path, &changed?)
+    let before = items(config::document(path)?, key);
+    if changed.is_err() {
+        // A list may be wanted, and its brackets left out, or its quotes taken by the shell.
+        let words = text.trim_matches(['[', ']']).split(',').map(|word| word.trim_matches([' ', '"']));
+        for is_text in [false, true] {
+            let item = |word: &str| {
+                word.parse::<toml_edit::Value>().ok().filter(|_| !is_text).unwrap_or_else(|| word.into())
+            };
+            let mut list = toml_edit::Array::from_iter(before.iter().cloned().chain(words.clone().map(item)));
+            list.fmt();
+            let typed = list.to_string();
+            let typed = shell_words::quote(&typed);
+            ensure!(with(list.into()).is_err(), "{key} is a list: palisade config set {key} {typed}");
+        }
+    }
+    let changed = changed?;
+    config::save(path, &changed)?;
+    let after = items(changed.parse()?, key);
+    let plain = |item: &toml_edit::Value| {
+        item.as_str().map_or_else(|| item.clone().decorated("", "").to_string(), str::to_owned)
+    };
+    let gone = before.iter().map(plain).filter(|old| after.iter().all(|new| plain(new) != *old));
+    let gone = Vec::from_iter(gone).join(", ");
+    wiring::tell((!gone.is_empty()).then(|| format!("A list is set whole, so {key} no longer has {gone}.")));
+    Ok(())
+}
+
+/// Those of a key that holds a list.
+fn items(mut document: DocumentMut, key: &str) -> Vec<toml_edit::Value> {
+    let Ok((table, name)) = holder(&mut document, key) else { return Vec::new() };
+    table.get(&name).and_then(Item::as_array).into_iter().flatten().cloned().collect()
 }
 
 /// The comments above the key stay, as they can be about more than it.
