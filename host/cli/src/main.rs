@@ -152,6 +152,11 @@ fn dispatch(Arguments { subcommand, options }: Arguments) -> Result<Status> {
         Some(Subcommand::Trust { revoke }) => folder::run(Setting::load(options)?, revoke),
         Some(Subcommand::Completions { shell }) => manual::completions(shell),
         Some(Subcommand::Man) => manual::man(),
+        Some(Subcommand::Other(words)) if matches!(words.join(" ").as_str(), "resume" | "continue") => {
+            Err(status::usage(anyhow::anyhow!(
+                "there is no such command; `palisade --continue` goes on with the last session, and --resume with another"
+            )))
+        }
         Some(Subcommand::Other(words)) => Err(status::usage(anyhow::anyhow!(
             "there is no such command; --help lists them. If it is a task: palisade run {:?}",
             words.join(" ")

@@ -15,13 +15,16 @@ const USAGE_COLUMNS: usize = 18;
 const SKILL_COLUMNS: usize = 32;
 const SUMMARY_COLUMNS: usize = 240;
 /// What other agents call a command, and ours.
-const SYNONYMS: [(&str, &str); 6] = [
+const SYNONYMS: [(&str, &str); 9] = [
     ("/clear", "/new"),
     ("/redo", "/undo redo"),
     ("/permissions", "/profile"),
     ("/approvals", "/profile"),
     ("/add-dir", "/folder"),
     ("/vim", "/keymap vi"),
+    ("/cost", "/model"),
+    ("/usage", "/model"),
+    ("/status", "/model"),
 ];
 /// The share of their letters that a slip and its command have in common.
 const LIKENESS: f32 = 0.7;
@@ -137,11 +140,10 @@ pub(super) fn skills(setting: &Setting) -> String {
         let sentence = summary.split_inclusive(". ").next().unwrap_or_default().trim_end();
         let about =
             bundled::translated(&summary).unwrap_or_else(|| clipped(sentence, SUMMARY_COLUMNS).to_owned());
-        let room = draw::size().0.saturating_sub(draw::width(&usage) + 2).max(2);
-        format!(
-            "{usage} {}",
-            draw::wrapped(&about, room).join(&format!("\n{}", padded("", SKILL_COLUMNS + 1)))
-        )
+        let room = draw::size().0.saturating_sub(SKILL_COLUMNS + 2).max(2);
+        let below = format!("\n{}", padded("", SKILL_COLUMNS + 1));
+        let gap = if draw::width(&usage) > SKILL_COLUMNS { below.as_str() } else { " " };
+        format!("{usage}{gap}{}", draw::wrapped(&about, room).join(&below))
     };
     Vec::from_iter(setting.skills.verbs().map(line).collect::<BTreeSet<_>>()).join("\n")
 }
