@@ -88,7 +88,7 @@ repl-goal-refused = That is no goal: { $cause }.
 repl-goal-first = A goal has to change files: first { $command }.
 repl-verify-refused = That is no check: { $cause }.
 repl-verify = `{ $command }` runs after edits. /verify off stops that.
-repl-verify-now = `{ $command }` runs after edits until you leave. verify.command keeps it.
+repl-verify-now = `{ $command }` runs after edits until you leave. To keep it, set verify.command in .palisade/config.toml.
 repl-verify-none = Nothing runs after edits. `/verify { $command }` changes that.
 repl-plan-ask = Carry out this plan?
 # Each choice is shown after its letter, which is the same in every language.

@@ -74,7 +74,7 @@ undo-turn-changes =
        *[other] { $count } changes
     }
 undo-ask-turn = Go back to before which turn?
-undo-ask-what = Take back the f files, the c conversation, or b both?
+undo-ask-what = Take back which: f the files, c the conversation, or b both?
 undo-say-what = Say files, conversation or both, as in: /rewind { $number } both
 undo-redo-files-alone = A redo brings back the files alone, and not the conversation.
 undo-fork = This session is a fork, and what was changed before the fork stays. Rewind the original for that.
