@@ -84,6 +84,11 @@ fn change(site: &Site, file: &Altered) -> String {
     format!("--- {}\n{}", file.path.display(), &hunks[..hunks.floor_char_boundary(4 * DIFF_BYTES)])
 }
 
+/// Less the padding and the rules that test runners draw, which would fill a listing's line.
+fn title(line: &str) -> String {
+    Vec::from_iter(line.split_whitespace().filter(|word| !word.chars().all(|c| c == '_'))).join(" ")
+}
+
 impl Failure {
     /// `scrub` takes known values out, before any cut could leave a part of one.
     pub(crate) fn note(&self, site: &Site, today: Day, scrub: impl Fn(&str) -> String) -> Note {
@@ -101,7 +106,7 @@ impl Failure {
             count => format!("\nAnd {count} more files."),
         };
         let indented = String::from_iter(diff.lines().map(|line| format!("\n    {line}")));
-        let (line, command) = (&self.sign.line, redact(&scrub(&self.command)));
+        let (line, command) = (title(&self.sign.line), redact(&scrub(&self.command)));
         let text = format!(
             "# A fix for: {line}\n\n`{command:.300}` failed with that, and passed after:\n{indented}\n{more}"
         );
@@ -141,6 +146,11 @@ pub(crate) fn surplus(all: &Notes, new: &[Note]) -> Vec<String> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_title_has_no_padding() {
+        assert_eq!(title("E      assert a_b == 2 ______ test_sum ______"), "E assert a_b == 2 test_sum");
+    }
 
     #[test]
     fn the_oldest_automatic_note_makes_room_and_a_persons_never_does() {
