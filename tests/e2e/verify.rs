@@ -97,6 +97,19 @@ fn a_check_is_guessed_only_if_the_user_asks_for_that() {
 }
 
 #[test]
+fn without_the_checks_plugin_a_set_check_still_runs_and_one_to_be_guessed_is_refused() {
+    let run = |setting: &str| {
+        let project = Project::new().with("tests/f.sh", TEST).with("Makefile", "check:\n");
+        let project = project.with_config(format!("permissions.blocked_tools = ['checks.*']\n{setting}"));
+        project.run(&Server::new([write("wrong"), say("Done."), write("right"), say("Now.")]), &[])
+    };
+    let ran = run(&format!("verify.command = '{CHECK}'"));
+    assert_eq!((ran.status, failures(&ran)), (0, json!(["other", null])), "{ran:?}");
+    let ran = run("verify.detect = true");
+    assert!(ran.status == 3 && ran.cause().contains("set verify.command"), "{ran:?}");
+}
+
+#[test]
 fn a_check_that_passes_after_its_tests_were_changed_or_removed_says_so() {
     let weaken = || call("edit", json!({"path": "tests/f.sh", "old": "exit 1", "new": "exit 0"}));
     let script =

@@ -203,7 +203,8 @@ mod tests {
     /// These are what the programs printed.
     #[test]
     fn each_output_of_rustc_python_and_node_has_a_signature_of_its_own_wherever_it_ran() {
-        let folder = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("../checks/src/outputs");
+        let folder =
+            std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("../../plugins/checks/src/outputs");
         let mut seen = std::collections::BTreeSet::new();
         let (number, path) = (Regex::new(r"\b\d+\b").unwrap(), Regex::new(r#"([ "(])(/\w+/)"#).unwrap());
         for file in folder.read_dir().unwrap() {

@@ -3,9 +3,11 @@
 use anstyle::Style;
 use anyhow::{Result, anyhow, ensure};
 use palisade_agent::{Command, Mode};
+use palisade_checks::Adviser;
 use palisade_policy::Profile;
 use palisade_runtime::Answer;
 use palisade_words::{retold, t};
+use tokio_util::sync::CancellationToken;
 
 use super::Repl;
 use super::approval::choose;
@@ -59,7 +61,7 @@ impl Repl {
                 }
             }
             ("/goal", line) => self.goal(line).await?,
-            (_, line) => self.verify(line)?,
+            (_, line) => self.verify(line).await?,
         }
         Ok(())
     }
@@ -102,19 +104,21 @@ impl Repl {
         Ok(say(Style::new(), &said)?)
     }
 
-    fn verify(&self, line: &str) -> Result<()> {
+    async fn verify(&self, line: &str) -> Result<()> {
         let checks = &self.setting.course.checks;
         if !line.is_empty() {
             let line = course::command(line)
                 .map_err(|cause| anyhow!(t!("repl-verify-refused", cause = retold(cause))))?;
             checks.set_command(course::unless_off(&line));
         }
-        let root = self.parts.surroundings.workspace.root();
-        let said = match checks.in_force(&self.setting.config.verify, root) {
+        let cancel = &CancellationToken::new();
+        let adviser = Adviser { runtime: &self.parts.runtime, scope: &self.agent.scope, turn: 0, cancel };
+        let in_force = checks.in_force(&self.setting.config.verify, &adviser).await;
+        let said = match in_force.map_err(|failure| anyhow!(failure.text))? {
             Some(command) if line.is_empty() => t!("repl-verify", command),
             Some(command) => t!("repl-verify-now", command),
             None => {
-                let guess = palisade_checks::detect(root).unwrap_or("COMMAND");
+                let guess = adviser.guess().await.ok().flatten().unwrap_or("COMMAND".to_owned());
                 t!("repl-verify-none", command = guess)
             }
         };

@@ -7,6 +7,7 @@ use std::io::{self, Write};
 use std::sync::Arc;
 
 use anyhow::{Result, anyhow};
+use palisade_checks::Adviser;
 use palisade_runtime::{
     Invocation, Limits, Outcome, Resolved, Runtime, Scope, Surroundings, ToolResult, Toolbox,
 };
@@ -73,6 +74,12 @@ impl Caller {
             }
             ToolResult { outcome, text, .. } => Err(Stopped { outcome, text }.into()),
         }
+    }
+
+    /// The project's check command, if its files tell.
+    async fn guess(&self) -> Result<Option<String>> {
+        let adviser = Adviser { runtime: &self.runtime, scope: &self.scope, turn: 1, cancel: &self.cancel };
+        adviser.guess().await.map_err(|ToolResult { outcome, text, .. }| Stopped { outcome, text }.into())
     }
 
     /// Ends the session, and gives a call's failure its own status.

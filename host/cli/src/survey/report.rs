@@ -45,20 +45,22 @@ enum Level {
     High,
 }
 
-fn commands(setting: &Setting, given: &[String]) -> Result<Vec<String>> {
+async fn commands(caller: &Caller, setting: &Setting, given: &[String]) -> Result<Vec<String>> {
     let flag = &setting.options.course.verify;
-    let own = || match flag.as_ref().or(setting.config.verify.command.as_ref()) {
-        Some(line) => Ok(course::unless_off(line)),
-        None => anyhow::Ok(palisade_checks::detect(&wiring::root()?).map(str::to_owned)),
-    };
+    let set = flag.as_ref().or(setting.config.verify.command.as_ref());
     if given.len() > MAX_CHECKS {
         return Err(usage(anyhow!("a report has at most {MAX_CHECKS} checks")));
     }
     let mut commands = Vec::from_iter(flag.as_deref().and_then(course::unless_off));
     for line in given {
         let command = match line.trim() {
-            "" => own()?
-                .context("no check is set or can be guessed here; give one, as in --check \"make test\""),
+            "" => {
+                let own = match set {
+                    Some(line) => course::unless_off(line),
+                    None => caller.guess().await?,
+                };
+                own.context("no check is set or can be guessed here; give one, as in --check \"make test\"")
+            }
             line => course::command(line).map_err(|fault| anyhow!(fault)),
         };
         let command = command.map_err(usage)?;
@@ -108,15 +110,14 @@ async fn surface(caller: &Caller, base: &str) -> Result<Value> {
     Ok(surface)
 }
 
-async fn compose(
-    caller: &Caller,
-    setting: &Setting,
-    arguments: &Arguments,
-    commands: &[String],
-    plan_text: Option<String>,
-) -> Result<Status> {
-    let Arguments { base, plan, json, fail_on, .. } = arguments;
-    // First, so that a wrong base is found out before a long check.
+async fn compose(caller: &Caller, setting: &Setting, arguments: &Arguments) -> Result<Status> {
+    let Arguments { base, plan, checks, json, fail_on } = arguments;
+    let commands = commands(caller, setting, checks).await?;
+    if !commands.is_empty() {
+        review::go_without(setting, "running a check with no review")?;
+    }
+    let plan_text = plan.as_deref().map(plan_text).transpose()?.flatten();
+    // Before the checks, so that a wrong base is found out at once.
     let mut extra = surface(caller, base).await.or_else(|error| match error.downcast_ref() {
         // The rest of the report is still worth having.
         Some(Stopped { outcome: Outcome::Limit | Outcome::TimedOut, text }) => Ok(json!({"notes": [text]})),
@@ -124,7 +125,7 @@ async fn compose(
     })?;
 
     let mut checks = Vec::new();
-    for command in commands {
+    for command in &commands {
         checks.push(check(caller, command, setting.config.verify.timeout_s).await?);
     }
     (extra["checks"], extra["plan_text"]) = (checks.into(), plan_text.into());
@@ -152,12 +153,7 @@ async fn compose(
 }
 
 pub(crate) async fn run(setting: &Setting, arguments: Arguments) -> Result<Status> {
-    let commands = commands(setting, &arguments.checks)?;
-    if !commands.is_empty() {
-        review::go_without(setting, "running a check with no review")?;
-    }
-    let plan_text = arguments.plan.as_deref().map(plan_text).transpose()?.flatten();
     let caller = Caller::new(setting)?;
-    let result = compose(&caller, setting, &arguments, &commands, plan_text).await;
+    let result = compose(&caller, setting, &arguments).await;
     caller.close(result)
 }

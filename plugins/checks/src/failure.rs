@@ -1,9 +1,5 @@
 //! Says what kind of failure a check's output shows, and which line shows it.
 
-use palisade_runtime::{Outcome, ToolResult};
-
-use crate::command;
-
 const MAX_LINE_BYTES: usize = 200;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -185,8 +181,14 @@ fn tells_of_success(line: &str) -> bool {
             .any(|it| line.starts_with(it))
 }
 
-pub(super) fn classify(result: &ToolResult) -> Failure {
-    let lines = Vec::from_iter(result.text.lines().map(str::trim).map(|line| (line, line.to_lowercase())));
+/// What the command has printed, without the status that the shell adds.
+fn printed(output: &str) -> &str {
+    output.rsplit_once("[Exit status ").map_or(output, |(printed, _)| printed)
+}
+
+/// `outcome` is how the call ended, as an event names it.
+pub(super) fn of(outcome: &str, output: &str) -> Failure {
+    let lines = Vec::from_iter(output.lines().map(str::trim).map(|line| (line, line.to_lowercase())));
     let last =
         |text: &str| text.lines().rfind(|line| !line.trim().is_empty()).map(|line| line.trim().to_owned());
     let shown = |(class, signs): &(Class, &[&str])| {
@@ -196,16 +198,18 @@ pub(super) fn classify(result: &ToolResult) -> Failure {
         let tells = |lower: &str| !tells_of_success(lower) && signs.iter().any(|sign| has(lower, sign));
         lines.iter().find(|(_, lower)| tells(lower)).map(|(line, _)| (*class, Some((*line).to_owned())))
     };
-    let ending = || last(command::ending(result).0).or(last(&result.text));
-    let (class, line) = match result.outcome {
-        Outcome::TimedOut => (Class::Timeout, Some("it did not end within verify.timeout_s".to_owned())),
-        Outcome::Blocked if last(&result.text).is_some_and(|note| note.contains("connecting to")) => {
-            (Class::Network, last(&result.text))
+    let ending = || last(printed(output)).or(last(output));
+    let (class, line) = match outcome {
+        "timed_out" => (Class::Timeout, Some("it did not end within verify.timeout_s".to_owned())),
+        "blocked" if last(output).is_some_and(|note| note.contains("connecting to")) => {
+            (Class::Network, last(output))
         }
-        Outcome::Blocked | Outcome::Denied => (Class::Permission, last(&result.text)),
+        "blocked" | "denied" => (Class::Permission, last(output)),
         _ => match SIGNS.iter().find_map(shown) {
             // Python says what happened at the end.
             Some((class, Some(line))) if line.starts_with("Traceback") => (class, ending()),
+            // The shell has not found a program.
+            None if output.contains("[Exit status 127]") => (Class::Dependency, ending()),
             found => found.unwrap_or((Class::Other, ending())),
         },
     };
@@ -218,10 +222,6 @@ pub(super) fn classify(result: &ToolResult) -> Failure {
 mod tests {
     use super::*;
 
-    fn of(outcome: Outcome, text: &str) -> Failure {
-        classify(&ToolResult::new(outcome, text))
-    }
-
     /// Each is what the program in its name printed, and has its class first.
     #[test]
     fn the_outputs_of_rustc_python_and_node_get_their_classes() {
@@ -231,7 +231,7 @@ mod tests {
         for file in files {
             let (name, text) =
                 (file.file_name().unwrap().to_str().unwrap(), std::fs::read_to_string(&file).unwrap());
-            let Failure { class, line } = of(Outcome::Failed, &format!("{text}[Exit status 1]"));
+            let Failure { class, line } = of("failed", &format!("{text}[Exit status 1]"));
             assert_eq!(Some(class.name()), name.split('-').next(), "{name}: {line}");
             assert!(!line.is_empty() && text.contains(&line), "{name}: {line}");
         }
@@ -239,31 +239,36 @@ mod tests {
 
     #[test]
     fn how_the_call_ended_counts_before_its_output() {
-        assert_eq!(of(Outcome::TimedOut, "SyntaxError\n").class, Class::Timeout);
-        let blocked =
-            |cause| of(Outcome::Blocked, &format!("[Exit status 1]\n[Blocked by the sandbox: {cause}.]"));
+        assert_eq!(of("timed_out", "SyntaxError\n").class, Class::Timeout);
+        let blocked = |cause| of("blocked", &format!("[Exit status 1]\n[Blocked by the sandbox: {cause}.]"));
         assert_eq!(blocked("connecting to example.com:443 needs approval").class, Class::Network);
         assert_eq!(blocked("/etc/x is read-only").class, Class::Permission);
     }
 
     #[test]
-    fn the_name_of_a_test_that_passes_is_no_sign() {
-        let output = "ok 1 - throws a SyntaxError\nnot ok 2 - adds\n[Exit status 1]";
+    fn a_program_that_is_not_at_its_path_is_a_dependency() {
+        let line = "bash: line 1: .venv/bin/pytest: No such file or directory".to_owned();
         assert_eq!(
-            of(Outcome::Failed, output),
-            Failure { class: Class::Test, line: "not ok 2 - adds".to_owned() }
+            of("failed", &format!("{line}\n[Exit status 127]")),
+            Failure { class: Class::Dependency, line }
         );
     }
 
     #[test]
+    fn the_name_of_a_test_that_passes_is_no_sign() {
+        let output = "ok 1 - throws a SyntaxError\nnot ok 2 - adds\n[Exit status 1]";
+        assert_eq!(of("failed", output), Failure { class: Class::Test, line: "not ok 2 - adds".to_owned() });
+    }
+
+    #[test]
     fn any_output_gives_a_short_line_of_it() {
-        assert_eq!(of(Outcome::Failed, "[Exit status 3]").line, "[Exit status 3]");
+        assert_eq!(of("failed", "[Exit status 3]").line, "[Exit status 3]");
         let mut random = fastrand::Rng::with_seed(6);
         for _ in 0..200 {
             let pieces =
                 ["İ", "é", "🦀", " ", "TypeError", "\r", "[Exit status ", "1]", "aaaaaaaaaaaaaaaaaaaaa"];
             let text = String::from_iter((0..random.usize(..80)).filter_map(|_| random.choice(pieces)));
-            let line = of(Outcome::Failed, &text).line;
+            let line = of("failed", &text).line;
             assert!(line.len() <= MAX_LINE_BYTES && text.contains(&line));
         }
     }
