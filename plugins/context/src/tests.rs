@@ -70,6 +70,16 @@ fn an_excerpt_has_the_signature_and_the_line_that_the_question_names() {
 }
 
 #[test]
+fn a_long_docstring_does_not_crowd_out_the_code() {
+    let examples = "    >>> discount(1)\n".repeat(20);
+    let text = format!("def f(a):\n    \"\"\"A discount.\n{examples}    \"\"\"\n    b = a\n    return b\n");
+    assert_eq!(
+        excerpt::of(&total("a.py"), &text, &Question::of("discount"), 6),
+        "1\tdef f(a):\n2\t    \"\"\"A discount.\n…\n24\t    b = a\n25\t    return b\n"
+    );
+}
+
+#[test]
 fn a_pack_comes_unasked_only_for_a_task_that_points_somewhere_in_a_project_of_some_size() {
     for (files, question, comes) in [
         (20, "The totals are rounded twice", true),
