@@ -63,7 +63,7 @@ fn ctrl_c_stops_the_turn_and_not_the_repl() {
     terminal.press("\x03").see("Interrupted: The user stopped this call").at("\n>");
     assert_eq!(project.processes(), 0);
     terminal.press("half a line\x03").see("Ctrl-D or /exit leaves.").enter("three").see("Still here.");
-    assert_eq!(terminal.enter("/exit").status(), 0);
+    assert_eq!(terminal.enter("exit").status(), 0);
     server.assert_each_request_extends_the_last();
 
     let mut terminal = Terminal::start(project.agent(&server, &["--continue"]));

@@ -155,7 +155,7 @@ impl Repl {
             // A terminal that has gone ends the input too, and then the draft stays.
             let Some(line) = self.next_line()? else { return Ok(()) };
             self.editor.notepad().save(&self.ahead.unsent(&[]));
-            if matches!(line.trim(), "/exit" | "/quit") {
+            if matches!(line.trim(), "/exit" | "/quit" | "exit" | "quit") {
                 return Ok(());
             }
             self.take(&line).await?;
