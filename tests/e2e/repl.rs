@@ -51,6 +51,7 @@ fn ctrl_c_stops_the_turn_and_not_the_repl() {
         Answer::events([chunk(json!({"content": "Streamed words and a par"}), None)]).then_hang(),
         call("shell", json!({"command": "sleep 600"})),
         say("Still here."),
+        Answer::events([chunk(json!({"content": "Half of an answer"}), None)]).then_hang(),
     ]);
     let mut terminal = Terminal::start(project.agent(&server, &[]));
     terminal
@@ -68,6 +69,9 @@ fn ctrl_c_stops_the_turn_and_not_the_repl() {
 
     let mut terminal = Terminal::start(project.agent(&server, &["--continue"]));
     terminal.see("Continuing after:\n> three\nStill here.").at("\n>").press("\x1b[A").at("tokens\n> three");
+    terminal.send().see("Half of an");
+    drop(terminal);
+    Terminal::start(project.agent(&server, &["--continue"])).see("Continuing after:\n> three\nInterrupted.");
 }
 
 #[test]

@@ -139,6 +139,10 @@ fn recall(session: &Session) -> Result<()> {
     if let Some(Item::Assistant(reply)) = session.items().last() {
         write!(anstream::stdout(), "{}", draw::render(reply.text().trim()))?;
     }
+    // Its process was killed, so no last reply says how the turn ended.
+    if !palisade_history::closing(session.items(), "").is_empty() {
+        say(WARNING, &t!("draw-interrupted"))?;
+    }
     Ok(())
 }
 
