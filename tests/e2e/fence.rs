@@ -44,8 +44,12 @@ fn file_tools_stay_in_the_workspace_whatever_the_path() {
         "folder/secret",
         "dangling",
     ] {
-        let denial =
-            (3, format!("{path} leads outside the workspace, and only files in the workspace can be used"));
+        let denial = (
+            3,
+            format!(
+                "{path} leads outside the workspace; only the user can add a folder, with /folder or --folder"
+            ),
+        );
         assert_eq!(project.tool("read", json!({"path": path})), denial);
         assert_eq!(project.tool("write", json!({"path": path, "content": "x"})), denial);
         assert_eq!(project.tool("edit", json!({"path": path, "old": "secret", "new": "x"})), denial);

@@ -39,7 +39,7 @@ pub enum Denial {
         "the `{0}` profile is read-only and has no network, as are ask and plan mode; the user can lift that with `--profile standard` or `--mode agent`"
     )]
     Profile(Profile),
-    #[error("{0} leads outside the workspace, and only files in the workspace can be used")]
+    #[error("{0} leads outside the workspace; only the user can add a folder, with /folder or --folder")]
     Outside(String),
     #[error("{0} is among Palisade's own files, which no tool can use")]
     Reserved(String),
