@@ -97,11 +97,11 @@ fn a_broken_credentials_file_is_named_and_not_quoted() {
 #[test]
 fn without_palisade_home_files_go_where_xdg_says() {
     let project = Project::new().with("../home/.config/palisade/config.toml", "profile = 'restricted'");
-    let mut command = project.command(&["tool", "call", "write", r#"{"path": "f", "content": ""}"#]);
-    assert_eq!(
-        Ran::of(command.env_remove("PALISADE_HOME").env("XDG_CACHE_HOME", project.base.join("cache"))).status,
-        3
-    );
+    let status = |tool, arguments| {
+        let mut command = project.command(&["tool", "call", tool, arguments]);
+        Ran::of(command.env_remove("PALISADE_HOME").env("XDG_CACHE_HOME", project.base.join("cache"))).status
+    };
+    assert_eq!([status("write", r#"{"path": "f", "content": ""}"#), status("tasks.list", "{}")], [3, 0]);
     assert!(project.has("../home/.local/share/palisade/audit") && project.has("../cache/palisade/code"));
 }
 
