@@ -147,6 +147,8 @@ fn commands_get_a_scrubbed_environment_and_only_what_the_config_adds() {
 #[test]
 fn palisades_own_files_are_closed_even_inside_the_workspace() {
     let project = Project::new().with("own/config.toml", "# private\n").with("src/a", "a\n");
+    // With no such folder, a write to it would fail whatever the sandbox allowed.
+    project.write("own/cache/code/entry", "code\n");
     let tool = |name, arguments: serde_json::Value| {
         let mut command = project.command(&["tool", "call", name, &arguments.to_string()]);
         Ran::of(command.env("PALISADE_HOME", project.root.join("own"))).result()
