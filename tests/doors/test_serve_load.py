@@ -24,8 +24,6 @@ def test_fifty_sessions_overlap_and_complete_while_a_client_has_stopped_reading(
     names = [f"file{number}" for number in range(SESSIONS)]
     for name in names:
         palisade.write(name, f"{name}-content\n")
-    # So that the tool is compiled once.
-    palisade.call("read", path=names[0])
     with Served(palisade) as server, socket.socket() as stalled, ThreadPoolExecutor(SESSIONS) as pool:
         owner, flooded = server.owner, server.owner.session()
         stalled.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 4096)
