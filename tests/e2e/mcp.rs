@@ -296,6 +296,8 @@ fn a_server_that_cannot_start_hangs_or_floods_fails_only_its_own_call() {
     );
     assert_says(project.tool("mcp.s.list_tools", json!({})), 1, "no such database");
     assert_says(project.tool("mcp.t.list_tools", json!({})), 1, "no-such-program");
+    configure(&project, json!({"u": {"command": project.base.join("lib/server.py")}}));
+    assert_says(project.tool("mcp.u.list_tools", json!({})), 1, "mcp add --read FOLDER");
 }
 
 /// How many scripted servers are running in the workspace.

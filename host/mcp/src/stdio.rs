@@ -65,6 +65,18 @@ impl Running {
     }
 }
 
+/// A program in a virtual environment or a checkout of its own is closed to the sandbox, like the rest of the home folder.
+fn advised(failure: Failure) -> Failure {
+    const ADVICE: &str = "[For a program outside the project, name the folder that it is installed in: \
+                          `palisade mcp add --read FOLDER`, or `grants.read` in its entry.]";
+    match failure {
+        Failure::Refused(outcome, cause) if cause.contains("in the sandbox: Permission denied") => {
+            Failure::Refused(outcome, format!("{cause}\n{ADVICE}"))
+        }
+        other => other,
+    }
+}
+
 impl Server {
     /// The admin's switches for commands hold for servers too.
     fn check_switches(&self, loan: &Loan<'_>, program: &Program) -> Result<(), Failure> {
@@ -100,7 +112,8 @@ impl Server {
         if let Some(old) = loan.running().await? {
             old.kill().await;
         }
-        let (running, lease) = (Running(loan.start(words).await?), loan.lease());
+        let process = loan.start(words).await.map_err(|error| advised(error.into()))?;
+        let (running, lease) = (Running(process), loan.lease());
         let (output, input) =
             running.0.take_pipes().await.ok_or_else(|| Failure::failed("it has no pipes"))?;
         let greeting =
