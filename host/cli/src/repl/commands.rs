@@ -140,10 +140,11 @@ pub(super) fn skills(setting: &Setting) -> String {
         let sentence = summary.split_inclusive(". ").next().unwrap_or_default().trim_end();
         let about =
             bundled::translated(&summary).unwrap_or_else(|| clipped(sentence, SUMMARY_COLUMNS).to_owned());
-        let room = draw::size().0.saturating_sub(SKILL_COLUMNS + 2).max(2);
-        let below = format!("\n{}", padded("", SKILL_COLUMNS + 1));
-        let gap = if draw::width(&usage) > SKILL_COLUMNS { below.as_str() } else { " " };
-        format!("{usage}{gap}{}", draw::wrapped(&about, room).join(&below))
+        let room = draw::size().0.saturating_sub(draw::width(&usage) + 2).max(2);
+        format!(
+            "{usage} {}",
+            draw::wrapped(&about, room).join(&format!("\n{}", padded("", SKILL_COLUMNS + 1)))
+        )
     };
     Vec::from_iter(setting.skills.verbs().map(line).collect::<BTreeSet<_>>()).join("\n")
 }
