@@ -36,11 +36,11 @@ fn the_first_request_is_small_and_names_every_bundled_tool_and_none_is_compiled_
 #[test]
 fn plain_words_find_the_catalogues_tools() {
     let needs =
-        [("run a dev server in the background", "terminal.start"), ("add to the to-do list", "tasks.add")];
+        [("start a server in the background", "terminal.start"), ("add to the to-do list", "tasks.add")];
     let server = Server::new([calls(needs.map(|(need, _)| ("find_tools", json!({"query": need})))), say("")]);
     Project::new().run(&server, &[]);
     for ((_, tool), found) in needs.iter().zip(server.results()) {
-        assert!(found.contains(&format!(r#"{{"name":"{tool}""#)), "{found}");
+        assert!(found.starts_with(&format!(r#"{{"name":"{tool}""#)), "{found}");
     }
 }
 

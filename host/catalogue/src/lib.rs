@@ -55,7 +55,7 @@ enum Detailed {
 }
 
 fn is_installed(tool: &Tool) -> bool {
-    tool.plugin().identity() != tool.plugin().manifest().name
+    tool.plugin().identity() != tool.plugin().manifest().name && !is_stock(tool)
 }
 
 /// One with no tools yet.
