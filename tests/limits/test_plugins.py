@@ -46,6 +46,18 @@ def test_an_argument(palisade, tool, edge, arguments, refusal):
         assert refusal in said(palisade, tool, **arguments(size))
 
 
+@pytest.mark.parametrize("status", ["pending", "done"])
+@pytest.mark.parametrize("count", [499, 500, 5000])
+def test_at_500_tasks_only_a_finished_one_makes_room(palisade, count, status):
+    palisade.call("tasks.add", title="First")
+    (file,) = palisade.home.glob("data/projects/*/state/tasks.json")
+    tasks = [{"id": number + 1, "title": "x" * 400, "status": status, "priority": "low", "notes": "x" * 1500} for number in range(count)]
+    file.write_text(json.dumps({"version": 1, "keys": {"tasks": json.dumps({"version": 1, "last_id": count, "tasks": tasks})}}))
+    text = said(palisade, "tasks.add", title="Last")
+    found = ("Added #" in text, "Removed to make room: #1 " in text, "500 open tasks already" in text)
+    assert found == (count < 500 or status == "done", count >= 500 and status == "done", count >= 500 and status == "pending"), text
+
+
 def test_terminals_and_what_is_typed_into_one(palisade):
     starts = [("terminal.start", {"name": f"t{number}", "command": "cat >/dev/null", "wait_s": 0}) for number in range(17)]
     lines = "x" * 1023 + "\n"

@@ -1,6 +1,9 @@
 """The limits of automations and their inbox."""
 
+import pytest
 from automated import inbox, listed, project, skill
+from edges import MIB, edges
+from harness.standin import StandIn
 
 
 def test_an_option_or_a_schedule_that_is_too_large_changes_nothing(palisade):
@@ -29,3 +32,28 @@ def test_the_inbox_keeps_the_newest_500_results(palisade):
         printed = palisade.done("automation", "run", "own")
         titles = [title for (title,) in inbox(palisade, "title")]
         assert (len(titles), titles[-1] in printed) == (500, True)
+
+
+@pytest.fixture
+def news(palisade):
+    """Serves a feed of so many entries and bytes, and gives what `tech-news` says of it."""
+    server = StandIn(None)
+
+    def news(entries, size=0):
+        items = "".join(f"<item><title>News {number}</title></item>" for number in range(entries))
+        server.on("GET", "/", f'<rss version="2.0"><channel><title>Daily</title>{items}</channel></rss>'.ljust(size))
+        palisade.done("automation", "set", "tech-news", f"feeds={server.origin}/")
+        return palisade.run("automation", "run", "tech-news").text
+
+    yield news
+    server.close()
+
+
+@edges(8 * MIB)
+def test_a_feed_has_8_mebibytes(news, size, fits):
+    assert ("1 new item" if fits else f"{8 if size < 32 * MIB else 32} MiB") in news(1, size)
+
+
+@pytest.mark.parametrize("entries", [500, 501, 5000])
+def test_a_feeds_first_500_entries_are_read(news, entries):
+    assert news(entries).startswith("500 new items in 1 feed")
