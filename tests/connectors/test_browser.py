@@ -72,13 +72,15 @@ def test_it_reads_types_and_clicks_in_a_dev_server_that_the_session_has_started(
     assert "No page is open" in closed
 
 
-def test_a_page_reaches_no_server_that_was_not_granted(palisade, stand_in):
-    other = stand_in(None)
+def test_a_page_reaches_no_server_and_a_screenshot_no_path_that_was_not_granted(palisade, stand_in):
+    other, home = stand_in(None), palisade.base / "home"
+    (palisade.root / "away").symlink_to(home)
     url, start = serving(palisade)
     palisade.write("index.html", f'Here<img src="{other.origin}/a.png"><img src="https://cdn.invalid/a.png">')
-    (_, opened, file, absent), _, _ = palisade.session(
+    (_, opened, *_, file, absent), _, events = palisade.session(
         start,
         ("browser.open", {"url": url}),
+        *(("browser.save", {"path": path}) for path in ("../home/a.jpg", "away/a.jpg", ".palisade/a.jpg", "a.jpg")),
         ("browser.open", {"url": f"file://localhost{palisade.root}/index.html"}),
         ("browser.open", {"url": url, "hosts": ["cdn.invalid"]}),
     )
@@ -87,6 +89,8 @@ def test_a_page_reaches_no_server_that_was_not_granted(palisade, stand_in):
     assert "opens http and https" in file
     # It has got past the proxy's login, and to the question.
     assert "connecting to cdn.invalid:443 needs approval" in absent
+    assert [event["outcome"] for event in events if event["type"] == "tool_finished"][2:6] == ["denied"] * 3 + ["ok"]
+    assert [*home.rglob("*.jpg"), *palisade.root.rglob("*.jpg")] == [palisade.root / "a.jpg"]
 
 
 def test_typing_presses_keys_and_sets_a_date(palisade):
