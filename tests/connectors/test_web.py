@@ -2,6 +2,7 @@
 
 import json
 
+from harness import ROOT
 from harness.standin import Reply
 from harness.terminal import repl
 
@@ -75,3 +76,10 @@ def test_read_shows_a_typed_address_unasked_and_keeps_a_history(palisade, stand_
         screen.see("Understood.")
     sent = model.requests()[-1].body.decode()
     assert f"has been reading {server.origin}/a" in sent and "Caf" not in sent
+
+
+def test_history_1_is_read(palisade):
+    palisade.call("tasks.add", title="Make the folder")
+    (state,) = palisade.home.glob("data/projects/*/state")
+    (state / "web@363046290189251a.json").write_bytes((ROOT / "tests/samples/web-history-1.json").read_bytes())
+    assert palisade.call("web.history").startswith("1. http://127.0.0.1:8765/ Größe (")
