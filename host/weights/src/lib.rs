@@ -30,6 +30,8 @@ pub enum Error {
     Unreadable(PathBuf, io::Error),
     #[error("{} is larger than {} MiB; use a smaller model", .0.name, .0.max_bytes >> 20)]
     TooLarge(Part),
+    #[error("there is not enough memory for {}; use a smaller model", .0.name)]
+    NoMemory(Part),
     #[error("{} is not valid ({}); download the model again", .0.name, .1)]
     Invalid(Part, String),
     #[error("its type is {found}, and only {kind} is supported, such as {example}")]
@@ -76,7 +78,8 @@ impl Part {
     /// All of it.
     pub fn read(self, folder: &Path) -> Result<Vec<u8>, Error> {
         let (file, size) = self.open(folder)?;
-        let mut bytes = Vec::with_capacity(size as usize + 1);
+        let mut bytes = Vec::new();
+        bytes.try_reserve_exact(size as usize + 1).map_err(|_| Error::NoMemory(self))?;
         let read = file.take(self.max_bytes).read_to_end(&mut bytes);
         read.map(|_| bytes).map_err(|error| Error::Unreadable(folder.join(self.name), error))
     }
