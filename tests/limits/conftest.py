@@ -2,6 +2,8 @@
 
 import os
 import shlex
+import tempfile
+from pathlib import Path
 
 import pytest
 
@@ -21,3 +23,10 @@ def capped(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("PALISADE", str(wrapper))
         yield
+
+
+@pytest.fixture
+def in_memory():
+    """A folder for very many empty files or folders, which a disk can take minutes to remove."""
+    with tempfile.TemporaryDirectory(dir="/dev/shm") as folder:
+        yield Path(folder)
