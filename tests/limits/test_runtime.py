@@ -186,7 +186,8 @@ def test_bytes_of_the_admin_policy(palisade, size, fits):
 def test_the_audit_log_goes_on_in_a_new_file_past_16_mib(palisade, model):
     configure(palisade, '[permissions]\ndenied_commands = ["true"]\n[guard]\nrepeats = 0')
     script = [call("shell", command=f"true {number} " + "x" * 120 * KIB) for number in range(145)]
-    model.say(script, "Done.")
+    # One reply may not hold them all.
+    model.say(script[:70], script[70:], "Done.")
     palisade.run("run", "Go.")
     first, second = sorted((palisade.home / "data/audit").iterdir())
     assert 16 * MIB <= first.stat().st_size < 17 * MIB
