@@ -128,6 +128,19 @@ def test_a_long_file_of_events_takes_no_deltas_and_then_no_messages(palisade, se
     assert fields(server.owner.history(session), "reply", "text") == ["Done."] * 2
 
 
+def test_a_huge_line_among_the_events_is_named_and_the_session_opens_without_the_file(palisade, server):
+    session = server.owner.session()
+    server.owner.turn(session, "Go.")
+    server.stop()
+    log = project(palisade) / f"served/{session}/events.jsonl"
+    with log.open("ab") as file:
+        file.truncate(257 << 20)
+    refusal = server.start().owner.get(f"/api/sessions/{session}/history", 409)
+    assert refusal["error"]["message"] == f"{log} has a line of more than 256 MiB; remove that line, or the file"
+    log.unlink()
+    assert fields(server.owner.history(session), "reply", "text") == ["Done."]
+
+
 def test_deletion_retention_and_clearing_remove_the_servers_files(palisade, server):
     deleted, expired, cleared = (server.owner.session() for _ in range(3))
     server.stop()

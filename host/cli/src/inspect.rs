@@ -2,7 +2,7 @@
 
 mod chain;
 
-use std::io::{self, BufRead, Write};
+use std::io::{self, Write};
 
 use anyhow::{Context, Result, anyhow, bail};
 use palisade_model::{Address, PROVIDERS};
@@ -93,7 +93,7 @@ pub(crate) fn audit(setting: &Setting, action: AuditAction) -> Result<Status> {
     match action {
         AuditAction::Show { json } => {
             for file in chains.iter().flatten() {
-                for line in io::BufReader::new(std::fs::File::open(file)?).split(b'\n').skip(1) {
+                for line in palisade_store::lines(std::fs::File::open(file)?, file).skip(1) {
                     match serde_json::from_slice::<Value>(&line?) {
                         Ok(record) if record["end"] == true => {}
                         Ok(record) => {

@@ -18,6 +18,8 @@ pub enum Error {
     Foreign { path: PathBuf, format: &'static str },
     #[error("{} has format version {found}, which needs a newer Palisade", path.display())]
     Newer { path: PathBuf, found: u32 },
+    #[error("{} has a line of more than {} MiB; remove that line, or the file", .0.display(), crate::log::MAX_LINE_BYTES >> 20)]
+    LongLine(PathBuf),
 }
 
 impl Error {

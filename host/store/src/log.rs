@@ -1,7 +1,7 @@
 //! An append-only JSON Lines file: a header with the format's version, then one record a line.
 
 use std::fs::{File, OpenOptions, TryLockError};
-use std::io::{self, BufRead, BufReader, Write};
+use std::io::{self, BufRead, BufReader, Read, Write};
 use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
@@ -10,6 +10,9 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use crate::{Error, Result, files};
+
+/// Several times the longest record, which is a snapshot of a large workspace.
+pub(crate) const MAX_LINE_BYTES: usize = 256 << 20;
 
 /// A kind of log, and the version of it that this Palisade writes.
 #[derive(Clone, Copy, Debug, Serialize)]
@@ -60,6 +63,19 @@ impl<R: DeserializeOwned> Contents<R> {
             Err(_) => self.damaged.push(number),
         }
     }
+}
+
+/// The rest of a log's lines, each with its line feed if it has one.
+pub fn lines(log: impl Read, path: &Path) -> impl Iterator<Item = Result<Vec<u8>>> {
+    let mut reader = BufReader::new(log);
+    std::iter::from_fn(move || {
+        let mut line = Vec::new();
+        match (&mut reader).take(MAX_LINE_BYTES as u64).read_until(b'\n', &mut line) {
+            Ok(0) => None,
+            Ok(MAX_LINE_BYTES) if !line.ends_with(b"\n") => Some(Err(Error::LongLine(path.to_owned()))),
+            read => Some(read.map(|_| line).map_err(Error::io("read", path))),
+        }
+    })
 }
 
 impl Log {
@@ -139,15 +155,10 @@ impl Log {
 
     /// Returns its length, and whether its last line is whole.
     fn scan(&self, file: &File, mut each: impl FnMut(usize, &[u8])) -> Result<(u64, bool)> {
-        let (path, mut reader, mut line, mut length) = (&self.path, BufReader::new(file), Vec::new(), 0);
-        let mut ended = true;
-        for number in 1.. {
-            line.clear();
-            match reader.read_until(b'\n', &mut line).map_err(Error::io("read", path))? {
-                0 => break,
-                read => length += read as u64,
-            }
-            ended = line.ends_with(b"\n");
+        let (mut length, mut ended) = (0, true);
+        for (line, number) in lines(file, &self.path).zip(1..) {
+            let line = line?;
+            (length, ended) = (length + line.len() as u64, line.ends_with(b"\n"));
             if number == 1 {
                 self.check_header(&line)?;
             } else if !line.trim_ascii().is_empty() {
@@ -200,6 +211,12 @@ mod tests {
             let expected: Vec<_> = survivors.map(|n| n as u32).chain([9]).map(|n| Record { n }).collect();
             assert_eq!(Log::open::<Record>(path.clone(), FORMAT).unwrap().1.records, expected);
         }
+    }
+
+    #[test]
+    fn a_line_with_no_end_is_refused_at_the_limit() {
+        let error = lines(io::repeat(b'x'), "log".as_ref()).next().unwrap().unwrap_err();
+        assert_eq!(error.to_string(), "log has a line of more than 256 MiB; remove that line, or the file");
     }
 
     #[test]

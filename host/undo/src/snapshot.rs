@@ -163,7 +163,7 @@ impl Snapshot {
             match Log::open(path.clone(), FORMAT) {
                 Ok((log, contents)) => left.push((log, Picture::of(contents.records))),
                 Err(Error::InUse(_)) => in_use = Some(path),
-                Err(Error::Foreign { .. }) => record::remove(&path)?,
+                Err(Error::Foreign { .. } | Error::LongLine(_)) => record::remove(&path)?,
                 Err(Error::Newer { .. }) => {}
                 Err(error) => return Err(error),
             }

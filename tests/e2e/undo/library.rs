@@ -338,6 +338,13 @@ fn a_damaged_copy_is_not_restored_and_a_damaged_snapshot_is_taken_again() {
     desk.step(2, "echo three > f");
     desk.undo(2);
     assert_eq!(desk.project.read("f"), "two\n");
+
+    desk.restart();
+    let snapshot = fs::File::options().write(true).open(&desk.project.stored("snapshots")[0]);
+    snapshot.unwrap().set_len(257 << 20).unwrap();
+    desk.step(3, "echo four > f");
+    desk.undo(3);
+    assert_eq!(desk.project.read("f"), "two\n");
 }
 
 #[test]

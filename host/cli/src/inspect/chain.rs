@@ -1,7 +1,6 @@
 //! Follows a chain of the audit log, to see whether anything in it has been changed.
 
 use std::fs::File;
-use std::io::{BufRead, BufReader};
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
@@ -29,11 +28,10 @@ struct Link {
 pub(super) fn verify(files: &[PathBuf]) -> Result<Integrity> {
     let (mut previous, mut ended, mut running) = (None, false, false);
     for path in files {
-        let unreadable = || format!("cannot read {}", path.display());
-        let file = File::open(path).with_context(unreadable)?;
+        let file = File::open(path).with_context(|| format!("cannot read {}", path.display()))?;
         running = file.try_lock_shared().is_err();
-        for (line, number) in BufReader::new(file).split(b'\n').zip(1..).skip(1) {
-            let line = [line.with_context(unreadable)?, vec![b'\n']].concat();
+        for (line, number) in palisade_store::lines(file, path).zip(1..).skip(1) {
+            let line = line?;
             match serde_json::from_slice::<Link>(&line) {
                 Ok(link) if link.previous == previous && !ended => {
                     (previous, ended) = (Some(Digest::of(&line)), link.end)

@@ -108,11 +108,11 @@ impl Local {
         }
         let mut new = Vec::new();
         if let Some(mut file) = seen.file.as_ref() {
-            let read = file.seek(SeekFrom::Start(seen.length)).and_then(|_| file.read_to_end(&mut new));
-            read.map_err(Error::io("read", &path))?;
+            file.seek(SeekFrom::Start(seen.length)).map_err(Error::io("read", &path))?;
+            new = palisade_store::lines(file, &path).collect::<palisade_store::Result<Vec<_>>>()?;
         }
         // A last line with no end counts if it is whole, as it will once the next writer has ended it.
-        for line in new.split_inclusive(|&byte| byte == b'\n') {
+        for line in &new {
             self.take(&mut seen, line)?;
             if line.ends_with(b"\n") {
                 (seen.length, seen.lines) = (seen.length + line.len() as u64, seen.lines + 1);

@@ -1,6 +1,7 @@
 //! The audit log: every process's chain, merged by time. It is the owner's.
 
 use std::collections::BTreeMap;
+use std::fs::File;
 use std::path::Path;
 
 use axum::Json;
@@ -93,9 +94,8 @@ fn page(data: &Path, before: Option<Cursor>, limit: usize) -> Result<AuditPage> 
         if oldest(&found).is_some_and(|oldest| written < oldest) {
             break;
         }
-        let text = std::fs::read(path)?;
-        for (number, line) in Vec::from_iter(text.split(|&byte| byte == b'\n')).into_iter().enumerate().rev()
-        {
+        let lines = palisade_store::lines(File::open(&path)?, &path).collect::<Result<Vec<_>, _>>()?;
+        for (number, line) in lines.iter().enumerate().rev() {
             let Some(at) = time_of(line).map(|time| (time, name.clone(), number)) else { continue };
             if oldest(&found).is_some_and(|oldest| at.0 < oldest) {
                 break;
