@@ -124,12 +124,12 @@ fn a_check_that_passes_after_its_tests_were_changed_or_removed_says_so() {
 
     let project =
         project().with("a_test.go", "a").with("lib.rs", "a\n#[cfg(test)]\nb").with("x.rs", "a\n#[test]\nb");
-    let line =
-        "echo right > f; rm a_test.go; sed -i.tmp s/b/c/ lib.rs; sed -i.tmp s/a/c/ x.rs; touch tests/new.sh";
+    project.write("package.json", "\u{feff}{\"scripts\": {\"test\": \"b\"}}");
+    let line = "echo right > f; rm a_test.go; sed -i.tmp s/b/c/ lib.rs package.json; sed -i.tmp s/a/c/ x.rs; touch tests/new.sh";
     let passed = &project.run(&Server::new([shell(line), say("Done.")]), &[]).events("checked")[0];
     assert_eq!(
         (&passed["tests_changed"], &passed["tests_removed"]),
-        (&json!(["lib.rs"]), &json!(["a_test.go"]))
+        (&json!(["lib.rs", "package.json"]), &json!(["a_test.go"]))
     );
 }
 

@@ -66,8 +66,7 @@ fn is_test(path: &Path) -> bool {
 fn tests_within(name: &str) -> Option<fn(&str) -> Option<String>> {
     match name {
         "package.json" => Some(|text| {
-            let package: serde_json::Value =
-                serde_json::from_str(text.trim_start_matches('\u{feff}')).ok()?;
+            let package: serde_json::Value = serde_json::from_str(text).ok()?;
             Some(package["scripts"]["test"].as_str()?.to_owned())
         }),
         // Without white space and commas, so that a formatter changes nothing.
@@ -127,6 +126,6 @@ mod tests {
         let file = |code, value| format!("fn f() {{ {code} }}\n#[cfg(test)]\nfn t() {{ eq!(f(), {value}) }}");
         assert_eq!(rust(&file(1, 2)), rust(&file(2, 2).replace('\n', "\r\n  ")));
         assert_ne!(rust(&file(1, 2)), rust(&file(1, 1)));
-        assert_eq!(package("\u{feff}{\"scripts\": {\"test\": \"jest\"}}").as_deref(), Some("jest"));
+        assert_eq!(package("{\"scripts\": {\"test\": \"jest\"}}").as_deref(), Some("jest"));
     }
 }

@@ -26,10 +26,13 @@ pub(crate) fn checked(output: impl AsyncRead + Send + Unpin + 'static) -> Duplex
 }
 
 fn error_for(line: &[u8]) -> Option<String> {
-    let line = line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(line);
-    let cause = serde_json::from_slice::<ServerJsonRpcMessage>(line).err()?;
+    let (line, is_lossy) = encoding_rs::UTF_8.decode_with_bom_removal(line);
+    let cause = match is_lossy {
+        true => "it is not UTF-8".to_owned(),
+        false => serde_json::from_str::<ServerJsonRpcMessage>(&line).err()?.to_string(),
+    };
     let error = json!({"code": -32700, "message": format!("its answer cannot be read: {cause}")});
-    Some(format!("{}\n", json!({"jsonrpc": "2.0", "id": answered(line)?, "error": error})))
+    Some(format!("{}\n", json!({"jsonrpc": "2.0", "id": answered(line.as_bytes())?, "error": error})))
 }
 
 /// The request that a line answers, going only by its brackets and quotes.
@@ -54,4 +57,16 @@ fn answered(line: &[u8]) -> Option<RequestId> {
     };
     field(b"\"result\"").or(field(b"\"error\""))?;
     serde_json::from_slice(field(b"\"id\"")?).ok()
+}
+
+#[test]
+fn an_answer_may_have_a_byte_order_mark_and_must_be_utf8() {
+    let error = |text: &[u8]| {
+        error_for(
+            &[b"\xef\xbb\xbf", &br#"{"jsonrpc": "2.0", "id": 1, "result": {"a": ""#[..], text, b"\"}}\n"]
+                .concat(),
+        )
+    };
+    assert_eq!(error("é".as_bytes()), None);
+    assert!(error(b"\xe9").unwrap().contains("its answer cannot be read: it is not UTF-8"));
 }

@@ -1,7 +1,8 @@
-//! Private folders and atomically replaced files.
+//! Private folders, atomically replaced files, and their text.
 
+use std::borrow::Cow;
 use std::fs::DirBuilder;
-use std::io::{ErrorKind, Write};
+use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
 use palisade_platform::fs::DirBuilderExt;
@@ -29,6 +30,14 @@ pub(crate) fn logs_in(folder: &Path) -> Result<Vec<PathBuf>> {
     Ok(paths)
 }
 
+/// The text of a file that must be UTF-8, with no byte-order mark.
+pub fn utf8(content: &[u8]) -> io::Result<Cow<'_, str>> {
+    match encoding_rs::UTF_8.decode_with_bom_removal(content) {
+        (text, false) => Ok(text),
+        (_, true) => Err(io::Error::new(ErrorKind::InvalidData, "it is not UTF-8; save it as that")),
+    }
+}
+
 /// Writes a file that only this user can read. A reader sees all of the old or all of the new.
 pub fn replace_file(path: &Path, content: &[u8]) -> Result<()> {
     let parent = create_parent(path)?;
@@ -39,4 +48,17 @@ pub fn replace_file(path: &Path, content: &[u8]) -> Result<()> {
         Ok(())
     };
     write().map_err(Error::io("write", path))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_byte_order_mark_is_dropped_and_other_encodings_are_refused() {
+        assert_eq!(["é", "\u{feff}é"].map(|saved| utf8(saved.as_bytes()).unwrap()), ["é"; 2]);
+        for saved in [&b"caf\xe9"[..], b"\xff\xfea\0"] {
+            assert_eq!(utf8(saved).unwrap_err().to_string(), "it is not UTF-8; save it as that");
+        }
+    }
 }

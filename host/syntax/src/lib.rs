@@ -21,7 +21,6 @@ pub const VERSION: u32 = 7;
 
 /// Never fails: what cannot be parsed is left out, and the facts name the flaw.
 pub fn facts(language: Language, path: &str, text: &str) -> Facts {
-    let text = text.trim_start_matches('\u{feff}');
     let text = if text.contains('\r') { Cow::from(text.replace("\r\n", "\n")) } else { text.into() };
     let is_c = matches!(language, Language::C | Language::Cpp);
     let text =

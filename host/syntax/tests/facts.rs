@@ -135,9 +135,9 @@ fn generic_call_signatures_need_no_semicolons() {
 }
 
 #[test]
-fn a_bom_and_crlf_change_nothing() {
+fn crlf_changes_nothing() {
     for (language, text) in SAMPLES {
-        let saved = format!("\u{feff}{}", text.replace('\n', "\r\n"));
+        let saved = text.replace('\n', "\r\n");
         assert_eq!(facts(language, "a", &saved), facts(language, "a", text));
     }
 }

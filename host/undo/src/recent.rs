@@ -89,7 +89,7 @@ impl Folder {
         let text = |file: Option<std::io::Result<std::fs::File>>| {
             let mut bytes = Vec::new();
             file.map(|file| file?.take(MAX_TEXT_BYTES).read_to_end(&mut bytes)).transpose()?;
-            std::io::Result::Ok(String::from_utf8_lossy(&bytes).into_owned())
+            std::io::Result::Ok(encoding_rs::UTF_8.decode_with_bom_removal(&bytes).0.into_owned())
         };
         let [old, new]: [Option<&Digest>; 2] =
             [&file.before, &file.after].map(|entry| entry.as_ref().and_then(Entry::digest));

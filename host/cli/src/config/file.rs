@@ -14,10 +14,7 @@ const MAX_BYTES: usize = 1 << 20;
 
 /// With no byte-order mark.
 pub(crate) fn read(path: &Path) -> Result<String> {
-    let bytes = input::file(path, MAX_BYTES)?;
-    let (text, is_lossy) = encoding_rs::UTF_8.decode_with_bom_removal(&bytes);
-    ensure!(!is_lossy, "it is not UTF-8; save it as that");
-    Ok(text.into_owned())
+    Ok(palisade_store::utf8(&input::file(path, MAX_BYTES)?)?.into_owned())
 }
 
 /// A file that is not there is an empty one.

@@ -53,8 +53,7 @@ async fn read(setting: &Setting, kind: Kind, index: &str) -> Result<Vec<Listed>>
         }
         Source::Git(_) | Source::Image(_) => bail!("an index is a file or an https address"),
     };
-    let Index { plugin, skill } =
-        config::parse(str::from_utf8(&bytes).context("it is not UTF-8; save it as that")?)?;
+    let Index { plugin, skill } = config::parse(&palisade_store::utf8(&bytes)?)?;
     let mut listed = if kind == Kind::Plugin { plugin } else { skill };
     for Listed { source, name, .. } in &mut listed {
         match (&place, Source::parse(source)) {
