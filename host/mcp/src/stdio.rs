@@ -1,11 +1,13 @@
 //! Starts a server's program in the sandbox, with what it has been granted.
 
+use std::fs::File;
+use std::io::{BufRead, BufReader, Read};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
 use palisade_platform::path::Canonical;
-use palisade_runtime::{Lease, Loan, Outcome, Outfit, Provided};
+use palisade_runtime::{Lease, Loan, Outcome, Outfit, Provided, ToolResult};
 use palisade_sandbox::{Channel, Exit, Process};
 use rmcp::ClientLifecycleMode;
 use rmcp::transport::async_rw::AsyncRwTransport;
@@ -18,6 +20,8 @@ use crate::{Program, Server, Transport};
 
 const PRIVATE: &str = "privateFolder";
 const LAST_BYTES: usize = 2000;
+/// As much of a `#!` line as Linux reads.
+const SHEBANG_BYTES: u64 = 256;
 /// How long a program has to end by itself.
 const GRACE: Duration = Duration::from_secs(1);
 
@@ -65,16 +69,28 @@ impl Running {
     }
 }
 
+/// Where a script's `#!` line leads, unless every command can use that.
+fn unusual_interpreter(name: &str, folder: &Path) -> Option<PathBuf> {
+    let places = match name.contains('/') {
+        true => vec![folder.to_owned()],
+        false => std::env::split_paths(&std::env::var_os("PATH")?).collect(),
+    };
+    let script = places.iter().find_map(|place| palisade_platform::program::at(place.join(name)))?;
+    let line = BufReader::new(File::open(script).ok()?.take(SHEBANG_BYTES)).lines().next()?.ok()?;
+    let real = folder.join(line.strip_prefix("#!")?.split_whitespace().next()?).canonical().ok()?;
+    palisade_sandbox::system_paths(folder).iter().all(|(open, _)| !real.starts_with(open)).then_some(real)
+}
+
 /// A program in a virtual environment or a checkout of its own is closed to the sandbox, like the rest of the home folder.
-fn advised(failure: Failure) -> Failure {
-    const ADVICE: &str = "[For a program outside the project, name the folder that it is installed in: \
-                          `palisade mcp add --read FOLDER`, or `grants.read` in its entry.]";
-    match failure {
-        Failure::Refused(outcome, cause) if cause.contains("in the sandbox: Permission denied") => {
-            Failure::Refused(outcome, format!("{cause}\n{ADVICE}"))
-        }
-        other => other,
+fn advised(error: palisade_sandbox::Error, name: &str, folder: &Path) -> ToolResult {
+    let palisade_sandbox::Error::Denied(mut text) = error else { return ToolResult::failed(error) };
+    if let Some(interpreter) = unusual_interpreter(name, folder) {
+        text +=
+            &format!("\n[Its `#!` line leads to {}, which must be open to it too.]", interpreter.display());
     }
+    text += "\n[For a program outside the project, name the folder that it is installed in: \
+             `palisade mcp add --read FOLDER`, or `grants.read` in its entry.]";
+    ToolResult::new(Outcome::Failed, text)
 }
 
 impl Server {
@@ -112,7 +128,9 @@ impl Server {
         if let Some(old) = loan.running().await? {
             old.kill().await;
         }
-        let process = loan.start(words).await.map_err(|error| advised(error.into()))?;
+        let name = words.first().cloned().unwrap_or_default();
+        let folder = self.path(program.folder.as_deref().unwrap_or_default());
+        let process = loan.start(words, |error| advised(error, &name, &folder)).await?;
         let (running, lease) = (Running(process), loan.lease());
         let (output, input) =
             running.0.take_pipes().await.ok_or_else(|| Failure::failed("it has no pipes"))?;

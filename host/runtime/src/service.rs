@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
 use palisade_policy::{Action, Host, Need, Reach, Switches};
-use palisade_sandbox::{Judge, Process, Refusal, Streams};
+use palisade_sandbox::{Error, Judge, Process, Refusal, Streams};
 use reqwest::{Client, Url};
 use serde_json::Value;
 
@@ -62,10 +62,14 @@ impl Loan<'_> {
     }
 
     /// Starts it in the sandbox, to be spoken to through [`Process::take_pipes`]. It is stopped when the
-    /// session ends or its profile narrows.
-    pub async fn start(&mut self, words: Vec<String>) -> Result<Arc<Process>, ToolResult> {
+    /// session ends or its profile narrows. `explain` words the sandbox's failure to start it.
+    pub async fn start(
+        &mut self,
+        words: Vec<String>,
+        explain: impl FnOnce(Error) -> ToolResult,
+    ) -> Result<Arc<Process>, ToolResult> {
         let streams = Streams { open_input: true, direct: true, ..Streams::default() };
-        let child = self.0.start(words, streams, false).await?;
+        let child = self.0.start(words, streams, false).await?.map_err(explain)?;
         self.0.children.push(child.clone());
         self.0.keep_child(child.clone(), self.0.plugin_name().to_owned()).await?;
         Ok(child.process)
@@ -73,7 +77,7 @@ impl Loan<'_> {
 
     /// Starts a program in the sandbox, which ends with the call at the latest.
     pub async fn spawn(&mut self, words: Vec<String>, streams: Streams) -> Result<Arc<Process>, ToolResult> {
-        let child = self.0.start(words, streams, false).await?;
+        let child = self.0.start(words, streams, false).await?.map_err(ToolResult::failed)?;
         self.0.children.push(child.clone());
         Ok(child.process)
     }

@@ -121,6 +121,7 @@ impl Exit {
 pub(crate) enum Report {
     Started,
     Failed(String),
+    Denied(String),
     /// The host answers with one byte, 1 to allow it. Only one question is open at a time.
     Wants(Destination),
     Exited {

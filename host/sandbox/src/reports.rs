@@ -52,6 +52,7 @@ impl Process {
         match next_report(&mut reports).await {
             Some(Report::Started) => {}
             Some(Report::Failed(cause)) => return Err(Error::Refused(cause)),
+            Some(Report::Denied(cause)) => return Err(Error::Denied(cause)),
             Some(Report::Exited { .. } | Report::Wants(_)) | None => {
                 return Err(io::Error::other("it gave no answer").into());
             }

@@ -29,6 +29,9 @@ pub enum Error {
     Launcher(#[from] io::Error),
     #[error("{0}")]
     Refused(String),
+    /// The system would not execute it, as where it or its interpreter is out of bounds.
+    #[error("{0}")]
+    Denied(String),
 }
 
 /// Starts programs in the sandbox. Dropping it stops them all and removes their temp folders.

@@ -12,6 +12,8 @@ const REFUSALS: [(&str, bool); 3] =
     [("permission denied", false), ("read-only file system", true), ("device or resource busy", true)];
 const ABSENCES: [&str; 2] = ["no such file or directory", "directory nonexistent"];
 const WRITING: [&str; 5] = ["create", "mkdir", "remove", "touch", "write"];
+/// bash puts this between the path in a script's `#!` line and the error.
+const INTERPRETER: &str = ": bad interpreter";
 
 #[derive(Debug, PartialEq)]
 pub(crate) struct Blocked<'a> {
@@ -43,6 +45,9 @@ pub(crate) fn find(
         let absent = ABSENCES.contains(&&lower[place.clone()]);
         let path = refused_path(output, place).filter(|path| !absent || conceals(path))?;
         let readable = Some(access(path)).filter(|&access| access != Access::Write)? == Access::Read;
+        if line.contains(INTERPRETER) {
+            return (!readable).then_some(Blocked { path, readable, writing: false });
+        }
         Some(Blocked {
             path,
             readable,
@@ -62,6 +67,7 @@ fn refused_path(output: &str, place: std::ops::Range<usize>) -> Option<&str> {
     // Everything else names it just before; Cargo puts "Caused by:" between.
     let before =
         output[..place.start].trim_end().trim_end_matches("Caused by:").trim_end().trim_end_matches(':');
+    let before = before.trim_end_matches(INTERPRETER);
     match before.strip_suffix(QUOTES) {
         Some(quoted) => quoted.rsplit(QUOTES).next(),
         None => before.rsplit(char::is_whitespace).next(),
@@ -93,6 +99,13 @@ mod tests {
             let expected = "/etc/x is read-only";
             assert_eq!(explained(output).as_deref(), Some(expected), "{output}");
         }
+    }
+
+    #[test]
+    fn a_scripts_interpreter_is_blamed_only_if_it_is_closed_and_is_never_a_write() {
+        let output = "bash: ./create: /own/sh: bad interpreter: Permission denied\n";
+        let found = [Access::None, Access::Read].map(|access| find(output, |_| access, |_| false));
+        assert_eq!(found, [Some(Blocked { path: "/own/sh", writing: false, readable: false }), None]);
     }
 
     #[test]

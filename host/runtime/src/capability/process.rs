@@ -71,6 +71,7 @@ impl Call {
             return Err(Exceeded::Count(MAX_CHILDREN, "running programs").into());
         }
         let child = self.start(words, streams, outside).await;
+        let child = child.and_then(|started| started.map_err(|error| Error::failed(&error)));
         self.children.extend(child.iter().cloned());
         self.lend_made(child)
     }

@@ -37,12 +37,13 @@ fn gatekeeper(gate: Arc<Gate>) -> Gatekeeper {
 }
 
 impl Call {
+    /// The inner error is the sandbox's, for a program that policy has let start.
     pub(crate) async fn start(
         &mut self,
         words: Vec<String>,
         streams: Streams,
         outside: bool,
-    ) -> Result<Child, Error> {
+    ) -> Result<Result<Child, palisade_sandbox::Error>, Error> {
         if words.iter().map(String::len).sum::<usize>() >= MAX_COMMAND_BYTES {
             let message = format!("A command has at most {MAX_COMMAND_BYTES} bytes. Put the rest in a file.");
             return Err(Error::new(ErrorKind::Limit, message));
@@ -88,9 +89,11 @@ impl Call {
         }
         program.environment.extend(variables);
 
-        let process =
-            surroundings.commands.sandbox.spawn(&program, streams, gatekeeper(Arc::clone(&self.gate))).await;
-        let process = Arc::new(process.map_err(|error| Error::failed(&error))?);
+        let gatekeeper = gatekeeper(Arc::clone(&self.gate));
+        let process = match surroundings.commands.sandbox.spawn(&program, streams, gatekeeper).await {
+            Ok(process) => Arc::new(process),
+            Err(error) => return Ok(Err(error)),
+        };
         self.sites.iter().for_each(|site| site.guard.watch(&process, authority.has(Effect::Write)));
         if let Some(proxy) = proxy {
             let (serving, ended) =
@@ -99,14 +102,14 @@ impl Call {
                 tokio::select! { () = serving => (), () = ended => () }
             });
         }
-        Ok(Child {
+        Ok(Ok(Child {
             process,
             authority,
             gate: Arc::clone(&self.gate),
             program: Arc::new(program),
             streams,
             waited_before: self.gate.waited(),
-        })
+        }))
     }
 
     /// Returns the command that may run, which the user can have changed.

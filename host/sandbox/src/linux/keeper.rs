@@ -28,6 +28,9 @@ pub(crate) fn run(descriptors: [OwnedFd; DESCRIPTORS], fence: &Result<Fence, Str
             supervisor.inspect(|supervisor| supervisor.register.leave());
             watched
         }
+        Err(error) if error.kind() == io::ErrorKind::PermissionDenied => {
+            protocol::send(&socket, &Report::Denied(error.to_string()))
+        }
         Err(error) => protocol::send(&socket, &Report::Failed(error.to_string())),
     };
     tree::stop_descendants();
@@ -69,7 +72,8 @@ fn start(
     drop(command);
     let child = child.map_err(|error| {
         let said = io::read_to_string(&ours).ok().filter(|said| said.len() > 1);
-        io::Error::other(format!("cannot start {name} in the sandbox: {}", said.unwrap_or(error.to_string())))
+        let error = said.map_or(error, io::Error::other);
+        io::Error::new(error.kind(), format!("cannot start {name} in the sandbox: {error}"))
     })?;
 
     let supervisor = fenced.filter(|(fence, _)| fence.supervised).map(|(_, bounds)| {
