@@ -7,12 +7,13 @@ use crate::harness::{Project, Ran, Server, Terminal, call, say, wrapped};
 const SCRIPT: &str = "cp /bin/echo $TMPDIR/echo && $TMPDIR/echo ran";
 
 #[test]
-fn a_limit_on_address_space_leaves_room_for_tools() {
+fn a_limit_on_address_space_leaves_room_for_tools_and_the_log_says_why_they_are_compiled() {
     let project = Project::new();
     let ran = Ran::of(&mut wrapped(
         &["sh", "-c", "ulimit -v 2000000 && exec \"$@\"", "sh"],
-        &project.shell(SCRIPT),
+        project.shell(SCRIPT).arg("-v"),
     ));
+    assert!(ran.stderr.contains("is refused: ") && ran.stderr.contains("memory reservation"), "{ran:?}");
     assert_eq!(ran.result(), (0, "ran\n[Exit status 0]".into()));
 }
 

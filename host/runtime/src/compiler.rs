@@ -60,7 +60,9 @@ impl Compiler {
     fn compile(&self, code: &Code) -> wasmtime::Result<InstancePre<Call>> {
         let (engine, name) = (&self.engine, &code.digest);
         // SAFETY: the caller of `Code::precompiled` vouches for the bytes. wasmtime refuses other settings than its own.
-        let built_in = code.native.and_then(|native| unsafe { Component::deserialize(engine, native) }.ok());
+        let built_in = code.native.map(|native| unsafe { Component::deserialize(engine, native) });
+        let refused = |error: &_| tracing::debug!("the built-in code of {name} is refused: {error:#}");
+        let built_in = built_in.and_then(|loaded| loaded.inspect_err(refused).ok());
         let component = built_in.map_or_else(|| self.cache.load(engine, name), Ok).or_else(|miss| {
             let start = Instant::now();
             let component = Component::from_binary(engine, &(code.source)()?)?;
