@@ -13,7 +13,8 @@ pub(crate) struct Lenient {
 }
 
 impl Lenient {
-    /// `None` if that does not make it JSON.
+    /// `None` if that does not make it JSON. Only its grammar is checked, which takes no memory for its values,
+    /// so parsing can still fail: on deep nesting, a lone surrogate or a number out of range.
     pub(crate) fn mended(text: &str) -> Option<String> {
         let mut lenient = Self::default();
         text.chars().for_each(|c| lenient.push(c));

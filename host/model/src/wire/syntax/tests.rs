@@ -99,7 +99,17 @@ fn what_weak_models_write_is_understood_or_refused_but_never_guessed() {
             format!("<tool_call>{}</tool_call>", json.replace('é', "</tool_call>\\\"\n")),
             Some(r#"read {"path":"</tool_call>\"\n"}"#),
         ),
-        (Syntax::Json, r#"{"name": "Ada", "arguments": {}} is"#.into(), None),
+        (Syntax::Json, r#"{"name": "Ada", "arguments": {}} is"#.into(), Some("Ada {}")),
+        (Syntax::Json, r#"{"name": "Ada", "born": 1815}"#.into(), None),
+        (Syntax::Json, format!(r#"{{"type": "function", "function": {json}}}"#).replace('"', "'"), read),
+        (Syntax::Json, format!(r#"<tool_call>{{"function": {json}}}</tool_call>"#), read),
+        (
+            Syntax::Json,
+            r#"{"type": "function", "function": {"name": "read", "description": "Reads.", "parameters": {}}}"#.into(),
+            None,
+        ),
+        (Syntax::Json, "{'name': 'read', 'arguments': {'path': 'an 'odd' one'}}".into(), Some("fault")),
+        (Syntax::Json, format!("It is {json}"), None),
         (Syntax::Json, r#"<tools>{"name": "read", "description": "Reads."}</tools>"#.into(), None),
         (Syntax::Xml, "<read> <param:path>é</param:path> </read>".into(), read),
         (Syntax::Xml, "<tool:list />".into(), Some("list {}")),
@@ -120,6 +130,17 @@ fn what_weak_models_write_is_understood_or_refused_but_never_guessed() {
         (Syntax::Caret, "^^^read\ncontent ---\none\n---\n^^^".into(), Some("fault")),
     ] {
         assert_eq!(scan(syntax, &text, 2).1, Vec::from_iter(call), "{text}");
+    }
+}
+
+#[test]
+fn a_reply_ends_where_it_makes_one_call_for_the_third_time() {
+    for syntax in [Syntax::Json, Syntax::Xml, Syntax::Caret] {
+        let text =
+            ["a", "b", "a", "b", "a", "c"].map(|path| written(syntax, &json!({"path": path}))).join("\n");
+        let (shown, calls) = scan(syntax, &text, 7);
+        let made = ["a", "b", "a", "b"].map(|path| format!("read {}", json!({"path": path})));
+        assert_eq!((shown.trim(), calls), ("", made.into()));
     }
 }
 
@@ -170,6 +191,26 @@ fn no_text_before_a_call_is_lost_and_chunking_changes_nothing() {
         let text = lookalike(&mut random, 16);
         for syntax in [Syntax::Native, Syntax::Json, Syntax::Xml, Syntax::Caret] {
             assert_eq!(scan(syntax, &text, random.usize(1..9)), scan(syntax, &text, 1000));
+        }
+    }
+}
+
+#[test]
+fn json_that_no_value_can_hold_is_refused_as_arguments_and_stays_text_as_a_value() {
+    let deep = "[".repeat(1000) + &"]".repeat(1000);
+    for (odd, cause) in [(&*deep, "recursion limit"), (r#""\udc00""#, "surrogate"), ("1e999", "out of range")]
+    {
+        for key in [r#""any""#, "'any'"] {
+            let mut call = Call { arguments: format!("{{{key}: {odd}}}"), ..Call::default() };
+            call.settle();
+            assert!(call.fault.is_some_and(|fault| fault.contains(cause)), "{cause}");
+        }
+        let arguments = json!({"any": odd});
+        for syntax in [Syntax::Xml, Syntax::Caret] {
+            for text in [written(syntax, &arguments), written(syntax, &json!({"any": "@"})).replace('@', odd)]
+            {
+                assert_eq!(scan(syntax, &text, usize::MAX).1, [format!("read {arguments}")]);
+            }
         }
     }
 }
