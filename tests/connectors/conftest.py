@@ -1,3 +1,5 @@
+"""Gives every test a binary with folders of its own, and stand-ins for the services."""
+
 import tempfile
 from pathlib import Path
 

@@ -1,3 +1,5 @@
+//! Finding symbols and following their links, in an index that is made up.
+
 use palisade_sdk::code::{Index, Link, Source, Symbol, symbol};
 use palisade_sdk::serde_json::Value;
 use palisade_sdk::testing::{Host, json};

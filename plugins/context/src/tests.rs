@@ -1,3 +1,5 @@
+//! What a pack holds for a question, and that it keeps to its budget.
+
 use palisade_sdk::code::{Hit, Index, Lead, Link, Symbol, symbol};
 use palisade_sdk::serde_json::{self, Value};
 use palisade_sdk::testing::{Host, json};

@@ -1,3 +1,5 @@
+//! The pages that Markdown becomes, and what must never get into them.
+
 use palisade_sdk::ErrorKind;
 use palisade_sdk::testing::{Host, json};
 

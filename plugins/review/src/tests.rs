@@ -1,3 +1,5 @@
+//! Placing findings in a change, and the report that they make.
+
 use palisade_sdk::testing::{Host, json};
 
 use crate::anchor::Anchor;
