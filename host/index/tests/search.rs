@@ -205,6 +205,25 @@ fn each_kind_of_clue_leads_to_its_file_and_symbol_with_a_reason() {
 }
 
 #[test]
+fn a_definition_that_a_question_of_one_line_names_comes_first() {
+    let mut shop = Shop::new(&format!(
+        "{PROJECT}=== shop/text.py\ndef shorten(words):\n    pass\n\ndef pad(text):\n    \"Pads a voucher with its code.\"\n"
+    ));
+    for (question, first) in [
+        ("Does shorten apply a coupon whose code is used or spent?", "shorten"),
+        ("shorten pads a voucher with its code", "shorten"),
+        ("Why does redeem not send a receipt when the server is busy?", "redeem"),
+        ("redeem calls send_receipt_copy", "send_receipt_copy"),
+        // A method's name is taken for a word, and a report's title for one clue among others.
+        ("coupons add up when a spent voucher is applied", "redeem"),
+        ("In coupons.py:3, shorten fails", "redeem"),
+        ("Does shorten apply a coupon?\nThe voucher has been spent already, and its code is used.", "redeem"),
+    ] {
+        assert_eq!(shop.leads(question)[0].symbols[0].symbol.qualified, first, "{question}");
+    }
+}
+
+#[test]
 fn the_projects_own_source_comes_before_its_tests_docs_and_vendored_copies() {
     let leads = Shop::new(PROJECT).leads("The basket's total leaves out the tax of an item's price");
     assert_eq!(leads[0].path, "shop/basket.py");

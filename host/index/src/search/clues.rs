@@ -3,9 +3,10 @@
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use super::keys;
 use super::places::{Locator, Place, Role};
 use super::question::{Message, Question};
+use super::words::Stem;
+use super::{keys, prior};
 use crate::corpus::{FileId, Index};
 use crate::key::{Field, Key};
 
@@ -53,6 +54,17 @@ fn definers(index: &Index, name: &str) -> Option<(Field, Vec<(FileId, f32)>)> {
         .into_iter()
         .map(|(field, name)| (field, having(index, Key::new(field, name))))
         .find(|(_, files)| files.len() == 1 || files.iter().any(|&(file, _)| !index.header(file).test))
+}
+
+/// The one file of the project's own source that defines a name, unless it may be meant as an ordinary word.
+pub(super) fn sole_definer(index: &Index, name: &str, is_code: bool) -> Option<FileId> {
+    let mut files = index.postings(Key::new(Field::Name, name));
+    files.retain(|&(file, _)| prior::of(index.header(file)) > prior::ASIDE);
+    let &[(file, _)] = files.as_slice() else { return None };
+    let is_rare = || index.postings(Stem::of(&name.to_lowercase()).key(Field::Word)).len() <= MAX_SHARING;
+    let is_outer =
+        || index.facts(file).definitions.iter().any(|one| one.name == name && one.parent.is_none());
+    (is_code || is_rare() && is_outer()).then_some(file)
 }
 
 pub(super) fn gather<'a>(index: &Index, question: &'a Question) -> Clues<'a> {

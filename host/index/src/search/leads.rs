@@ -3,6 +3,7 @@
 //! Every file is scored from its keys alone. The best are then read, as words that meet in one definition
 //! say more than the same words spread over a file.
 
+use palisade_syntax::Definition;
 use rayon::prelude::*;
 
 use super::bm25::{self, Files, Passage, Scorer};
@@ -15,6 +16,8 @@ use crate::protocol::{Hit, Lead};
 
 /// How many files are read, unless more are asked for.
 const READ_FILES: usize = 24;
+/// A file that is not among so many shares a name with the question by chance.
+const LIKELY_FILES: usize = 5;
 const MAX_SYMBOLS: usize = 5;
 /// A diff's are all wanted.
 const MAX_CHANGED_SYMBOLS: usize = 50;
@@ -154,6 +157,19 @@ impl<'a> Ranking<'a> {
         Self { index, scorer, clues, candidates }
     }
 
+    /// Puts first the file that defines what the question is about, and returns that name. A path that is given outranks it.
+    fn lift_subject(&mut self, question: &'a Question) -> Option<&'a str> {
+        let best =
+            self.candidates.first().filter(|best| best.signals.named + best.signals.frame == 0.0)?.score;
+        let (at, name) = question.subjects.iter().find_map(|(name, is_code)| {
+            let file = clues::sole_definer(self.index, name, *is_code)?;
+            Some((self.candidates.iter().take(LIKELY_FILES).position(|one| one.file == file)?, name))
+        })?;
+        self.candidates[at].score = best;
+        self.candidates[..=at].rotate_right(1);
+        Some(name)
+    }
+
     /// The strongest first, but bare names last.
     fn clues(&self, file: FileId) -> Vec<&(Clue<'a>, f32)> {
         let mut clues = Vec::from_iter(self.clues.get(&file).into_iter().flatten());
@@ -230,10 +246,21 @@ impl<'a> Ranking<'a> {
 
 pub(crate) fn leads(index: &Index, question: &str, limit: usize) -> Vec<Lead> {
     let question = Question::new(question);
-    let ranking = Ranking::new(index, &question, limit.max(READ_FILES));
-    let lead = |one: &Candidate| {
+    let mut ranking = Ranking::new(index, &question, limit.max(READ_FILES));
+    let subject = ranking.lift_subject(&question);
+    let lead = |(rank, one): (usize, &Candidate)| {
         let most = if one.signals.changed > 0.0 { MAX_CHANGED_SYMBOLS } else { MAX_SYMBOLS };
-        let mut symbols = ranking.symbols(one, most);
+        let subject = subject.filter(|_| rank == 0);
+        let mut symbols = ranking.symbols(one, if subject.is_some() { usize::MAX } else { most });
+        // Of a class, the member that has the question's words can come before it.
+        let is_subject = |own: &Definition| subject == Some(own.name.as_str()) || subject == keys::owner(own);
+        let is_wanted =
+            |at: u32| subject.is_some() && is_subject(&index.facts(one.file).definitions[at as usize]);
+        if let Some(at) = symbols.iter().position(|(id, ..)| id.definition.is_some_and(is_wanted)) {
+            symbols[at].1 = symbols[0].1;
+            symbols[..=at].rotate_right(1);
+        }
+        symbols.truncate(most);
         // Far behind the best, a symbol only shares a word or two.
         let least = symbols
             .first()
@@ -249,5 +276,5 @@ pub(crate) fn leads(index: &Index, question: &str, limit: usize) -> Vec<Lead> {
             symbols: symbols.collect(),
         }
     };
-    ranking.candidates.par_iter().take(limit).map(lead).collect()
+    ranking.candidates.par_iter().enumerate().take(limit).map(lead).collect()
 }

@@ -37,6 +37,8 @@ pub(super) struct Question {
     pub(super) terms: Vec<Term>,
     /// What may be a definition's name, each with its weight.
     pub(super) names: Vec<(String, f32)>,
+    /// In a question of one line, the same with whether each is written as code: those that are, and then the rest, in order.
+    pub(super) subjects: Vec<(String, bool)>,
     /// Names with dots, `::`, `->` or `\` between them.
     pub(super) chains: Vec<(Vec<String>, f32)>,
     /// The innermost frames come before the others.
@@ -90,6 +92,7 @@ impl Tally {
 struct Reader {
     terms: BTreeMap<Stem, (String, Tally)>,
     names: BTreeMap<String, Tally>,
+    subjects: Vec<(String, bool)>,
     chains: BTreeMap<Vec<String>, Tally>,
 }
 
@@ -139,6 +142,9 @@ impl Reader {
                     PLAIN_NAME
                 };
                 self.names.entry(identifier.to_owned()).or_default().add(zone, share);
+                // `Basket.total` is about `total`.
+                self.subjects.pop_if(|(outer, _)| chain.iter().rev().nth(1) == Some(&outer.as_str()));
+                self.subjects.extend((zone == Zone::Title).then(|| (identifier.to_owned(), is_code)));
             }
         }
         self.chain(chain, zone);
@@ -290,6 +296,11 @@ impl Question {
         let terms = weightiest(reader.terms.into_iter().map(|(stem, (word, tally))| ((stem, word), tally)));
         question.terms =
             terms.into_iter().map(|((stem, word), weight)| Term { stem, word, weight }).collect();
+        // A longer one has more to go by, and its title often names only the way in to the fault.
+        if !text.trim().contains('\n') {
+            question.subjects = reader.subjects;
+            question.subjects.sort_by_key(|(_, is_code)| !is_code);
+        }
         question.names = weightiest(reader.names.into_iter());
         question.chains = weightiest(reader.chains.into_iter());
         question
