@@ -92,6 +92,12 @@ def test_the_git_tools_and_a_build_work_there_and_the_users_repository_is_closed
     assert shown["files"] == [{"path": "b.txt", "from": None, "added": 1, "removed": 0}]
 
 
+def test_only_a_tasks_model_is_told_that_ignored_files_are_missing(project, model):
+    done(project, "Go")
+    project.done("run", "Go")
+    assert ["without the files that git ignores" in asked.texts("system")[0] for asked in model.asked] == [True, False]
+
+
 def test_what_cannot_be_a_task_is_refused_with_the_way_out(palisade):
     def refused(*words, stdin=""):
         ran = palisade.run("task", *words, stdin=stdin)

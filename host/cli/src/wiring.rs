@@ -24,6 +24,11 @@ use crate::policy::{self, Rulebook};
 use crate::status::usage;
 use crate::{connect, desktop, draw, logging, mcp, memory, plugin, review, secret, session, skill, undo};
 
+/// What a task's model is told after the instructions.
+const WORKTREE: &str = "It is a fresh git worktree of the user's project, without the files that git ignores, such as .venv, \
+    node_modules, .env and build output. Do not look for the user's copies. Install or build what you need here, in the \
+    project's usual way; ignored files stay out of your diff, and are gone by the user's next message.";
+
 /// All that the user has set.
 pub(crate) struct Setting {
     pub(crate) options: Options,
@@ -264,11 +269,13 @@ impl Setting {
     }
 
     pub(crate) fn parts(&self, model: Model, attended: bool) -> Result<Arc<Parts>> {
+        let is_task = self.options.launch.as_ref().is_some_and(|launch| launch.origin.is_some());
+        let extra = is_task.then_some(WORKTREE).into_iter().chain(self.config.extra_prompt.as_deref());
         Ok(Arc::new(Parts {
             model: Arc::new(model),
             attended,
             system_prompt: self.config.system_prompt.clone(),
-            extra_prompt: self.config.extra_prompt.clone(),
+            extra_prompt: extra.map(str::to_owned).reduce(|first, next| format!("{first}\n\n{next}")),
             toolbox: self.toolbox()?,
             surroundings: self.surroundings()?,
             runtime: Arc::new(self.runtime()?),
