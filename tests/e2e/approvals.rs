@@ -105,6 +105,23 @@ fn headless_a_question_is_a_refusal_with_status_3_whatever_follows() {
 }
 
 #[test]
+fn a_run_ends_by_naming_each_need_once() {
+    let project = Project::new().with(".env", "API_TOKEN=dummy-4711\n");
+    project.write("../palisade/config.toml", "permissions.ask_commands = ['touch *']");
+    let (secret, command) =
+        (|| call("read", json!({"path": ".env"})), call("shell", json!({"command": "touch f"})));
+    let ran =
+        Ran::of(&mut project.agent(&Server::new([secret(), command, secret(), say("")]), &["run", "task"]));
+    assert_eq!(
+        Vec::from_iter(ran.stderr.lines().filter(|line| line.starts_with("Refused: "))),
+        [
+            "Refused: using the secret file .env needs approval; `permissions.secret_files` in config.toml grants it.",
+            "Refused: running `touch f` needs approval; the REPL can ask for it."
+        ]
+    );
+}
+
+#[test]
 fn a_secrets_value_reaches_neither_the_model_nor_a_log_and_its_mark_is_not_written_back() {
     let project = Project::new()
         .with(".env", "API_TOKEN=dummy-quizzy\nPORT=1\n")

@@ -12,5 +12,7 @@ mod turn;
 
 pub use agent::{Handle, Parts, start, start_in};
 pub use aide::{Advice, Aide, Desk, Planned};
-pub use palisade_conversation::{Command, Emitter, Ending, Event, Kind, Mode, NEAR_LIMIT, Transcript};
+pub use palisade_conversation::{
+    Command, Emitter, Ending, Event, Kind, Mode, NEAR_LIMIT, NEXT_NEED, Transcript,
+};
 pub use session::Session;

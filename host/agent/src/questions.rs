@@ -1,6 +1,6 @@
 //! The questions that calls are waiting to have answered.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use palisade_policy::Need;
@@ -18,8 +18,8 @@ struct State {
     count: u64,
     answered: u64,
     open: BTreeMap<u64, oneshot::Sender<Answer>>,
-    /// The first that there was nobody to ask about.
-    unasked: Option<Need>,
+    /// Those that there was nobody to ask about.
+    unasked: BTreeSet<Need>,
 }
 
 impl Questions {
@@ -38,7 +38,7 @@ impl Questions {
         if self.attended {
             state.open.insert(state.count, reply);
         } else {
-            state.unasked.get_or_insert(need.clone());
+            state.unasked.insert(need.clone());
         }
         state.count
     }
@@ -58,7 +58,7 @@ impl Questions {
         self.state().open.clear();
     }
 
-    pub(crate) fn take_unasked(&self) -> Option<Need> {
-        self.state().unasked.take()
+    pub(crate) fn take_unasked(&self) -> BTreeSet<Need> {
+        std::mem::take(&mut self.state().unasked)
     }
 }

@@ -17,6 +17,6 @@ pub use compaction::{Ledger, Room};
 pub use event::{Emitter, Ending, Event, Kind, subject};
 pub use mode::Mode;
 pub use results::{recorded_result, result_text, take_images};
-pub use tally::{Halt, NEAR_LIMIT, Next, Tally, spending_warning};
+pub use tally::{Halt, NEAR_LIMIT, NEXT_NEED, Next, Tally, spending_warning};
 pub use thread::{Thread, damage};
 pub use transcript::Transcript;

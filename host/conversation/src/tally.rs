@@ -10,6 +10,8 @@ use crate::Ending;
 
 /// The share of the spending limit from which a cheaper model is suggested.
 pub const NEAR_LIMIT: f64 = 0.8;
+/// Parts the needs in the cause of a refused turn.
+pub const NEXT_NEED: &str = ".\nAlso, ";
 const MAX_CUT_REPLIES: u32 = 3;
 const MAX_REMINDERS: u32 = 2;
 
@@ -117,15 +119,16 @@ impl Tally {
         format!("{}\n[Stopped: {why}.]", self.streamed).trim_start().to_owned()
     }
 
-    /// How the turn has ended, and why. `unasked` is the first need that nobody was there to approve.
-    pub fn ending(&self, halt: Option<Halt>, unasked: Option<Need>) -> (Ending, Option<String>) {
-        match (halt, unasked) {
-            (Some(halt), _) => (halt.ending(), Some(causes(&halt))),
-            (None, Some(need)) => {
-                (Ending::Refused, Some(format!("{need} needs approval; {}", need.way_out())))
+    /// How the turn has ended, and why. `unasked` is all that nobody was there to approve.
+    pub fn ending(&self, halt: Option<Halt>, unasked: BTreeSet<Need>) -> (Ending, Option<String>) {
+        match halt {
+            Some(halt) => (halt.ending(), Some(causes(&halt))),
+            None if !unasked.is_empty() => {
+                let needs = unasked.iter().map(|need| format!("{need} needs approval; {}", need.way_out()));
+                (Ending::Refused, Some(Vec::from_iter(needs).join(NEXT_NEED)))
             }
-            (None, None) if self.refused.is_empty() => (Ending::Done, None),
-            (None, None) => {
+            None if self.refused.is_empty() => (Ending::Done, None),
+            None => {
                 let tools = Vec::from_iter(self.refused.iter().cloned()).join(", ");
                 let cause = format!("{tools} was denied or blocked, and did not succeed afterwards");
                 (Ending::Refused, Some(cause))

@@ -4,7 +4,7 @@ use std::io;
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, bail};
-use palisade_agent::{Ending, Event, Kind};
+use palisade_agent::{Ending, Event, Kind, NEXT_NEED};
 use palisade_model::Usage;
 use palisade_policy::Need;
 use palisade_runtime::Outcome;
@@ -226,7 +226,7 @@ impl Screen {
                 self.line(WARNING, &t!("draw-failover", from, to, cause = retold(&cause)))?
             }
             Kind::TurnFinished { outcome, cause, usage, session_usage } => {
-                self.end_turn(outcome, &retold(&cause.unwrap_or_default()), usage, session_usage)?;
+                self.end_turn(outcome, &cause.unwrap_or_default(), usage, session_usage)?;
                 return Ok(Some(outcome.into()));
             }
             Kind::SessionStarted { .. } | Kind::TurnStarted { .. } | Kind::ApprovalNeeded { .. } => {}
@@ -293,7 +293,8 @@ impl Screen {
         Ok(())
     }
 
-    fn end_turn(&mut self, outcome: Ending, cause: &str, usage: Usage, session: Usage) -> io::Result<()> {
+    fn end_turn(&mut self, outcome: Ending, english: &str, usage: Usage, session: Usage) -> io::Result<()> {
+        let cause = retold(english);
         self.end_prose()?;
         self.console.append(&std::mem::take(&mut self.answer), Stream::Out)?;
         if !self.is_headless() && usage.input > 0 {
@@ -309,9 +310,9 @@ impl Screen {
             Ending::Interrupted => {}
         }
         match outcome {
-            Ending::Refused if self.is_headless() || self.replaying => {
-                self.line(WARNING, &t!("draw-refused", cause))
-            }
+            Ending::Refused if self.is_headless() || self.replaying => english
+                .split(NEXT_NEED)
+                .try_for_each(|need| self.line(WARNING, &t!("draw-refused", cause = retold(need)))),
             Ending::Done | Ending::Refused => Ok(()),
             Ending::Failed => self.line(BAD, &t!("draw-failed", text = cause)),
             // Each limit names its own way out.
