@@ -14,6 +14,16 @@ fn provider(name: &str, server: &Server) -> String {
     format!("[providers.{name}]\nbase_url = '{}'\nmodel = 'm'\n", server.url())
 }
 
+/// A scripted server that also lists these models.
+fn gateway(models: &[&str], script: impl IntoIterator<Item = Answer>) -> Server {
+    let list = json!({"data": Vec::from_iter(models.iter().map(|id| json!({"id": id})))});
+    let mut script = Vec::from_iter(script).into_iter();
+    Server::routed(move |_, path| match path {
+        "/v1/models" => Answer::json(200, list.clone()),
+        _ => script.next().unwrap(),
+    })
+}
+
 fn run(project: &Project, arguments: &[&str], variables: &[(&str, &str)]) -> Ran {
     Ran::of(project.command(&["run", "--json", "task"]).args(arguments).envs(variables.iter().copied()))
 }
@@ -138,8 +148,8 @@ fn an_untrusted_project_sets_no_provider_program_or_variable() {
 
 #[test]
 fn the_model_is_switched_within_a_session_and_each_key_stays_with_its_provider() {
-    let first = Server::new([call("list", json!({})), say("From the first."), say("First again.")]);
-    let second = Server::new([say("From the second.")]);
+    let first = gateway(&["m"], [call("list", json!({})), say("From the first."), say("First again.")]);
+    let second = gateway(&[], [say("From the second.")]);
     let config = format!(
         "provider = 'a'\nprices.'b/m' = {{ input = 3, output = 15 }}\n{}api_key = 'key-of-a'\n{}api_key = 'key-of-b'",
         provider("a", &first),
@@ -158,6 +168,21 @@ fn the_model_is_switched_within_a_session_and_each_key_stays_with_its_provider()
     for (server, key) in [(first, "bearer key-of-a"), (second, "bearer key-of-b")] {
         assert!(server.requests().iter().all(|request| request.head.contains(key)));
     }
+}
+
+#[test]
+fn a_gateways_other_models_are_listed_and_can_be_chosen_by_number() {
+    let (flagged, own) = (gateway(&["m", "maker/big"], [say("Hello.")]), gateway(&["small", "m"], []));
+    let project = Project::new().with_config(provider("mute", &Server::new([])) + &provider("own", &own));
+    let mut terminal = Terminal::start(project.command(&["--base-url", &flagged.url(), "--model", "m"]));
+    terminal
+        .enter("/model")
+        .see(" 4. openai-compatible/maker/big")
+        .see(" 5. own/small")
+        .see("NUMBER or NAME");
+    assert!(!terminal.screen().contains(" 6. "), "{}", terminal.screen());
+    terminal.enter("/model 4").enter("one").see("Hello.");
+    assert_eq!(flagged.body(flagged.requests().len() - 1)["model"], "maker/big");
 }
 
 #[test]

@@ -190,6 +190,22 @@ impl Directory {
         found
     }
 
+    /// What each provider lists that the user has given an address, if it may be used and answers.
+    pub(super) async fn gateways(&self) -> Vec<(Arc<Endpoint>, Vec<Facts>)> {
+        let mut found = Vec::new();
+        for (name, provider) in self.providers.iter().filter(|(_, provider)| provider.server.is_none()) {
+            let is_hosted =
+                PROVIDERS.iter().any(|(known, usual)| known == name && usual.base_url == provider.base_url);
+            if !is_hosted && self.sketch(name).is_some() {
+                let listed = self.survey(name, PROBE).await;
+                found.extend(
+                    listed.inspect_err(|error| tracing::debug!("{name} lists no models: {error:#}")).ok(),
+                );
+            }
+        }
+        found
+    }
+
     /// The model, ready to be asked. Its server is asked only if it has to say where it is, or what it has.
     pub(crate) async fn open(&self, provider: &str, wanted: Wanted) -> Result<Client> {
         let (name, provider) = self.provider(provider)?;

@@ -4,12 +4,15 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use anyhow::Result;
-use palisade_model::{Cast, Client, Cooldown, Health, Neighbours, Price, now};
+use palisade_model::{Cast, Client, Cooldown, Endpoint, Facts, Health, Neighbours, Price, now};
 use palisade_words::{decimal, retold, t};
 use serde_json::{Value, json};
 
 use super::{Directory, Wanted};
 use crate::draw;
+
+/// The most that are taken from one gateway's list.
+const GATEWAY_MODELS: usize = 200;
 
 /// Each model once, with what it is used for.
 #[derive(Default)]
@@ -21,7 +24,7 @@ pub(crate) struct Listing {
 }
 
 impl Listing {
-    /// The session's own, then those that local servers have, then those with a name or a key.
+    /// The session's own, then those with a name or a key, then those that local servers and gateways have.
     pub(crate) async fn of(directory: &Directory, cast: Option<&Cast>) -> Self {
         let mut listing = Self { cooldowns: directory.cooldowns(), ..Self::default() };
         if let Some(Cast { main, failover, roles }) = cast {
@@ -37,17 +40,23 @@ impl Listing {
                 Ok((endpoint, models)) if models.is_empty() => {
                     listing.absent.push(format!("{name}: {} has no chat model", endpoint.address));
                 }
-                Ok((endpoint, models)) => {
-                    for facts in models {
-                        let own = listing.rows.iter().filter(|(client, _)| client.is(&endpoint, &facts));
-                        own.for_each(|(client, _)| client.know(facts.clone()));
-                        listing.add(Arc::new(directory.found(&endpoint, facts, Wanted::default())), None);
-                    }
-                }
+                Ok((endpoint, models)) => listing.add_found(directory, &endpoint, models),
                 Err(error) => listing.absent.push(format!("{name}: {error}")),
             }
         }
+        for (endpoint, mut models) in directory.gateways().await {
+            models.truncate(GATEWAY_MODELS);
+            listing.add_found(directory, &endpoint, models);
+        }
         listing
+    }
+
+    fn add_found(&mut self, directory: &Directory, endpoint: &Arc<Endpoint>, models: Vec<Facts>) {
+        for facts in models {
+            let own = self.rows.iter().filter(|(client, _)| client.is(endpoint, &facts));
+            own.for_each(|(client, _)| client.know(facts.clone()));
+            self.add(Arc::new(directory.found(endpoint, facts, Wanted::default())), None);
+        }
     }
 
     /// All that one provider has.
