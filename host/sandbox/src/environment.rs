@@ -80,7 +80,7 @@ const MIRROR_FILES: [(&str, &str, &str); 3] = [
 
 /// Nobody is there to page, edit or type a password. With no `SHELL`, bash looks the user up, and its
 /// two supervised connections to `nscd` are an eighth of a short command's time.
-const FIXED: [(&str, &str); 12] = [
+const FIXED: [(&str, &str); 13] = [
     // Or each commit would leave a process in the background.
     ("GIT_CONFIG_COUNT", "2"),
     ("GIT_CONFIG_KEY_0", "maintenance.autoDetach"),
@@ -94,6 +94,8 @@ const FIXED: [(&str, &str); 12] = [
     ("PYTHONUNBUFFERED", "1"),
     ("SHELL", "/bin/sh"),
     ("TERM", "dumb"),
+    // Or `npm test` would ask for the registry, to look for a newer npm.
+    ("npm_config_update_notifier", "false"),
 ];
 
 /// Whether a variable is a key or the company proxy's, which only the host uses.
@@ -127,9 +129,7 @@ pub fn environment(
 ) -> Vec<(String, OsString)> {
     let mut variables: Vec<(&str, OsString)> = FIXED.map(|(name, value)| (name, value.into())).into();
     variables.extend(crate::caches::variables(caches));
-    for setting in mirror_settings() {
-        variables.push(setting);
-    }
+    mirror_settings().for_each(|setting| variables.push(setting));
     // A folder's name can have an @ too, as directory accounts' homes do.
     let has_login = |url: &str| url.split(',').any(|url| url.starts_with("http") && url.contains('@'));
     variables.retain(|(_, value)| !has_login(&value.to_string_lossy()));
@@ -182,4 +182,15 @@ fn mirror_in_file<'a>((file, key, variable): (&str, &str, &'a str)) -> Option<(&
     let mut settings = text.lines().filter_map(|line| line.split_once('='));
     let (_, value) = settings.find(|(name, _)| name.trim() == key)?;
     Some((variable, value.trim().into()))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn npm_is_told_not_to_look_for_its_own_updates() {
+        let variables = environment(Path::new("temp"), Path::new("caches"), None, &[]);
+        assert!(variables.contains(&("npm_config_update_notifier".to_owned(), "false".into())));
+    }
 }
