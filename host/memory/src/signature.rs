@@ -115,6 +115,8 @@ fn detailed(lines: &[&str], at: usize, lower: &str) -> String {
 
 /// The likeliest cause first. Output that names no error has none.
 pub(crate) fn errors(output: &str) -> Vec<Sign> {
+    // What follows the status is Palisade's own advice, which reads like an error.
+    let output = output.rsplit_once("[Exit status ").map_or(output, |(printed, _)| printed);
     let lines =
         Vec::from_iter(output.lines().map(|line| line[..line.floor_char_boundary(MAX_LINE_BYTES)].trim()));
     let lowered = Vec::from_iter(lines.iter().map(|line| line.to_lowercase()));
@@ -198,6 +200,13 @@ mod tests {
         {
             assert_eq!(first(nameless), None, "{nameless}");
         }
+    }
+
+    #[test]
+    fn a_remark_after_the_status_is_no_error_of_the_commands() {
+        let ending = "[Exit status 1]\n[Commands cannot see .env.]";
+        assert_eq!(first(ending), None);
+        assert_eq!(errors(&format!("KeyError: 'zone'\n{ending}")), errors("KeyError: 'zone'"));
     }
 
     /// These are what the programs printed.

@@ -198,7 +198,11 @@ pub(super) fn of(outcome: &str, output: &str) -> Failure {
         let tells = |lower: &str| !tells_of_success(lower) && signs.iter().any(|sign| has(lower, sign));
         lines.iter().find(|(_, lower)| tells(lower)).map(|(line, _)| (*class, Some((*line).to_owned())))
     };
-    let ending = || last(printed(output)).or(last(output));
+    // Of a command that has printed nothing, the status; the host's remarks follow that.
+    let ending = || {
+        last(printed(output))
+            .or(lines.iter().find(|(line, _)| !line.is_empty()).map(|(line, _)| (*line).to_owned()))
+    };
     let (class, line) = match outcome {
         "timed_out" => (Class::Timeout, Some("it did not end within verify.timeout_s".to_owned())),
         "blocked" if last(output).is_some_and(|note| note.contains("connecting to")) => {
@@ -258,6 +262,11 @@ mod tests {
     fn the_name_of_a_test_that_passes_is_no_sign() {
         let output = "ok 1 - throws a SyntaxError\nnot ok 2 - adds\n[Exit status 1]";
         assert_eq!(of("failed", output), Failure { class: Class::Test, line: "not ok 2 - adds".to_owned() });
+    }
+
+    #[test]
+    fn a_remark_after_the_status_is_not_why_a_silent_command_has_failed() {
+        assert_eq!(of("failed", "[Exit status 1]\n[Commands cannot see .env.]").line, "[Exit status 1]");
     }
 
     #[test]
