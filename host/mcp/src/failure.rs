@@ -21,7 +21,10 @@ pub(crate) enum Failure {
     #[error("{0}")]
     Unsent(String),
     /// Its program ended before it said anything, and would again.
-    #[error("{0}\n[In the sandbox it has only its `grants`; `palisade mcp list --json` shows them.]")]
+    #[error(
+        "{0}\n[In the sandbox it has only its `grants`; `palisade mcp list --json` shows them. \
+         If its code is outside the project, add that folder to `grants.read`, or use `mcp add --read`.]"
+    )]
     Unstartable(String),
     /// The server may have acted on it.
     #[error("{0}")]
@@ -147,5 +150,16 @@ impl From<ClientInitializeError> for Failure {
             ClientInitializeError::ConnectionClosed(_) => ServiceError::TransportClosed.into(),
             _ => Self::Declined(format!("{:.300}", error.to_string())),
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_program_that_cannot_start_is_followed_by_the_grant_that_opens_its_code() {
+        let said = Failure::Unstartable("EACCES".to_owned()).to_string();
+        assert!(said.starts_with("EACCES\n[") && said.contains("add that folder to `grants.read`"), "{said}");
     }
 }
