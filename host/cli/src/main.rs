@@ -30,6 +30,7 @@ mod lsp;
 mod manual;
 mod mcp;
 mod memory;
+mod mistaken;
 mod models;
 mod plugin;
 mod policy;
@@ -152,15 +153,7 @@ fn dispatch(Arguments { subcommand, options }: Arguments) -> Result<Status> {
         Some(Subcommand::Trust { revoke }) => folder::run(Setting::load(options)?, revoke),
         Some(Subcommand::Completions { shell }) => manual::completions(shell),
         Some(Subcommand::Man) => manual::man(),
-        Some(Subcommand::Other(words)) if matches!(words.join(" ").as_str(), "resume" | "continue") => {
-            Err(status::usage(anyhow::anyhow!(
-                "there is no such command; `palisade --continue` goes on with the last session, and --resume with another"
-            )))
-        }
-        Some(Subcommand::Other(words)) => Err(status::usage(anyhow::anyhow!(
-            "there is no such command; --help lists them. If it is a task: palisade run {:?}",
-            words.join(" ")
-        ))),
+        Some(Subcommand::Other(words)) => Err(status::usage(anyhow::anyhow!(mistaken::advice(&words)))),
     }
 }
 

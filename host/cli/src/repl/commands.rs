@@ -15,7 +15,7 @@ const USAGE_COLUMNS: usize = 18;
 const SKILL_COLUMNS: usize = 32;
 const SUMMARY_COLUMNS: usize = 240;
 /// What other agents call a command, and ours.
-const SYNONYMS: [(&str, &str); 9] = [
+const SYNONYMS: [(&str, &str); 14] = [
     ("/clear", "/new"),
     ("/redo", "/undo redo"),
     ("/permissions", "/profile"),
@@ -25,6 +25,11 @@ const SYNONYMS: [(&str, &str); 9] = [
     ("/cost", "/model"),
     ("/usage", "/model"),
     ("/status", "/model"),
+    ("/doctor", "!palisade doctor"),
+    ("/config", "!palisade config get"),
+    ("/mcp", "!palisade mcp list"),
+    ("/plugin", "!palisade plugin list"),
+    ("/plugins", "!palisade plugin list"),
 ];
 /// The share of their letters that a slip and its command have in common.
 const LIKENESS: f32 = 0.7;
@@ -161,6 +166,7 @@ mod tests {
             ["/reveiw", "/commit", "/clear", "/changelog"].map(|word| meant(word, &names)),
             [Some("/review"), Some("/commit-message"), Some("/new"), None]
         );
+        assert_eq!(meant("/doctor", &names), Some("!palisade doctor"));
     }
 
     #[test]
