@@ -112,7 +112,9 @@ impl Call {
                     && !TELLING.iter().any(|start| self.tool.starts_with(start))
                     && (lines.len() > 3 || lines.iter().skip(1).any(|line| !line.starts_with('['))) =>
             {
-                return out + &indented(DIM, &t!("draw-lines", count = lines.len()));
+                let is_part =
+                    self.tool == "read" && lines.last().is_some_and(|line| line.starts_with("[Lines "));
+                return out + &indented(DIM, &t!("draw-lines", count = lines.len() - usize::from(is_part)));
             }
             Outcome::Ok => DIM,
             Outcome::Failed => BAD,
@@ -172,6 +174,13 @@ mod tests {
     use serde_json::json;
 
     use super::*;
+
+    #[test]
+    fn of_a_part_of_a_file_its_lines_are_counted_and_not_the_remark_on_the_rest() {
+        let call = Call::new("1".to_owned(), "read", &json!({"path": "a", "limit": 2}), 80);
+        let text = "1\ta\n2\tb\n[Lines 1-2 of 9. Continue with offset 3.]";
+        assert_eq!(clean(&call.finish(Outcome::Ok, text)), "  2 lines\n");
+    }
 
     #[test]
     fn long_live_output_shows_its_start_and_its_end_and_counts_the_rest() {
