@@ -16,6 +16,8 @@ const CASES: &str = "cases.toml";
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Cases {
+    #[serde(default, rename = "format")]
+    _format: u32,
     #[serde(default)]
     case: Vec<Case>,
 }

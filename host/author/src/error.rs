@@ -48,14 +48,18 @@ pub(crate) fn read(path: &Path) -> Result<String> {
     if bytes.len() > MAX_TEXT_BYTES {
         return Err(Error::invalid(path, format!("it is larger than {} MiB", MAX_TEXT_BYTES >> 20)));
     }
-    match encoding_rs::UTF_8.decode_with_bom_removal(&bytes) {
-        (text, false) => Ok(text.replace("\r\n", "\n")),
-        (_, true) => Err(Error::invalid(path, "it is not UTF-8; save it as that")),
-    }
+    Ok(palisade_store::utf8(&bytes).map_err(|error| Error::invalid(path, error))?.replace("\r\n", "\n"))
 }
 
+/// Its `format` is the version of its keys, and 1 if it has none.
 pub(crate) fn read_toml<T: serde::de::DeserializeOwned>(path: &Path) -> Result<T> {
-    toml::from_str(&read(path)?).map_err(|error| Error::invalid(path, error))
+    let text = read(path)?;
+    match text.parse::<toml::Table>().ok().and_then(|table| table.get("format")?.as_integer()) {
+        Some(found @ 2..) => {
+            Err(Error::invalid(path, format!("it has format {found}, which needs a newer Palisade")))
+        }
+        _ => toml::from_str(&text).map_err(|error| Error::invalid(path, error)),
+    }
 }
 
 /// Makes its folders too.

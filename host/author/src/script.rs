@@ -27,6 +27,8 @@ const VENV: &str = ".venv";
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Declared {
+    #[serde(default, rename = "format")]
+    _format: u32,
     name: String,
     version: String,
     summary: String,
@@ -45,7 +47,7 @@ struct World {
 /// Writes the WIT under `scratch`, as the tools want it laid out.
 fn world(folder: &Path, scratch: &Path) -> Result<World> {
     let path = folder.join("plugin.toml");
-    let Declared { name, version, summary, capabilities } = read_toml(&path)?;
+    let Declared { name, version, summary, capabilities, .. } = read_toml(&path)?;
     if let Some(unknown) = capabilities.keys().find(|name| Capability::named(name).is_none()) {
         return Err(Error::invalid(&path, format!("there is no capability named `{unknown}`")));
     }

@@ -77,9 +77,14 @@ impl Login {
     async fn load(keeper: &Arc<dyn Keeper>, key: &str) -> Result<Option<Self>, Failure> {
         let (shared, key) = (Arc::clone(keeper), key.to_owned());
         let text = tokio::task::spawn_blocking(move || shared.load(&key)).await.map_err(Failure::failed)?;
+        let text = text.map_err(Failure::failed)?.unwrap_or_default();
+        if let Some(found) = palisade_store::newer_version(&text, VERSION) {
+            return Err(Failure::failed(format!(
+                "its login has version {found}, which needs a newer Palisade; `palisade mcp logout` removes it"
+            )));
+        }
         // A new login replaces one that cannot be read.
-        let login = text.map_err(Failure::failed)?.and_then(|text| serde_json::from_str::<Self>(&text).ok());
-        Ok(login.filter(|login| login.version == VERSION).inspect(|login| login.conceal(&**keeper)))
+        Ok(serde_json::from_str::<Self>(&text).ok().inspect(|login| login.conceal(&**keeper)))
     }
 
     fn conceal(&self, keeper: &dyn Keeper) {

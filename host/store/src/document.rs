@@ -12,6 +12,12 @@ use crate::{Error, Result, files};
 
 const VERSION: u32 = 1;
 
+/// The `version` of a JSON object, if it is above the `known` one. The rest can have any shape.
+pub fn newer_version(text: &str, known: u32) -> Option<u32> {
+    let fields: BTreeMap<&str, &RawValue> = serde_json::from_str(text).ok()?;
+    fields.get("version")?.get().parse().ok().filter(|&found| found > known)
+}
+
 /// A file that holds `{"version": 1, FIELD: VALUE}`.
 #[derive(Clone, Debug)]
 pub struct Document {
@@ -28,10 +34,7 @@ impl Document {
             Err(error) if error.kind() == ErrorKind::NotFound => return Ok(T::default()),
             read => read.map_err(Error::io("read", &self.path))?,
         };
-        let (text, false) = encoding_rs::UTF_8.decode_with_bom_removal(&bytes) else {
-            let cause = io::Error::new(ErrorKind::InvalidData, "it is not UTF-8; save it as that");
-            return Err(Error::io("read", &self.path)(cause));
-        };
+        let text = files::utf8(&bytes).map_err(Error::io("read", &self.path))?;
         let unreadable = |error: serde_json::Error| Error::io("read", &self.path)(error.into());
         // As `text` wrote it, its version is known without a first pass over the whole.
         let own = text.strip_prefix(&self.opening()).and_then(|rest| rest.strip_suffix("}\n"));

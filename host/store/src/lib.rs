@@ -15,10 +15,10 @@ mod project;
 
 pub use audit::Audit;
 pub use digest::Digest;
-pub use document::Document;
+pub use document::{Document, newer_version};
 pub use error::{Error, Result};
-pub use files::{create_folder, replace_file};
+pub use files::{create_folder, replace_file, utf8};
 pub use grants::Grants;
 pub use journal::{Change, Journal, Previous};
-pub use log::{Contents, Format, Log};
+pub use log::{Contents, Format, Log, lines};
 pub use project::{Project, SessionId};

@@ -58,6 +58,11 @@ pub(super) fn export(setting: &Setting, to: &Path, whole: bool) -> Result<()> {
     std::fs::create_dir_all(to)?;
     let (earlier, mut lock) =
         (config::text(&to.join(FILE))?, Lock { version: 1, plugin: Vec::new(), skill: Vec::new() });
+    // A damaged one is replaced, as after a merge, but not a newer Palisade's.
+    if earlier.parse::<toml::Table>().is_ok() {
+        let checked = config::parse::<toml::Table>(&earlier);
+        checked.with_context(|| format!("cannot replace {}", to.join(FILE).display())).map_err(usage)?;
+    }
     // A project's folder can hold a link in the file's place, so nothing is written through one.
     let write = |path: &Path, bytes: &[u8]| {
         palisade_store::replace_file(path, bytes)?;

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use anyhow::Result;
 use palisade_platform::fs::{FileExt, OpenOptionsExt, try_lock};
 use palisade_runtime::Surroundings;
-use palisade_store::Document;
+use palisade_store::{Document, Error};
 
 /// Each open REPL has a file of its own, and holds its lock.
 pub(super) struct Draft {
@@ -29,10 +29,13 @@ impl Draft {
             let file =
                 File::options().write(true).create(true).truncate(false).mode(0o600).open(&document.path)?;
             match try_lock(&file) {
-                Ok(()) => {
-                    let text: String = document.read().unwrap_or_default();
-                    free.push((Self { surroundings: Arc::clone(surroundings), document, file }, text));
-                }
+                Ok(()) => match document.read::<String>() {
+                    Err(error @ Error::Newer { .. }) => tracing::warn!("a draft is left alone: {error}"),
+                    read => {
+                        let draft = Self { surroundings: Arc::clone(surroundings), document, file };
+                        free.push((draft, read.unwrap_or_default()));
+                    }
+                },
                 Err(std::fs::TryLockError::WouldBlock) => {}
                 Err(std::fs::TryLockError::Error(error)) => return Err(error.into()),
             }

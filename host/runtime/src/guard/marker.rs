@@ -59,14 +59,17 @@ impl Drop for Marker {
     }
 }
 
-/// The baselines of processes that died while busy. Their files are removed.
-pub(super) fn abandoned(folder: &Path) -> Vec<Baseline> {
+/// The baselines of processes that died while busy. Their files are removed, but for a newer Palisade's.
+pub(super) fn abandoned(folder: &Path) -> Vec<palisade_store::Result<Baseline>> {
     let take = |path: PathBuf| {
         let busy = path.extension().filter(|&state| state == "busy" || state == "idle")? == "busy";
         let file = File::open(&path).ok().filter(|file| file.try_lock().is_ok())?;
-        let stored: Option<Stored> = serde_json::from_reader(io::BufReader::new(&file)).ok();
+        let text = io::read_to_string(&file).ok().filter(|_| busy).unwrap_or_default();
+        if let Some(found) = palisade_store::newer_version(&text, VERSION) {
+            return Some(Err(palisade_store::Error::Newer { path, found }));
+        }
         fs::remove_file(&path).ok()?;
-        stored.filter(|stored| busy && stored.version == VERSION).map(|stored| stored.baseline)
+        serde_json::from_str(&text).ok().map(|stored: Stored| Ok(stored.baseline))
     };
     folder.read_dir().into_iter().flatten().flatten().filter_map(|entry| take(entry.path())).collect()
 }

@@ -328,7 +328,11 @@ impl Guard {
             state.baseline = None;
             notices
         };
-        marker::abandoned(&self.folder).into_iter().flat_map(repair).collect()
+        let refuse = |error| vec![format!("Protected files are not checked after a crash, as {error}.")];
+        marker::abandoned(&self.folder)
+            .into_iter()
+            .flat_map(|left| left.map_or_else(refuse, repair))
+            .collect()
     }
 }
 

@@ -75,9 +75,8 @@ impl Renewer {
     }
 
     fn load(&self, key: &str, issuer: &Issuer) -> Result<Tokens> {
-        let text = credentials::value(&self.credentials, key)?;
-        let tokens = text.and_then(|text| serde_json::from_str::<Tokens>(&text).ok());
-        let tokens = tokens.ok_or_else(|| self.lost(issuer, "is not stored"))?;
+        let text = credentials::value(&self.credentials, key)?.unwrap_or_default();
+        let tokens = Tokens::parse(&text).map_err(|how| self.lost(issuer, &how))?;
         // Or else one server's tokens would go to another.
         ensure!(
             tokens.are_from(issuer),
