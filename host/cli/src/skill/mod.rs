@@ -31,11 +31,18 @@ pub(crate) use scheduled::{Scheduled, scheduled};
 
 pub(crate) async fn run(setting: &Setting, mut action: SkillAction) -> Result<Status> {
     let unheld = |name: &str| named(setting, name).ok().filter(|known| known.held.is_none());
-    if let SkillAction::Shared(PackageAction::Inspect { subject, .. }) = &mut action
+    if let SkillAction::Shared(PackageAction::Inspect { subject, json }) = &mut action
         && let Some(Known { skill, source, .. }) = unheld(subject)
     {
         if let Files::Bundled(text) = skill.files {
-            return print(text).map(|()| Status::Done);
+            if *json {
+                let manifest = &skill.manifest;
+                let whole = json!({"name": manifest.name, "version": manifest.version, "summary": manifest.summary, "source": source, "text": text});
+                writeln!(io::stdout(), "{whole}")?;
+            } else {
+                print(text)?;
+            }
+            return Ok(Status::Done);
         }
         subject.clone_from(source);
     }
