@@ -107,6 +107,29 @@ fn the_repl_names_forks_resumes_and_exports() {
 }
 
 #[test]
+fn a_command_is_shown_as_it_was_typed_and_not_as_the_model_got_it() {
+    let (project, server) = (Project::new(), Server::new([say("Drafted."), say("Because.")]));
+    begin(&project, "/review billing");
+    let mut terminal = Terminal::start(project.agent(&server, &["--continue"]));
+    terminal.see("Continuing after:\n> /review billing");
+    terminal.enter("/init briefly").see("Drafted.").enter("/ask why").see("Because.");
+    assert!(said(&server)[1].as_str().unwrap().ends_with("The user adds: briefly"));
+    terminal.enter("/sessions").see("3 turns  /review billing");
+    terminal.enter("/rewind").see("1  /review billing\n   2  /init briefly\n   3  /ask why");
+    terminal.at("which turn?").press("2 conversation\r").at("> /init briefly");
+}
+
+#[test]
+fn what_went_with_the_first_message_goes_again_after_a_rewind() {
+    let (project, server) = (Project::new(), Server::new([say("One."), say("Two.")]));
+    let mut terminal = Terminal::start(project.agent(&server, &["--until", "true"]));
+    terminal.enter("first").see("One.").enter("/rewind 1 conversation").at("> first").press("\r").see("Two.");
+    let sent = &server.body(0)["messages"][1]["content"];
+    assert!(sent.as_str().unwrap().starts_with("first\n\n["), "{sent}");
+    assert_eq!(&server.body(1)["messages"][1]["content"], sent);
+}
+
+#[test]
 fn each_terminal_s_draft_outlasts_a_kill_and_a_sent_one_is_gone() {
     let (project, server) = (Project::new(), Server::new([say("Got it.")]));
     let start = || Terminal::start(project.agent(&server, &[]));

@@ -65,6 +65,14 @@ fn a_compacted_and_rewound_session_1_its_name_and_a_draft_are_read() {
 }
 
 #[test]
+fn what_was_typed_in_a_session_1_is_listed() {
+    let project = Project::new();
+    let log = store(&project).session_path(&palisade_store::SessionId::fresh());
+    project.write(log.to_str().unwrap(), include_str!("../samples/session-1-typed.jsonl"));
+    assert!(project.done("session list").ends_with("1 turn   /review billing\n"));
+}
+
+#[test]
 fn recording_1_replays() {
     let project = Project::new().with("../r.json", include_str!("../samples/recording-1.json"));
     assert!(project.done("session replay --run ../r.json").ends_with("Done.\n"));
@@ -101,6 +109,38 @@ fn the_journal_and_the_audit_log_are_written_as_version_1_was() {
     ] {
         assert_eq!(lasting(&fs::read_to_string(&project.stored(folder)[0]).unwrap()), lasting(sample));
     }
+}
+
+#[test]
+fn journal_1_is_undone() {
+    let project = Project::new().with("f", "twö\n").with("a/g", "");
+    let journal = store(&project).journal_path();
+    for (path, content) in [
+        ("20261226-050000-0000abcd.jsonl".to_owned(), include_str!("../samples/journal-1.jsonl")),
+        (format!("objects/{}", palisade_store::Digest::of(b"one\n")), "one\n"),
+    ] {
+        project.write(journal.join(path).to_str().unwrap(), content);
+    }
+    project.done("undo");
+    assert_eq!((project.read("f").as_str(), project.has("a")), ("one\n", false));
+}
+
+#[test]
+fn a_newer_draft_baseline_and_lock_file_are_left_as_they_are() {
+    let (project, server) = (Project::new(), Server::new([say("Hello.")]));
+    let files = [
+        (store(&project).path("drafts/0.json"), r#"{"version": 2}"#),
+        (store(&project).guard_path().join("a.busy"), r#"{"version": 2}"#),
+        (project.root.join("set/plugins.lock"), "version = 2\n"),
+    ];
+    files.iter().for_each(|(path, text)| project.write(path.to_str().unwrap(), text));
+
+    Terminal::start(project.agent(&server, &[])).enter("Hi").see("Hello.");
+    for (words, status) in [("tool call list", 0), ("plugin export set", 2)] {
+        let ran = project.line(words);
+        assert!(ran.status == status && ran.stderr.contains("2, which needs a newer Palisade"), "{ran:?}");
+    }
+    files.iter().for_each(|(path, text)| assert_eq!(fs::read_to_string(path).unwrap(), *text));
 }
 
 #[test]
@@ -147,6 +187,14 @@ fn a_plugin_built_against_wit_1_runs() {
     let project = Project::new().with("old.wasm", component);
     let arguments = ["--plugin", "old.wasm", "tool", "call", "unruly.peek", r#"{"command": "echo ran >&2"}"#];
     assert_eq!(Ran::of(&mut project.command(&arguments)).result(), (0, "ran".into()));
+}
+
+/// It was made from `wit/` by wit-component, with an import of every function, so a changed type or name stops it from linking.
+#[test]
+fn a_plugin_that_imports_all_of_wit_1_runs() {
+    let component = palisade_bundle::unpack(include_bytes!("../samples/plugin-1-whole.wasm.gz")).unwrap();
+    let project = Project::new().with("whole.wasm", component);
+    assert_eq!(project.line("--plugin whole.wasm tool call whole.link").result(), (0, "linked".into()));
 }
 
 #[test]

@@ -115,7 +115,7 @@ impl Agent {
                 None => inbox.recv().await.unwrap_or(Command::Close),
             };
             match command {
-                Command::Prompt(_) | Command::Compact | Command::Review { .. } => {
+                Command::Prompt { .. } | Command::Compact | Command::Review { .. } => {
                     self.attend(command, &mut inbox, &mut waiting).await
                 }
                 Command::SetReview(review) => self.scope.set_review(review),
@@ -192,7 +192,7 @@ impl Agent {
         let (cancel, questions) = (CancellationToken::new(), self.questions.clone());
         let work = async {
             match work {
-                Command::Prompt(text) => self.turn(text, &cancel).await,
+                Command::Prompt { text, typed } => self.turn(text, typed, &cancel).await,
                 Command::Review { again } => self.review_now(again, &cancel).await,
                 _ => {
                     palisade_history::repair(&mut self.session.thread.items);
@@ -207,7 +207,7 @@ impl Agent {
                 command = inbox.recv(), if !closed => match command.unwrap_or(Command::Close) {
                     Command::Cancel => {
                         cancel.cancel();
-                        waiting.retain(|command| !matches!(command, Command::Prompt(_) | Command::Attach(_)));
+                        waiting.retain(|command| !matches!(command, Command::Prompt { .. } | Command::Attach(_)));
                     }
                     Command::Answer(question, answer) => questions.answer(question, answer),
                     Command::Close => {

@@ -156,7 +156,11 @@ fn standing(records: Vec<Record>) -> Vec<Record> {
     let outlasts_rewind = |record: &Record| {
         !matches!(
             record,
-            Record::Item { .. } | Record::Note { .. } | Record::Shortened | Record::Compacted(_)
+            Record::Item { .. }
+                | Record::Typed { .. }
+                | Record::Note { .. }
+                | Record::Shortened
+                | Record::Compacted(_)
         )
     };
     let mut kept: Vec<Record> = Vec::with_capacity(records.len());

@@ -17,12 +17,12 @@ use crate::{Advice, Desk, Kind};
 const WARM_AFTER: Duration = Duration::from_millis(150);
 
 impl Agent {
-    pub(crate) async fn turn(&mut self, text: String, cancel: &CancellationToken) {
+    pub(crate) async fn turn(&mut self, text: String, typed: Option<String>, cancel: &CancellationToken) {
         self.events.turn = self.session.turn + 1;
         let text = self.scrubbed(text);
         self.events.emit(Kind::TurnStarted { prompt: text.clone() });
         let mut tally = Tally::default();
-        let halt = self.work(text, &mut tally, cancel).await.err();
+        let halt = self.work(text, typed, &mut tally, cancel).await.err();
         // If this cannot be saved, the next turn closes this one.
         if let Some(Err(error)) = halt.as_ref().map(|halt| self.close_turn(&tally.last_words(halt))) {
             tracing::warn!("{}", causes(&error));
@@ -46,13 +46,20 @@ impl Agent {
         history::closing(&self.session.items, note).into_iter().try_for_each(|item| self.session.push(item))
     }
 
-    fn begin(&mut self, text: String) -> palisade_store::Result<()> {
+    fn begin(&mut self, text: String, typed: Option<String>) -> palisade_store::Result<()> {
         self.close_turn("[Stopped: Palisade exited during this turn.]")?;
+        // There was no log for these, and a rewind to this turn needs them.
+        let notes =
+            if self.session.turn == 0 { std::mem::take(&mut self.session.thread.notes) } else { Vec::new() };
         self.session.thread.turn = self.events.turn;
         self.follow_model()?;
+        notes.into_iter().try_for_each(|note| self.session.tell(note))?;
         self.keep_terms()?;
+        let typed = typed.map_or_else(|| text.clone(), |typed| self.parts.surroundings.scrub(&typed));
         let text = self.session.with_news(text, &self.session.terms);
+        let typed = (typed != text).then_some(Record::Typed { turn: self.events.turn, text: typed });
         self.session.push(Item::User { text })?;
+        typed.map_or(Ok(()), |typed| self.session.record(typed))?;
         self.attached.drain(..).try_for_each(|image| self.session.push(Item::Image(image)))
     }
 
@@ -73,10 +80,11 @@ impl Agent {
     async fn work(
         &mut self,
         text: String,
+        typed: Option<String>,
         tally: &mut Tally,
         cancel: &CancellationToken,
     ) -> Result<(), Halt> {
-        self.begin(text)?;
+        self.begin(text, typed)?;
         let (desk, aides) = (&self.desk(cancel), self.aides.clone());
         aides.iter().for_each(|aide| aide.begin(desk));
         loop {

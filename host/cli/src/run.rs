@@ -35,7 +35,8 @@ pub(crate) async fn run(setting: &Setting, task: Task) -> Result<Status> {
             input::refuse_command(&prompt, "`palisade skill list` shows them").err().map(usage).map(Err)
         }),
     };
-    let prompt = expanded.unwrap_or(Ok(prompt))?;
+    let typed = expanded.is_some().then(|| prompt.clone());
+    let text = expanded.unwrap_or(Ok(prompt))?;
     // Nor can it attach a file.
     let mentions = input::mentions(&task.task.join(" "), parts.surroundings.workspace.root());
     setting.steering.attach(mentions.map_err(usage)?);
@@ -48,7 +49,7 @@ pub(crate) async fn run(setting: &Setting, task: Task) -> Result<Status> {
     let mut signals = Signals::all()?;
     let id = session.id().clone();
     let mut agent = review::begin(setting, &parts, session, profile)?;
-    agent.send(Command::Prompt(prompt));
+    agent.send(Command::Prompt { text, typed });
     let commands = agent.commands.clone();
     // Not on the main thread, which a full pipe can block.
     tokio::spawn(async move {

@@ -14,7 +14,12 @@ use crate::Mode;
 #[derive(Clone, Debug)]
 pub enum Command {
     /// Run a turn. During one, it waits.
-    Prompt(String),
+    Prompt {
+        /// What the model is sent.
+        text: String,
+        /// The command that the user typed, where the text stands for one.
+        typed: Option<String>,
+    },
     /// Change the session's ceiling. During a turn, it waits.
     SetProfile(Profile),
     /// Change the mode, which starts as `Agent`. During a turn, it waits.

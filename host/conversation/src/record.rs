@@ -34,6 +34,8 @@ pub enum Record {
     Spent(Usage),
     /// This goes to the model with the next message.
     Note { text: String },
+    /// What the user typed for the turn that has just begun, where the model is sent something else.
+    Typed { turn: u64, text: String },
     /// What has been added since the last reply was too long, and only its start is sent.
     Shortened,
     /// Less of the history is sent from here on.

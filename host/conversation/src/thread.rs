@@ -19,6 +19,7 @@ pub struct Thread {
     pub items: Vec<Item>,
     /// The message that began the last turn.
     pub request: String,
+    typed: Option<String>,
     asked_in: u64,
     /// The versions of files that the model has seen.
     pub shown: Shown,
@@ -36,9 +37,9 @@ impl Thread {
         &self.items
     }
 
-    /// The message that began its last turn.
-    pub fn request(&self) -> &str {
-        &self.request
+    /// The message that began its last turn, as the user typed it.
+    pub fn typed(&self) -> &str {
+        self.typed.as_ref().unwrap_or(&self.request)
     }
 
     /// The origin of the model that it had last.
@@ -63,6 +64,7 @@ impl Thread {
         match record {
             Record::Prefix(prefix) => self.prefix = Some(prefix),
             Record::Note { text } => self.notes.push(text),
+            Record::Typed { text, .. } => self.typed = Some(text),
             Record::Rewound { last, .. } => self.turn = self.turn.max(last),
             Record::Shortened => history::shorten_additions(&mut self.items, history::SHORTENED_BYTES),
             Record::Compacted(step) => {
@@ -73,6 +75,7 @@ impl Thread {
             Record::Item { turn, item, shown } => {
                 if let (Item::User { text }, true) = (&item, turn > self.asked_in) {
                     (self.request, self.asked_in, self.told) = (text.clone(), turn, terms.clone());
+                    self.typed = None;
                     self.notes.clear();
                 }
                 self.turn = self.turn.max(turn);

@@ -10,7 +10,7 @@ use crate::record::{FORMAT, Record};
 pub struct Transcript {
     /// Each with its turn.
     pub items: Vec<(u64, Item)>,
-    /// The turns that are still in the conversation, each with its message.
+    /// The turns that are still in the conversation, each with its message as the user typed it.
     pub turns: Vec<(u64, String)>,
     /// By all its requests.
     pub spent: Usage,
@@ -31,6 +31,10 @@ impl Transcript {
                         last = turn;
                     }
                     whole.items.push((turn, item));
+                }
+                Record::Typed { turn, text } if turn == last => {
+                    whole.turns.pop();
+                    whole.turns.push((turn, text));
                 }
                 Record::Rewound { to, .. } => whole.turns.retain(|(turn, _)| *turn < to),
                 Record::Spent(usage) => whole.spent += usage,

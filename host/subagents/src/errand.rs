@@ -108,7 +108,7 @@ impl Errand {
         let session = Session::within(&logs, desk.events.turn);
         let agent = agency.start(&self.role.name, Arc::new(parts), session, scope);
         agent.send(Command::SetFolders(mandate.folders.clone()));
-        agent.send(Command::Prompt(self.prompt.clone()));
+        agent.send(Command::Prompt { text: self.prompt.clone(), typed: None });
         agent
     }
 

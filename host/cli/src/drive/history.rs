@@ -1,5 +1,7 @@
 //! A session's stored conversation, for a front end to draw again.
 
+use std::collections::BTreeMap;
+
 use anyhow::Result;
 use palisade_agent::{Kind, Parts, Transcript};
 use palisade_drive::{Past, is_background};
@@ -8,7 +10,7 @@ use palisade_runtime::{Resolved, ToolResult};
 use palisade_store::SessionId;
 use serde_json::Value;
 
-/// How the notes start that the agent appends to a user's message.
+/// How the notes start that the agent appends to a user's message, for a log that lacks what was typed.
 const NOTES: [&str; 4] = ["\n\n[Ask mode:", "\n\n[Plan mode:", "\n\n[The workspace ", "\n\n[The user "];
 
 pub(super) fn of(parts: &Parts, session: &SessionId) -> Result<Vec<Past>> {
@@ -17,11 +19,13 @@ pub(super) fn of(parts: &Parts, session: &SessionId) -> Result<Vec<Past>> {
         return Ok(Vec::new());
     }
     let Transcript { mut items, turns, .. } = Transcript::read(project, session)?;
-    items.retain(|(turn, _)| turns.binary_search_by_key(turn, |(kept, _)| *kept).is_ok());
+    let mut turns = BTreeMap::from_iter(turns);
+    items.retain(|(turn, _)| turns.contains_key(turn));
     let (mut past, mut calls, mut last) = (Vec::new(), Vec::<Call>::new(), 0);
     for (turn, item) in items {
         match item {
-            Item::User { mut text } if turn != last => {
+            Item::User { .. } if turn != last => {
+                let mut text = turns.remove(&turn).unwrap_or_default();
                 text.truncate(NOTES.iter().filter_map(|note| text.find(note)).min().unwrap_or(text.len()));
                 past.push(Past::Said(text));
             }

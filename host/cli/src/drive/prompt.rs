@@ -55,6 +55,7 @@ impl Driven {
                 input::refuse_command(line, "typing / lists them").map(|()| text.clone())
             })?,
         };
+        let typed = (text.trim() != line).then(|| line.to_owned());
         // Providers refuse a message with no text.
         let is_bare = line.is_empty() && !images.is_empty();
         let text = self.joined(if is_bare { "[An image.]".to_owned() } else { text }, &context)?;
@@ -64,7 +65,7 @@ impl Driven {
         }
         setting.buffers.iter().for_each(|buffers| buffers.expect(&mentions));
         setting.steering.attach(mentions);
-        self.command(Command::Prompt(text))
+        self.command(Command::Prompt { text, typed })
     }
 
     fn joined(&self, text: String, context: &[String]) -> Result<String> {

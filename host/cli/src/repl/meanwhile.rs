@@ -39,7 +39,7 @@ impl Repl {
         let quiet = Unechoed::begin()?;
         let (stop, mut interrupt) = (CancellationToken::new(), Listener::new(&[Kind::Interrupt])?);
         let (is_turn, (shown, typing)) =
-            (matches!(command, Command::Prompt(_)), watch::channel(Typing::default()));
+            (matches!(command, Command::Prompt { .. }), watch::channel(Typing::default()));
         self.agent.send(command);
         let (stopped, commands) = (stop.clone(), self.agent.commands.clone());
         // Not on this task, which a terminal that has stopped reading can block.

@@ -72,6 +72,8 @@ struct Repl {
     watched: Vec<Watched>,
     /// How many go with the next message.
     images: usize,
+    /// The line that is being obeyed.
+    typed: Option<String>,
 }
 
 pub(crate) async fn run(setting: Setting) -> Result<Status> {
@@ -109,6 +111,7 @@ pub(crate) async fn run(setting: Setting) -> Result<Status> {
         history,
         watched,
         images: setting.options.review.images.len(),
+        typed: None,
         setting,
     };
     let ended = repl.converse().await;
@@ -133,7 +136,7 @@ fn greet(parts: &Parts, session: &Session, profile: Profile) -> Result<()> {
 
 /// Shows where a session stopped.
 fn recall(session: &Session) -> Result<()> {
-    if let Some(line) = session.request().lines().next() {
+    if let Some(line) = session.typed().lines().next() {
         say(DIM, &format!("\n{}\n> {line:.200}", t!("repl-continuing")))?;
     }
     if let Some(Item::Assistant(reply)) = session.items().last() {
@@ -265,7 +268,8 @@ impl Repl {
             }
         }
         self.images = 0;
-        self.ask(Command::Prompt(text)).await?;
+        let typed = self.typed.take();
+        self.ask(Command::Prompt { text, typed }).await?;
         self.settle(false).await?;
         for used in self.setting.skills.newly_used() {
             if let Err(error) = skill::offer_programs(&self.setting, &used.manifest, true) {

@@ -84,6 +84,7 @@ impl Repl {
                 return Ok(say(WARNING, &t!("repl-given-back", cause = cause(&error)))?);
             }
         }
+        self.typed = Some(message.clone());
         let obeyed = match line.trim_start().as_bytes() {
             [b'/', ..] | [] => {
                 warn(self.find_new_skills(&message))?;
@@ -92,6 +93,7 @@ impl Repl {
             [b'\\', b'!' | b'/', ..] => self.prompt(message[1..].to_owned()).await,
             _ => self.prompt(message).await,
         };
+        self.typed = None;
         self.setting.steering.take_all();
         obeyed
     }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::fs::File;
-use std::io::{BufRead, BufReader, Seek, SeekFrom};
+use std::io::{Seek, SeekFrom};
 use std::path::Path;
 
 use jiff::Timestamp;
@@ -31,9 +31,13 @@ pub(super) fn read_on(
         version: u32,
     }
 
-    let (mut file, mut line) = (BufReader::new(File::open(path)?), Vec::new());
+    let mut file = File::open(path)?;
     file.seek(SeekFrom::Start(*offset))?;
-    while file.read_until(b'\n', &mut line)? > 0 && line.ends_with(b"\n") {
+    for line in palisade_store::lines(file, path) {
+        let line = line?;
+        if !line.ends_with(b"\n") {
+            break;
+        }
         let end = *offset + line.len() as u64;
         if *offset == 0 {
             let path = path.to_owned();
@@ -48,7 +52,6 @@ pub(super) fn read_on(
             take(serde_json::from_slice(&line).ok(), end)?;
         }
         *offset = end;
-        line.clear();
     }
     Ok(())
 }
@@ -84,14 +87,16 @@ impl Tally {
     }
 
     fn add(&mut self, Line { time, record }: Line) {
+        let start = |text: &str| format!("{:.60}", text.lines().next().unwrap_or_default());
         match record {
             Record::Item { turn, item: Item::User { text }, .. } if turn > self.last_turn => {
                 if self.turns.is_empty() {
-                    self.about = format!("{:.60}", text.lines().next().unwrap_or_default());
+                    self.about = start(&text);
                 }
                 self.turns.push(turn);
                 self.last_turn = turn;
             }
+            Record::Typed { turn, text } if self.turns == [turn] => self.about = start(&text),
             Record::Prefix(prefix) => self.model = prefix.model,
             Record::Rewound { to, .. } => self.turns.retain(|turn| *turn < to),
             Record::Spent(usage) => {
