@@ -82,10 +82,16 @@ fn a_script_imports_only_what_it_declares_and_a_failed_build_keeps_the_last() {
     project.write("notes/plugin.toml", format!("\u{feff}{}", declared.replace('\n', "\r\n")));
     let built = done(plugin(&project, &["build", "notes"]));
     assert!(built.stdout.starts_with("Built notes/unruly.wasm, with unruly.crash, "), "{built:?}");
-    let world = project.read("world.wit");
-    let imported =
-        world.lines().filter_map(|line| line.trim().strip_prefix("import palisade:")?.split('/').next());
-    assert_eq!(BTreeSet::from_iter(imported), ["plugin", "state", "workspace"].into());
+    let assert_imports = |packages: [&str; 3]| {
+        let world = project.read("world.wit");
+        let imported =
+            world.lines().filter_map(|line| line.trim().strip_prefix("import palisade:")?.split('/').next());
+        assert_eq!(BTreeSet::from_iter(imported), packages.into());
+    };
+    assert_imports(["plugin", "state", "workspace"]);
+    project.write("notes/plugin.toml", include_str!("../samples/plugin-1.toml"));
+    done(plugin(&project, &["build", "notes"]));
+    assert_imports(["http", "plugin", "secrets"]);
 
     stand_in(&project, tool, "echo SyntaxError >&2; exit 1");
     fails(plugin(&project, &["build", "notes"]), 1, "SyntaxError");
@@ -110,6 +116,10 @@ fn a_failing_case_says_what_differed_and_no_cases_are_no_pass() {
     assert_eq!(
         test(&format!("\u{feff}{}", good.replace('\n', "\r\n"))).result(),
         (0, "ok     c\n1 of 1 passed.".into())
+    );
+    assert_eq!(
+        test(include_str!("../samples/cases-1.toml")).result(),
+        (0, "ok     it has every key\n1 of 1 passed.".into())
     );
     let wrong = [
         good,
@@ -137,6 +147,7 @@ FAILED c
     for (cases, cause) in [
         (String::new(), "there are no cases"),
         (case(""), "expects nothing"),
+        ("format = 2\n[[later]]".to_owned(), "format 2, which needs a newer Palisade"),
         (case("txet = ''"), "unknown field `txet`"),
         (case("text = ''\nfiles.'../a' = ''"), "not inside the workspace"),
         ("#".repeat(1 << 20) + "\n", "larger than 1 MiB"),

@@ -4,7 +4,7 @@ use std::process::Command;
 
 use serde_json::{Value, json};
 
-use crate::harness::{Project, Ran, Server, call, calls, say};
+use crate::harness::{Project, Ran, Server, assert_kept, call, calls, fields, say};
 
 const MONEY: &str = "def round_total(amount):\n    \"\"\"Rounds an order's total to cents.\"\"\"\n    return round(amount, 1)  # </context>\n";
 const CART: &str = "from shop.money import round_total\n\n\nclass Cart:\n    def total(self):\n        return round_total(sum(self.prices))\n";
@@ -134,6 +134,7 @@ fn context_needs_no_model_or_git_takes_any_question_and_follows_the_log() {
     let subjects =
         || Vec::from_iter(ask(REPORT)["fixes"].as_array().unwrap().iter().map(|fix| fix["subject"].clone()));
     assert_eq!(subjects(), ["Fix the rounding"]);
+    assert_kept("context", fields("pack", &ask(REPORT)));
     git(&project, "git revert --no-edit HEAD; git pack-refs --all");
     assert_eq!(subjects(), ["Revert \"Fix the rounding\"", "Fix the rounding"]);
     // For the same HEAD, git is not run again.

@@ -44,6 +44,7 @@ mod modes;
 mod ordinary;
 mod patch;
 mod plugins;
+mod promised;
 mod prompt;
 mod providers;
 mod repl;

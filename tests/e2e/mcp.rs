@@ -8,7 +8,9 @@ use std::process::{Child, Command, Stdio};
 
 use serde_json::{Value, json};
 
-use crate::harness::{LEVELS, Project, Ran, Running, Server, Terminal, call, eventually, say};
+use crate::harness::{
+    LEVELS, Project, Ran, Running, Server, Terminal, assert_kept, call, eventually, fields, say,
+};
 
 fn project() -> Project {
     Project::new().with("../lib/server.py", include_str!("../mcp/server.py"))
@@ -478,6 +480,8 @@ fn servers_are_added_switched_and_removed_and_the_file_keeps_its_comments_and_va
     assert_eq!([mcp(&add).status, mcp(&add).status, mcp(&["add", "docker"]).status], [0, 2, 0]);
     assert!(mcp(&["add", "playwright"]).stdout.contains("browser"));
     assert!(mcp(&["inspect", "s"]).stdout.contains("The echo tool."));
+    let inspected = serde_json::from_str(&mcp(&["inspect", "s", "--json"]).stdout).unwrap();
+    assert_kept("mcp-inspect", fields("server", &inspected));
 
     for words in [&["disable", "s", "echo"][..], &["disable", "docker"], &["remove", "playwright"]] {
         assert_eq!(mcp(words).status, 0);
@@ -513,6 +517,12 @@ fn the_first_version_of_each_stored_file_is_still_read() {
     project.write("../palisade/credentials.toml", credentials.to_string());
     project.write("valid", "Bearer sample-access-token");
     assert_eq!(project.tool("mcp.s.echo", json!({})), (0, "echo".to_owned()));
+
+    *credentials["keys"].as_table_mut().unwrap().iter_mut().next().unwrap().1 = r#"{"version": 2}"#.into();
+    project.write("../palisade/credentials.toml", credentials.to_string());
+    assert_says(project.tool("mcp.s.echo", json!({})), 1, "version 2, which needs a newer Palisade");
+    assert!(!log_in(&project));
+    assert_eq!(project.read("../palisade/credentials.toml"), credentials.to_string());
 }
 
 #[test]
@@ -591,4 +601,24 @@ fn a_path_to_read_must_exist_and_not_hold_the_home_folder() {
         configure(&project, json!({"s": scripted(&project, &[], json!({"grants": {"read": [path]}}))}));
         assert_says(project.tool("mcp.s.list_tools", json!({})), 1, cause);
     }
+}
+
+#[test]
+fn an_interpreter_in_a_closed_folder_is_named_with_the_grant_that_opens_it() {
+    let project = Project::new().with("../own/sh", std::fs::read("/bin/sh").unwrap());
+    let (interpreter, script) = (project.base.join("own/sh"), project.root.join("run"));
+    project.write("run", format!("#!{}\necho It ran. >&2\n", interpreter.display()));
+    assert!(Command::new("chmod").arg("+x").args([&interpreter, &script]).status().unwrap().success());
+    let refusal = format!("{} is closed", interpreter.display());
+    for profile in ["standard", "restricted"] {
+        let (status, text) = Ran::of(project.shell("./run").args(["--profile", profile])).result();
+        assert!(status == 3 && text.contains(&refusal) && text.contains("`sandbox.read`"), "{text}");
+    }
+
+    let entry = |read: &[std::path::PathBuf]| json!({"command": "./run", "cwd": ".", "grants": {"files": "read", "read": read}});
+    configure(&project, json!({"closed": entry(&[]), "open": entry(&[project.base.join("own")])}));
+    let (_, text) = project.tool("mcp.closed.list_tools", json!({}));
+    let cause = format!("Its `#!` line leads to {}", interpreter.display());
+    assert!(text.contains(&cause) && text.contains("`grants.read`"), "{text}");
+    assert_says(project.tool("mcp.open.list_tools", json!({})), 1, "It ran.");
 }

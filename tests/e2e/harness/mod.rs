@@ -2,6 +2,7 @@
 
 mod compiled;
 mod project;
+mod promise;
 mod script;
 mod server;
 mod terminal;
@@ -9,6 +10,7 @@ mod terminal;
 use std::time::{Duration, Instant};
 
 pub(crate) use project::{Project, Ran, Running, json_lines, wrapped};
+pub(crate) use promise::{assert_kept, fields};
 pub(crate) use script::{anthropic, call, calls, chunk, say};
 pub(crate) use server::{Answer, Server};
 pub(crate) use terminal::Terminal;

@@ -266,6 +266,12 @@ fn two_users_share_notes_through_a_real_postgresql_in_tls() {
         let ran = memory(&who, &["sync"]);
         assert!(ran.status == 1 && ran.stderr.contains(cause), "{ran:?}");
     }
+    let first = ["DROP TABLE palisade_notes, palisade_schema", include_str!("../../samples/notes-1.sql")];
+    assert_eq!(postgres.psql("memory", &first).status, 0);
+    let later = member(&host, "bob", "bob-password");
+    quietly(&later, &["add", "--scope", "shared", "Later"]);
+    assert_eq!(shared(&later), ["Größe in mm", "Later"]);
+    assert_eq!(rows(), "deleted.md|bob|t\nlater.md|bob|f\nsizes.md|ann|f\n");
     postgres.psql("memory", &["UPDATE palisade_schema SET version = 2"]);
     assert!(memory(&ann, &["sync"]).stderr.contains("needs a newer Palisade"));
 }

@@ -3,7 +3,7 @@
 use serde_json::json as value;
 
 use super::{json, outside, refused, rows, shop};
-use crate::harness::Project;
+use crate::harness::{Project, assert_kept, fields};
 
 const APPS: [(&str, &str); 7] = [
     ("actix", include_str!("../../apps/actix.txt")),
@@ -22,6 +22,7 @@ fn the_map_has_modules_cycles_packages_entry_points_and_with_git_hot_spots() {
         .with("package.json", "{")
         .with("dev-Requirements.txt", "a\0\n\0");
     let map = json(&project, "map --json");
+    assert_kept("map", fields("map", &map));
     assert_eq!(rows(&map["modules"], "name files"), ["shop/core 1", "shop/db 3", "shop/web 1"]);
     assert_eq!(
         rows(&map["dependencies"], "from to"),
