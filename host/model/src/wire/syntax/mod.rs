@@ -113,7 +113,7 @@ impl Syntax {
     /// Whether a text is a call in some other form, such as bare JSON, or has one in a place where
     /// it does not count.
     pub(super) fn is_imitated_by(self, text: &str, tools: &[ToolSchema]) -> bool {
-        let bare: String = text.chars().filter(|c| !c.is_whitespace() && !matches!(c, '"' | '\'')).collect();
+        let bare = bare(text);
         let json = |name: &str| {
             [format!("{{name:{name},"), format!("<tool_call>{{name:{name}}}"), format!("<function={name}>")]
         };
@@ -124,10 +124,21 @@ impl Syntax {
             text.lines().any(|line| forms.iter().any(|form| line.trim_start().starts_with(form)))
                 || text.trim_end().ends_with(&format!("</tool:{}>", tool.name))
         };
-        bare.starts_with("{name:") && bare.contains(",arguments:{")
+        is_meant_as_json(&bare)
             || self != Self::Native && tools.iter().any(has_json)
             || self.is_text() && tools.iter().any(has_block)
     }
+}
+
+/// Without the spaces and quotes, which weak models get wrong.
+fn bare(text: &str) -> String {
+    text.chars().filter(|c| !c.is_whitespace() && !matches!(c, '"' | '\'')).collect()
+}
+
+/// Whether a [`bare`] text starts as a JSON call does.
+fn is_meant_as_json(bare: &str) -> bool {
+    let inner = bare.strip_prefix("{type:function,function:").unwrap_or(bare);
+    inner.starts_with("{name:") && inner.contains(",arguments:{")
 }
 
 /// The part of the system prompt that stands in for the request's tools.

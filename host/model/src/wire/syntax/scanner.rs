@@ -3,11 +3,11 @@
 //!
 //! Only a call that starts its line counts, outside code fences and `<think>`. Anywhere else it may
 //! be a quotation, and running that would let any file that the model repeats give commands.
-//! The object alone counts only if nothing has been said before it, and it names a tool.
+//! The object alone counts only if nothing has been said before it.
 
 use serde_json::Value;
 
-use super::{Opening, caret, xml};
+use super::{Opening, bare, caret, is_meant_as_json, xml};
 use crate::wire::arrivals::Arrivals;
 use crate::wire::lenient::Lenient;
 use crate::wire::{Syntax, values};
@@ -19,16 +19,23 @@ const CLOSE: &str = "</tool_call>";
 const TAGS: [(&str, &str); 2] = [(OPEN, CLOSE), ("<tools>", "</tools>")];
 /// Between a tag and its object.
 const MAX_GAP_BYTES: usize = 100;
+/// A model that writes one call more often than this in a reply goes on with it up to its output limit.
+const MAX_ALIKE: usize = 2;
 
 pub(super) fn is_json(written: &str) -> bool {
     written.starts_with('{') || TAGS.iter().any(|(open, _)| written.starts_with(open))
 }
 
+/// Templates list each tool as `{"type": "function", "function": {...}}`, and small models wrap a call likewise.
+fn unwrapped(mut value: Value) -> Value {
+    if value["name"].is_null() && value["function"].is_object() { value["function"].take() } else { value }
+}
+
 pub(in crate::wire) struct Scanner<'a> {
     syntax: Syntax,
     tools: &'a [ToolSchema],
-    /// Whether the model has gone on to talk after a call. Weak ones make up its result there, so
-    /// the reply ends before that.
+    /// Whether the model has gone on to talk after a call, or to repeat itself. Weak ones make up its result
+    /// there, so the reply ends before that.
     pub(in crate::wire) overran: bool,
     spoke: bool,
     pub(in crate::wire) called: bool,
@@ -231,6 +238,9 @@ impl<'a> Scanner<'a> {
             Some(Reader::Xml(reader)) => Some(reader.finish().finish(self.tools)),
             Some(Reader::Caret(reader)) => Some(reader.finish().finish(self.tools)),
         };
+        let is_alike =
+            |block: &&Block| matches!(block, Block::Call(made) if made.written.as_ref() == Some(&self.held));
+        let call = call.filter(|_| self.blocks.iter().filter(is_alike).count() < MAX_ALIKE);
         self.arrivals.end(self.calls, call.is_some());
         let Some(call) = call else { return self.release(shown) };
         (self.called, self.calls) = (true, self.calls + 1);
@@ -246,14 +256,18 @@ impl<'a> Scanner<'a> {
         };
         let parsed = match values::fault(values::in_text(json)) {
             Some(fault) => Err(fault),
-            None => serde_json::from_str::<Value>(json).map_err(invalid),
+            None => serde_json::from_str(json).map(unwrapped).map_err(invalid),
         };
         let is_call = |value: &Value| {
             self.tools.iter().any(|tool| value["name"] == tool.name)
                 && (value["arguments"].is_object()
                     || value["parameters"].is_object() && value["description"].is_null())
         };
-        if !self.held.starts_with(OPEN) && !parsed.as_ref().is_ok_and(is_call) {
+        // One that is broken, or names no tool, is answered with that cause.
+        if !self.held.starts_with(OPEN)
+            && !parsed.as_ref().is_ok_and(is_call)
+            && !is_meant_as_json(&bare(json))
+        {
             return None;
         }
         let mut call = Call::default();
