@@ -5,7 +5,7 @@ use std::sync::Arc;
 use futures_util::future::BoxFuture;
 use palisade_model::{Image, Item, Sketch, Usage};
 use palisade_policy::Need;
-use palisade_runtime::{Answer, Invocation, Note, Observer, Resolved, Scope, Shown, Tool, ToolResult};
+use palisade_runtime::{Answer, Caller, Note, Observer, Scope, Shown, Tool, ToolResult};
 use serde_json::Value;
 use tokio::sync::oneshot;
 use tokio_util::sync::CancellationToken;
@@ -111,16 +111,10 @@ impl Desk {
         Arc::new(move |note| events.emit(event_of(note, &id, &questions)))
     }
 
-    /// Makes a call, with the session's authority. Only the observer hears of it.
-    pub async fn run(&self, id: &str, resolved: Resolved, observer: Arc<Observer>) -> ToolResult {
-        match resolved {
-            Resolved::Answered(result) => result,
-            Resolved::Run(tool, arguments) => {
-                let (turn, id) = (self.events.turn, id.to_owned());
-                let invocation = Invocation { tool, arguments, turn, id, observer };
-                self.parts.runtime.call(&self.scope, invocation, &self.cancel).await
-            }
-        }
+    /// Makes calls with the session's authority.
+    pub fn caller(&self) -> Caller<'_> {
+        let (runtime, turn) = (&*self.parts.runtime, self.events.turn);
+        Caller { runtime, scope: &self.scope, turn, cancel: &self.cancel }
     }
 
     /// How many answers the user has given this agent, to anybody's questions.

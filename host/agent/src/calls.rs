@@ -44,7 +44,7 @@ impl Step {
             }
             observer(note);
         };
-        let mut result = desk.run(&call.id, resolved, Arc::new(observer)).await;
+        let mut result = desk.caller().run(&call.id, resolved, Arc::new(observer)).await;
         let written = Vec::from_iter(written.try_iter());
         for aide in aides {
             aide.after_call(desk, &call, &written, &mut result).await;

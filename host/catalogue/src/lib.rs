@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use palisade_runtime::{Catalogue, Offer, Outcome, Resolved, Tool, ToolResult, Toolbox};
+use palisade_runtime::{Catalogue, LoadError, Offer, Outcome, Plugin, Resolved, Tool, ToolResult, Toolbox};
 use serde_json::{Map, Value, json};
 
 /// The tool that searches the catalogue.
@@ -61,6 +61,12 @@ fn is_installed(tool: &Tool) -> bool {
 /// One with no tools yet.
 pub fn toolbox() -> Toolbox {
     Toolbox::new(&Ranked)
+}
+
+/// One with only this plugin, where the model cannot call it.
+pub fn alone(plugin: Plugin) -> Result<Toolbox, LoadError> {
+    let toolbox = toolbox();
+    toolbox.put(plugin).map(|()| toolbox)
 }
 
 /// Lists as much as fits, and searches by words and by meaning.

@@ -1,27 +1,17 @@
 //! Asks the `checks` plugin what a project's check is, and what a failure's output shows.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
-use palisade_agent::Desk;
-use palisade_runtime::{Invocation, Outcome, Resolved, Runtime, Scope, ToolResult, causes};
+use palisade_runtime::{Caller, ToolResult, Toolbox};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
-use tokio_util::sync::CancellationToken;
 
 const PLUGIN: &str = "checks";
 
-/// Whose calls they are. Each passes the gate, and nobody is asked.
-pub struct Adviser<'a> {
-    /// What runs them.
-    pub runtime: &'a Runtime,
-    /// Their authority.
-    pub scope: &'a Arc<Scope>,
-    /// For the audit log.
-    pub turn: u64,
-    /// Stops them.
-    pub cancel: &'a CancellationToken,
-}
+/// The plugin, which is loaded at its first use and then belongs to that caller's runtime.
+#[derive(Default)]
+pub struct Adviser(OnceLock<Result<Toolbox, ToolResult>>);
 
 #[derive(Deserialize)]
 pub(crate) struct Failure {
@@ -41,47 +31,36 @@ impl Failure {
     }
 }
 
-fn failed(error: impl std::error::Error) -> ToolResult {
-    ToolResult::new(Outcome::Failed, causes(&error))
+fn load() -> Result<Toolbox, ToolResult> {
+    let plugin = palisade_bundle::apart(PLUGIN).map_err(ToolResult::failed)?;
+    let grant = plugin.manifest().requested().map_err(ToolResult::failed)?;
+    palisade_catalogue::alone(plugin.granted(grant)).map_err(ToolResult::failed)
 }
 
-impl<'a> Adviser<'a> {
-    pub(crate) fn at(desk: &'a Desk) -> Self {
-        Self {
-            runtime: &desk.parts.runtime,
-            scope: &desk.scope,
-            turn: desk.events.turn,
-            cancel: &desk.cancel,
-        }
-    }
-
-    /// In a toolbox of its own, where the model cannot call it.
-    async fn ask<T: DeserializeOwned>(&self, tool: &str, arguments: Value) -> Result<T, ToolResult> {
-        let (plugin, toolbox) =
-            (palisade_bundle::apart(PLUGIN).map_err(failed)?, palisade_catalogue::toolbox());
-        let grant = plugin.manifest().requested().map_err(failed)?;
-        toolbox.put(plugin.granted(grant)).map_err(failed)?;
-        let result = match toolbox.resolve(&format!("{PLUGIN}.{tool}"), arguments) {
-            Resolved::Answered(result) => result,
-            Resolved::Run(tool, arguments) => {
-                let (turn, id) = (self.turn, PLUGIN.to_owned());
-                let invocation = Invocation { tool, arguments, turn, id, observer: Arc::new(drop) };
-                self.runtime.call(self.scope, invocation, self.cancel).await
-            }
-        };
-        if result.outcome != Outcome::Ok {
-            return Err(result);
-        }
+impl Adviser {
+    /// Nobody is asked to approve it.
+    async fn ask<T: DeserializeOwned>(
+        &self,
+        caller: Caller<'_>,
+        tool: &str,
+        arguments: Value,
+    ) -> Result<T, ToolResult> {
+        let resolved = self.0.get_or_init(load).clone()?.resolve(&format!("{PLUGIN}.{tool}"), arguments);
+        let text = caller.run(PLUGIN, resolved, Arc::new(drop)).await.into_text()?;
         // The host's own remarks follow the plugin's one line.
-        serde_json::from_str(result.text.lines().next().unwrap_or_default()).map_err(failed)
+        serde_json::from_str(text.lines().next().unwrap_or_default()).map_err(ToolResult::failed)
     }
 
     /// The project's check command, if the files at its top tell.
-    pub async fn guess(&self) -> Result<Option<String>, ToolResult> {
-        self.ask("guess_command", json!({})).await
+    pub async fn guess(&self, caller: Caller<'_>) -> Result<Option<String>, ToolResult> {
+        self.ask(caller, "guess_command", json!({})).await
     }
 
-    pub(crate) async fn classify(&self, check: &ToolResult) -> Result<Failure, ToolResult> {
-        self.ask("classify", json!({"outcome": check.outcome, "output": check.text})).await
+    pub(crate) async fn classify(
+        &self,
+        caller: Caller<'_>,
+        check: &ToolResult,
+    ) -> Result<Failure, ToolResult> {
+        self.ask(caller, "classify", json!({"outcome": check.outcome, "output": check.text})).await
     }
 }

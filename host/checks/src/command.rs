@@ -32,7 +32,7 @@ impl Command<'_> {
         let (tool, arguments) = (TOOL.to_owned(), self.arguments());
         desk.events.emit(Kind::ToolStarted { id: id.to_owned(), tool: tool.clone(), arguments });
         let resolved = desk.parts.toolbox.whole().resolve(TOOL, self.arguments());
-        let result = desk.run(id, resolved, desk.observer(id)).await;
+        let result = desk.caller().run(id, resolved, desk.observer(id)).await;
         let (outcome, text) = (result.outcome, result.text.clone());
         desk.events.emit(Kind::ToolFinished { id: id.to_owned(), tool, outcome, text });
         result

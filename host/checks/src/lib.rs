@@ -14,7 +14,7 @@ use futures_util::future::BoxFuture;
 use palisade_agent::{Advice, Aide, Desk, Ending, Kind, Planned};
 use palisade_model::Item;
 use palisade_policy::Profile;
-use palisade_runtime::{Outcome, ToolResult};
+use palisade_runtime::{Caller, Outcome, ToolResult};
 use palisade_undo::Folder;
 use serde::{Deserialize, Deserializer};
 
@@ -75,11 +75,12 @@ impl Checks {
     pub async fn in_force(
         &self,
         settings: &Settings,
-        adviser: &Adviser<'_>,
+        adviser: &Adviser,
+        caller: Caller<'_>,
     ) -> Result<Option<String>, ToolResult> {
         let is_guessed = settings.detect && !self.chosen().is_known;
         if is_guessed {
-            return adviser.guess().await;
+            return adviser.guess(caller).await;
         }
         Ok(self.chosen().command.clone())
     }
@@ -115,6 +116,7 @@ impl Aide for Checks {
 pub struct Verifier {
     settings: Settings,
     checks: Arc<Checks>,
+    adviser: Adviser,
     /// Heard around each check, which is no call of the model's.
     follower: Arc<dyn Aide>,
     state: Mutex<State>,
@@ -193,7 +195,7 @@ impl Verifier {
         let (acted, wrote, tried, runs, passed, has_begun, is_unsure) = Default::default();
         let state =
             State { checked: SystemTime::now(), acted, wrote, tried, runs, passed, has_begun, is_unsure };
-        Self { settings, checks, follower, state: Mutex::new(state) }
+        Self { settings, checks, adviser: Adviser::default(), follower, state: Mutex::new(state) }
     }
 
     fn state(&self) -> MutexGuard<'_, State> {
@@ -245,7 +247,7 @@ impl Verifier {
             return Ok(None);
         }
         tracing::info!(session = %desk.scope.session(), turn = desk.events.turn, command = line, "check failed");
-        let failure = match Adviser::at(desk).classify(&result).await {
+        let failure = match self.adviser.classify(desk.caller(), &result).await {
             Ok(failure) => failure,
             Err(ToolResult { outcome: Outcome::Interrupted, .. }) => return Err(interrupted()),
             Err(ToolResult { outcome, text, .. }) => {
@@ -286,8 +288,8 @@ impl Verifier {
         if !has_acted && !is_retry {
             return Ok(());
         }
-        let adviser = Adviser::at(desk);
-        let Some(line) = self.checks.in_force(&self.settings, &adviser).await.map_err(unguessed)? else {
+        let in_force = self.checks.in_force(&self.settings, &self.adviser, desk.caller()).await;
+        let Some(line) = in_force.map_err(unguessed)? else {
             self.suggest(desk).await;
             return Ok(());
         };
@@ -327,7 +329,7 @@ impl Verifier {
             && !self.settings.detect
             && self.state().wrote
             && !self.checks.chosen().is_known;
-        if is_due && let Ok(Some(guess)) = Adviser::at(desk).guess().await {
+        if is_due && let Ok(Some(guess)) = self.adviser.guess(desk.caller()).await {
             self.checks.chosen().is_known = true;
             desk.events.notice(format!("To check edits and have failures fixed: /verify {guess}"));
         }

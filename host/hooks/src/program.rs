@@ -44,7 +44,7 @@ impl Station for Desk {
     }
 
     fn call<'a>(&'a self, id: &'a str, resolved: Resolved) -> BoxFuture<'a, ToolResult> {
-        Box::pin(self.run(id, resolved, self.observer(id)))
+        Box::pin(self.caller().run(id, resolved, self.observer(id)))
     }
 }
 

@@ -1,6 +1,7 @@
 //! The saved notes, as resources.
 
-use palisade_memory::Caller;
+use palisade_memory::Clerk;
+use palisade_runtime::Caller;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 use rmcp::ErrorData;
 use rmcp::model::{Resource, ResourceContents, ResourceTemplate};
@@ -30,8 +31,9 @@ pub(crate) async fn all(lender: &Lender, guest: &Guest, context: &Context) -> Re
     let failed = |cause| ErrorData::internal_error(cause, None);
     let (session, turn) = guest.turn(lender, context.client_info()).await.map_err(failed)?;
     let scope = &session.scope;
-    let caller = Caller { runtime: &lender.runtime, scope, turn, asked: None, cancel: &context.ct };
-    let found = caller.notes().await.map_err(|result| failed(palisade_conversation::result_text(&result)))?;
+    let caller = Caller { runtime: &lender.runtime, scope, turn, cancel: &context.ct };
+    let found = Clerk { caller, asked: None }.notes().await;
+    let found = found.map_err(|result| failed(palisade_conversation::result_text(&result)))?;
     let notes = found.notes.iter().map(|note| Note {
         name: note.name(),
         title: scope.scrub(note.title()),

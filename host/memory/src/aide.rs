@@ -14,7 +14,7 @@ use palisade_runtime::{Outcome, Shown, ToolResult, causes};
 
 use crate::fixes::{self, Failing, Failure};
 use crate::signature::{self, Sign};
-use crate::{Caller, Folders, Settings, recall, today};
+use crate::{Clerk, Folders, Settings, recall, today};
 
 const SYNC_EVERY: Duration = Duration::from_secs(300);
 const MAX_PROBLEMS: usize = 5;
@@ -44,16 +44,10 @@ struct State {
     said: BTreeSet<String>,
 }
 
-fn caller(desk: &Desk, may_ask: bool) -> Caller<'_> {
+fn clerk(desk: &Desk, may_ask: bool) -> Clerk<'_> {
     // A headless run that had put a question would end as refused.
     let asked = (may_ask && desk.parts.attended).then(|| desk.observer("memory"));
-    Caller {
-        runtime: &desk.parts.runtime,
-        scope: &desk.scope,
-        turn: desk.events.turn,
-        asked,
-        cancel: &desk.cancel,
-    }
+    Clerk { caller: desk.caller(), asked }
 }
 
 impl Memory {
@@ -83,7 +77,7 @@ impl Memory {
         if !self.folders.exist() {
             return Notes::default();
         }
-        let read = caller(desk, false).notes().await;
+        let read = clerk(desk, false).notes().await;
         let all =
             read.map_err(|failure| self.report(desk, "No note is recalled", failure)).unwrap_or_default();
         for (file, cause) in all.problems.iter().take(MAX_PROBLEMS) {
@@ -99,7 +93,7 @@ impl Memory {
         if self.settings.postgres.is_none() || desk.scope.profile() == Profile::Restricted {
             return;
         }
-        let synced = caller(desk, true).sync(&self.settings, &desk.parts.surroundings).await;
+        let synced = clerk(desk, true).sync(&self.settings, &desk.parts.surroundings).await;
         let state = &mut *self.state();
         match synced {
             Ok(report) => {
@@ -177,7 +171,7 @@ impl Memory {
         let new = Vec::from_iter(fixed.iter().map(note));
         let gone = fixes::surplus(&self.notes(desk).await, &new).into_iter().map(|file| (file, None));
         let files = gone.chain(new.iter().map(|note| (note.file.clone(), Some(note.render())))).collect();
-        match caller(desk, false).keep(files).await {
+        match clerk(desk, false).keep(files).await {
             Ok(()) if desk.parts.attended => {
                 let names = Vec::from_iter(new.iter().map(|note| note.name())).join(", ");
                 desk.events.notice(format!("Remembered the fix: {names}"));

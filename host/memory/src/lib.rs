@@ -2,7 +2,7 @@
 //! What the model can call is in `plugins/memory`.
 
 mod aide;
-mod caller;
+mod clerk;
 mod fixes;
 mod folders;
 mod recall;
@@ -11,7 +11,7 @@ mod settings;
 mod signature;
 
 pub use aide::Memory;
-pub use caller::Caller;
+pub use clerk::Clerk;
 pub use folders::Folders;
 pub use recall::is_notes;
 pub use settings::Settings;

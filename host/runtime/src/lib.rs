@@ -8,6 +8,7 @@
 mod bindings;
 mod cache;
 mod call;
+mod caller;
 mod capability;
 mod chronicle;
 mod compiler;
@@ -33,6 +34,7 @@ mod workspace;
 
 pub use bindings::{Error, ErrorKind, palisade::git::git::Update, palisade::notes::notes::Stored};
 pub use call::{Invocation, Note, Observer};
+pub use caller::Caller;
 pub use capability::code::{Answering, Inquiry, Librarian};
 pub use capability::git::{Courier, Errand, Running};
 pub use capability::outfit::{Outfit, Provided};

@@ -51,6 +51,16 @@ impl ToolResult {
         Self { outcome, text: text.into(), shown: Shown::new(), images: Vec::new() }
     }
 
+    /// A failure, with all its causes.
+    pub fn failed(error: impl std::error::Error) -> Self {
+        Self::new(Outcome::Failed, causes(&error))
+    }
+
+    /// Its text, unless it has not gone well.
+    pub fn into_text(self) -> Result<String, Self> {
+        if self.outcome == Outcome::Ok { Ok(self.text) } else { Err(self) }
+    }
+
     pub(crate) fn returned(returned: Result<Vec<Part>, Error>) -> Self {
         match returned {
             Ok(parts) => {

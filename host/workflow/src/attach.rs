@@ -94,7 +94,8 @@ async fn fetch(desk: &Desk, mention: &Mention, index: usize) -> ToolResult {
         Note::Question { need: Need::Secret(path), .. } => drop(sender.send(path)),
         note => observer(note),
     };
-    let mut result = desk.run(&id, desk.parts.toolbox.resolve(tool, arguments), Arc::new(observer)).await;
+    let mut result =
+        desk.caller().run(&id, desk.parts.toolbox.resolve(tool, arguments), Arc::new(observer)).await;
     if let Ok(path) = secrets.try_recv() {
         let text = format!("{} is a secret file, and is never attached.", path.display());
         result = ToolResult::new(Outcome::Denied, text);

@@ -87,7 +87,7 @@ impl Starter {
         let mut hurried = desk.clone();
         hurried.cancel = desk.cancel.child_token();
         // Nobody has asked for this, so nobody is asked about it: a question that is dropped is refused.
-        let mut run = std::pin::pin!(hurried.run("context", call, Arc::new(drop)));
+        let mut run = std::pin::pin!(hurried.caller().run("context", call, Arc::new(drop)));
         // Only now can a stored index turn out to be far behind, as after a switch of branch.
         let building = async {
             while (self.is_ready)(&desk.parts.surroundings) {

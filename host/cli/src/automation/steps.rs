@@ -113,8 +113,7 @@ impl<'a> Steps<'a> {
         let protected = self.setting.config.git.courier().protected_branches;
         options.insert("protected".to_owned(), protected.into_iter().map(|pattern| pattern.0).collect());
 
-        let (toolbox, session) = (palisade_catalogue::toolbox(), SessionId::fresh());
-        toolbox.put(plugin.granted(grant))?;
+        let (toolbox, session) = (palisade_catalogue::alone(plugin.granted(grant))?, SessionId::fresh());
         let result = self.call_in(&toolbox, tool, options.into(), session.clone(), writes).await;
         // `palisade undo` is for the user's last turn, and a checkpoint must not take that one's place.
         palisade_undo::forget(&self.surroundings.project, &session)?;

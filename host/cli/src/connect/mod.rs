@@ -212,8 +212,7 @@ async fn connect(mut setting: Setting, name: &str, writes: Option<Writes>, given
 
 /// Calls its tool `check`, and prints the result.
 async fn check(setting: &Setting, plugin: Plugin) -> Result<Status> {
-    let (name, toolbox) = (plugin.manifest().name.clone(), palisade_catalogue::toolbox());
-    toolbox.put(plugin)?;
+    let (name, toolbox) = (plugin.manifest().name.clone(), palisade_catalogue::alone(plugin)?);
     let Resolved::Run(tool, arguments) = toolbox.resolve(&format!("{name}.check"), serde_json::json!({}))
     else {
         return Err(usage(anyhow!("{name} has no tool `check`; --no-check does without")));

@@ -7,10 +7,10 @@ use std::path::Path;
 use std::sync::Arc;
 
 use anyhow::Result;
-use palisade_memory::{Caller, Folders, Memory};
+use palisade_memory::{Clerk, Folders, Memory};
 use palisade_notes::{Kind, Notes};
 use palisade_policy::Profile;
-use palisade_runtime::{Note, Observer, Outcome, Runtime, Scope, Surroundings, ToolResult, Toolbox};
+use palisade_runtime::{Caller, Note, Observer, Outcome, Runtime, Scope, Surroundings, ToolResult, Toolbox};
 use palisade_store::{Project, SessionId};
 use palisade_words::t;
 use serde_json::{Value, json};
@@ -136,17 +136,18 @@ impl Means<'_> {
     ) -> Result<String, ToolResult> {
         let (around, settings) = (Arc::clone(self.surroundings), &self.setting.config.memory);
         let scope = &Arc::new(Scope::new(around, SessionId::fresh(), self.profile, None, Default::default()));
-        let caller = Caller { runtime: self.runtime, scope, turn: 1, asked: asking(), cancel };
+        let clerk =
+            Clerk { caller: Caller { runtime: self.runtime, scope, turn: 1, cancel }, asked: asking() };
         let read = async || {
-            self.refresh(&caller).await;
-            let all = caller.notes().await?;
+            self.refresh(&clerk).await;
+            let all = clerk.notes().await?;
             wiring::tell(
                 all.problems.iter().map(|(file, cause)| format!("{file} is not used as a note: {cause}.")),
             );
             Ok::<Notes, ToolResult>(all)
         };
         let (tool, arguments) = match action {
-            Action::Sync => return caller.sync(settings, self.surroundings).await,
+            Action::Sync => return clerk.sync(settings, self.surroundings).await,
             Action::List(listing) => return Ok(listing.all(&read().await?, &self.folders())),
             Action::Search { words, listing } => {
                 return Ok(listing.found(&read().await?, &words.join(" "), &self.folders()));
@@ -163,9 +164,9 @@ impl Means<'_> {
             }
             Action::Remove { name } => ("memory.delete", json!({"name": name})),
         };
-        let said = caller.run(self.toolbox.resolve(tool, arguments)).await?;
+        let said = clerk.run(self.toolbox.resolve(tool, arguments)).await?;
         if said.contains("shared/") {
-            self.refresh(&caller).await;
+            self.refresh(&clerk).await;
         }
         Ok(worded(said))
     }
@@ -175,10 +176,10 @@ impl Means<'_> {
     }
 
     /// The command goes on without the server.
-    async fn refresh(&self, caller: &Caller<'_>) {
+    async fn refresh(&self, clerk: &Clerk<'_>) {
         let settings = &self.setting.config.memory;
         if settings.store_name().is_some() && self.profile != Profile::Restricted {
-            match caller.sync(settings, self.surroundings).await {
+            match clerk.sync(settings, self.surroundings).await {
                 Ok(report) => wiring::tell(report.lines().skip(1).map(str::to_owned)),
                 Err(ToolResult { text, .. }) => wiring::tell([format!(
                     "The shared notes are not synced: {}.",

@@ -5,7 +5,7 @@ use anyhow::{Result, anyhow, ensure};
 use palisade_agent::{Command, Mode};
 use palisade_checks::Adviser;
 use palisade_policy::Profile;
-use palisade_runtime::Answer;
+use palisade_runtime::{Answer, Caller};
 use palisade_words::{retold, t};
 use tokio_util::sync::CancellationToken;
 
@@ -111,14 +111,14 @@ impl Repl {
                 .map_err(|cause| anyhow!(t!("repl-verify-refused", cause = retold(cause))))?;
             checks.set_command(course::unless_off(&line));
         }
-        let cancel = &CancellationToken::new();
-        let adviser = Adviser { runtime: &self.parts.runtime, scope: &self.agent.scope, turn: 0, cancel };
-        let in_force = checks.in_force(&self.setting.config.verify, &adviser).await;
+        let (adviser, cancel) = (Adviser::default(), &CancellationToken::new());
+        let caller = Caller { runtime: &self.parts.runtime, scope: &self.agent.scope, turn: 0, cancel };
+        let in_force = checks.in_force(&self.setting.config.verify, &adviser, caller).await;
         let said = match in_force.map_err(|failure| anyhow!(failure.text))? {
             Some(command) if line.is_empty() => t!("repl-verify", command),
             Some(command) => t!("repl-verify-now", command),
             None => {
-                let guess = adviser.guess().await.ok().flatten().unwrap_or("COMMAND".to_owned());
+                let guess = adviser.guess(caller).await.ok().flatten().unwrap_or("COMMAND".to_owned());
                 t!("repl-verify-none", command = guess)
             }
         };

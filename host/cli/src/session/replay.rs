@@ -7,7 +7,7 @@ use std::sync::Arc;
 use anyhow::{Result, anyhow};
 use palisade_agent::{Emitter, Ending, Kind};
 use palisade_model::{Call, Item, Reply, Stop, Usage};
-use palisade_runtime::{Invocation, Note, Outcome, Resolved, Runtime, Scope, ToolResult, Toolbox};
+use palisade_runtime::{Caller, Note, Outcome, Runtime, Scope, ToolResult, Toolbox};
 use palisade_store::SessionId;
 use tokio::sync::mpsc::unbounded_channel;
 use tokio_util::sync::CancellationToken;
@@ -46,10 +46,6 @@ impl Tools {
         arguments: serde_json::Value,
         outlet: &Emitter,
     ) -> ToolResult {
-        let (tool, arguments) = match self.toolbox.resolve(name, arguments) {
-            Resolved::Run(tool, arguments) => (tool, arguments),
-            Resolved::Answered(result) => return result,
-        };
         let (events, id) = (outlet.clone(), call.to_owned());
         let observer = Arc::new(move |note| match note {
             Note::Output(text) => events.emit(Kind::ToolOutput { id: id.clone(), text }),
@@ -58,8 +54,9 @@ impl Tools {
             // As in `run`, nobody is asked.
             _ => {}
         });
-        let invocation = Invocation { tool, arguments, turn: outlet.turn, id: call.to_owned(), observer };
-        self.runtime.call(&self.scope, invocation, &self.cancel).await
+        let (runtime, scope, cancel) = (&self.runtime, &self.scope, &self.cancel);
+        let caller = Caller { runtime, scope, turn: outlet.turn, cancel };
+        caller.run(call, self.toolbox.resolve(name, arguments), observer).await
     }
 }
 

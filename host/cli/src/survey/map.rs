@@ -7,7 +7,7 @@ use clap::ValueEnum;
 use palisade_platform::path::{Canonical, slashed};
 use serde_json::{Value, json};
 
-use super::{Caller, parsed, print};
+use super::{Surveyor, parsed, print};
 use crate::status::{Status, usage};
 use crate::wiring::Setting;
 
@@ -42,23 +42,23 @@ enum Kind {
 }
 
 /// So that a path that a shell has completed works too.
-fn relative(caller: &Caller, path: String) -> Result<String> {
+fn relative(surveyor: &Surveyor, path: String) -> Result<String> {
     let given = Path::new(&path);
     if !given.has_root() {
         return Ok(slashed(given).into_owned());
     }
     let real = given.canonical().unwrap_or(given.to_owned());
-    let inside = real.strip_prefix(caller.surroundings.workspace.root());
+    let inside = real.strip_prefix(surveyor.surroundings.workspace.root());
     let inside =
         inside.map_err(|_| usage(anyhow!("{path} is outside this folder; run the command there")))?;
     Ok(slashed(inside).into_owned())
 }
 
 async fn show(
-    caller: &Caller,
+    surveyor: &Surveyor,
     Arguments { path, depth, json, diagram, format, symbol }: Arguments,
 ) -> Result<String> {
-    let path = path.map(|path| relative(caller, path)).transpose()?;
+    let path = path.map(|path| relative(surveyor, path)).transpose()?;
     if let Some(kind) = diagram {
         let format = format.as_deref().unwrap_or("mermaid");
         let drawing =
@@ -70,13 +70,13 @@ async fn show(
             Kind::Models => ("api.models", json!({"path": path, "format": format})),
             Kind::Endpoints => ("api.endpoints", json!({"path": path, "format": format})),
         };
-        return caller.ask(tool, arguments).await;
+        return surveyor.ask(tool, arguments).await;
     }
     let format = if json { "json" } else { "text" };
     let (overview, endpoints, models) = tokio::join!(
-        caller.ask("map.overview", json!({"path": path, "depth": depth, "format": format})),
-        caller.ask("api.endpoints", json!({"path": path, "format": format})),
-        caller.ask("api.models", json!({"path": path, "format": format})),
+        surveyor.ask("map.overview", json!({"path": path, "depth": depth, "format": format})),
+        surveyor.ask("api.endpoints", json!({"path": path, "format": format})),
+        surveyor.ask("api.models", json!({"path": path, "format": format})),
     );
     if !json {
         return Ok([overview?, endpoints?, models?].map(|text| text.trim_end().to_owned()).join("\n\n"));
@@ -95,7 +95,7 @@ async fn show(
 }
 
 pub(crate) async fn run(setting: &Setting, arguments: Arguments) -> Result<Status> {
-    let caller = Caller::new(setting)?;
-    let printed = show(&caller, arguments).await.and_then(|text| print(&text));
-    caller.close(printed.map(|()| Status::Done))
+    let surveyor = Surveyor::new(setting)?;
+    let printed = show(&surveyor, arguments).await.and_then(|text| print(&text));
+    surveyor.close(printed.map(|()| Status::Done))
 }

@@ -8,9 +8,7 @@ use std::sync::Arc;
 
 use anyhow::{Result, anyhow};
 use palisade_checks::Adviser;
-use palisade_runtime::{
-    Invocation, Limits, Outcome, Resolved, Runtime, Scope, Surroundings, ToolResult, Toolbox,
-};
+use palisade_runtime::{Caller, Limits, Outcome, Runtime, Scope, Surroundings, ToolResult, Toolbox};
 use palisade_store::SessionId;
 use serde_json::Value;
 use tokio_util::sync::CancellationToken;
@@ -24,7 +22,7 @@ use crate::{code, draw};
 const RESULT_BYTES: usize = 32 << 20;
 
 /// One session, so that the calls share the index's process.
-struct Caller {
+struct Surveyor {
     toolbox: Toolbox,
     runtime: Runtime,
     surroundings: Arc<Surroundings>,
@@ -32,7 +30,7 @@ struct Caller {
     cancel: CancellationToken,
 }
 
-impl Caller {
+impl Surveyor {
     fn new(setting: &Setting) -> Result<Self> {
         let (profile, surroundings) = (setting.profile(None)?, setting.surroundings()?);
         let limits = Limits { result_bytes: RESULT_BYTES, ..setting.config.call_limits() };
@@ -51,15 +49,12 @@ impl Caller {
         })
     }
 
+    fn caller(&self) -> Caller<'_> {
+        Caller { runtime: &self.runtime, scope: &self.scope, turn: 1, cancel: &self.cancel }
+    }
+
     async fn call(&self, name: &str, arguments: Value) -> ToolResult {
-        let observer = Arc::new(code::tell);
-        match self.toolbox.resolve(name, arguments) {
-            Resolved::Run(tool, arguments) => {
-                let invocation = Invocation { tool, arguments, turn: 1, id: name.to_owned(), observer };
-                self.runtime.call(&self.scope, invocation, &self.cancel).await
-            }
-            Resolved::Answered(result) => result,
-        }
+        self.caller().run(name, self.toolbox.resolve(name, arguments), Arc::new(code::tell)).await
     }
 
     /// The text of a call that has to succeed.
@@ -78,8 +73,8 @@ impl Caller {
 
     /// The project's check command, if its files tell.
     async fn guess(&self) -> Result<Option<String>> {
-        let adviser = Adviser { runtime: &self.runtime, scope: &self.scope, turn: 1, cancel: &self.cancel };
-        adviser.guess().await.map_err(|ToolResult { outcome, text, .. }| Stopped { outcome, text }.into())
+        let guess = Adviser::default().guess(self.caller()).await;
+        guess.map_err(|ToolResult { outcome, text, .. }| Stopped { outcome, text }.into())
     }
 
     /// Ends the session, and gives a call's failure its own status.

@@ -8,7 +8,7 @@ use clap::ValueEnum;
 use palisade_runtime::Outcome;
 use serde_json::{Value, json};
 
-use super::{Caller, Stopped, parsed, print};
+use super::{Stopped, Surveyor, parsed, print};
 use crate::status::{Status, usage};
 use crate::wiring::{self, Setting};
 use crate::workflow::course;
@@ -45,7 +45,7 @@ enum Level {
     High,
 }
 
-async fn commands(caller: &Caller, setting: &Setting, given: &[String]) -> Result<Vec<String>> {
+async fn commands(surveyor: &Surveyor, setting: &Setting, given: &[String]) -> Result<Vec<String>> {
     let flag = &setting.options.course.verify;
     let set = flag.as_ref().or(setting.config.verify.command.as_ref());
     if given.len() > MAX_CHECKS {
@@ -57,7 +57,7 @@ async fn commands(caller: &Caller, setting: &Setting, given: &[String]) -> Resul
             "" => {
                 let own = match set {
                     Some(line) => course::unless_off(line),
-                    None => caller.guess().await?,
+                    None => surveyor.guess().await?,
                 };
                 own.context("no check is set or can be guessed here; give one, as in --check \"make test\"")
             }
@@ -85,11 +85,11 @@ fn plan_text(path: &str) -> Result<Option<String>> {
     text.map(Some).with_context(|| format!("cannot read the plan {path}")).map_err(usage)
 }
 
-async fn check(caller: &Caller, command: &str, timeout_s: u32) -> Result<Value> {
+async fn check(surveyor: &Surveyor, command: &str, timeout_s: u32) -> Result<Value> {
     if io::stderr().is_terminal() {
         wiring::tell([format!("Running {command}")]);
     }
-    let result = caller.call("shell", json!({"command": command, "timeout_s": timeout_s})).await;
+    let result = surveyor.call("shell", json!({"command": command, "timeout_s": timeout_s})).await;
     let outcome = match result.outcome {
         Outcome::Ok => "passed",
         Outcome::Failed | Outcome::Limit => "failed",
@@ -103,22 +103,22 @@ async fn check(caller: &Caller, command: &str, timeout_s: u32) -> Result<Value> 
 }
 
 /// The endpoints and models that have changed, and all the endpoints that there are.
-async fn surface(caller: &Caller, base: &str) -> Result<Value> {
-    let mut surface = parsed(&caller.ask("api.changes", json!({"base": base})).await?)?;
+async fn surface(surveyor: &Surveyor, base: &str) -> Result<Value> {
+    let mut surface = parsed(&surveyor.ask("api.changes", json!({"base": base})).await?)?;
     surface["endpoints"] =
-        parsed(&caller.ask("api.endpoints", json!({"format": "json"})).await?)?["endpoints"].take();
+        parsed(&surveyor.ask("api.endpoints", json!({"format": "json"})).await?)?["endpoints"].take();
     Ok(surface)
 }
 
-async fn compose(caller: &Caller, setting: &Setting, arguments: &Arguments) -> Result<Status> {
+async fn compose(surveyor: &Surveyor, setting: &Setting, arguments: &Arguments) -> Result<Status> {
     let Arguments { base, plan, checks, json, fail_on } = arguments;
-    let commands = commands(caller, setting, checks).await?;
+    let commands = commands(surveyor, setting, checks).await?;
     if !commands.is_empty() {
         review::go_without(setting, "running a check with no review")?;
     }
     let plan_text = plan.as_deref().map(plan_text).transpose()?.flatten();
     // Before the checks, so that a wrong base is found out at once.
-    let mut extra = surface(caller, base).await.or_else(|error| match error.downcast_ref() {
+    let mut extra = surface(surveyor, base).await.or_else(|error| match error.downcast_ref() {
         // The rest of the report is still worth having.
         Some(Stopped { outcome: Outcome::Limit | Outcome::TimedOut, text }) => Ok(json!({"notes": [text]})),
         _ => Err(error),
@@ -126,11 +126,11 @@ async fn compose(caller: &Caller, setting: &Setting, arguments: &Arguments) -> R
 
     let mut checks = Vec::new();
     for command in &commands {
-        checks.push(check(caller, command, setting.config.verify.timeout_s).await?);
+        checks.push(check(surveyor, command, setting.config.verify.timeout_s).await?);
     }
     (extra["checks"], extra["plan_text"]) = (checks.into(), plan_text.into());
     let format = if *json { "json" } else { "markdown" };
-    let report = caller
+    let report = surveyor
         .ask(
             "report.changes",
             json!({"base": base, "plan": plan, "format": format, "extra": extra.to_string()}),
@@ -153,7 +153,7 @@ async fn compose(caller: &Caller, setting: &Setting, arguments: &Arguments) -> R
 }
 
 pub(crate) async fn run(setting: &Setting, arguments: Arguments) -> Result<Status> {
-    let caller = Caller::new(setting)?;
-    let result = compose(&caller, setting, &arguments).await;
-    caller.close(result)
+    let surveyor = Surveyor::new(setting)?;
+    let result = compose(&surveyor, setting, &arguments).await;
+    surveyor.close(result)
 }

@@ -155,7 +155,7 @@ impl AfterEdit {
         let arguments = json!({"server": server, "edits": edits, "related": related, "occasion": occasion});
         let resolved = desk.parts.toolbox.whole().resolve(TOOL, arguments);
         let ToolResult { outcome, text, .. } =
-            desk.run(&format!("{id}-lsp"), resolved, desk.observer(id)).await;
+            desk.caller().run(&format!("{id}-lsp"), resolved, desk.observer(id)).await;
 
         // The host's remarks follow on lines of their own.
         let report = text.lines().next().and_then(|line| serde_json::from_str(line).ok());

@@ -6,28 +6,21 @@ use futures_util::future::BoxFuture;
 use palisade_notes::Notes;
 use palisade_policy::{Capability, Effect, Grant, HostPattern};
 use palisade_runtime::{
-    Invocation, Loan, Manifest, Note, Observer, Outcome, Plugin, Resolved, Runtime, Scope, Service, Stored,
-    Surroundings, ToolManifest, ToolResult, causes,
+    Caller, Loan, Manifest, Note, Observer, Outcome, Plugin, Resolved, Scope, Service, Stored, Surroundings,
+    ToolManifest, ToolResult,
 };
 use serde_json::{Map, Value, json};
-use tokio_util::sync::CancellationToken;
 
 use crate::Settings;
 
 const SYNC: &str = "memory-sync";
 
-/// Whose calls they are.
-pub struct Caller<'a> {
-    /// What runs them.
-    pub runtime: &'a Runtime,
-    /// Their authority.
-    pub scope: &'a Arc<Scope>,
-    /// For the journal and the audit log.
-    pub turn: u64,
+/// Makes the memory's calls.
+pub struct Clerk<'a> {
+    /// Whose they are.
+    pub caller: Caller<'a>,
     /// Hears their questions, if there is somebody to ask.
     pub asked: Option<Arc<Observer>>,
-    /// Stops them.
-    pub cancel: &'a CancellationToken,
 }
 
 enum Errand {
@@ -53,34 +46,20 @@ impl Service for Errand {
     }
 }
 
-fn failed(error: &dyn std::error::Error) -> ToolResult {
-    ToolResult::new(Outcome::Failed, causes(error))
-}
-
-impl Caller<'_> {
+impl Clerk<'_> {
     /// Returns the result's text, unless it has not gone well.
     pub async fn run(&self, resolved: Resolved) -> Result<String, ToolResult> {
-        let result = match resolved {
-            Resolved::Answered(result) => result,
-            Resolved::Run(tool, arguments) => {
-                let asked = self.asked.clone();
-                let observer = Arc::new(move |note| {
-                    if let (Note::Question { .. }, Some(asked)) = (&note, &asked) {
-                        asked(note);
-                    }
-                });
-                let invocation =
-                    Invocation { tool, arguments, turn: self.turn, id: "memory".to_owned(), observer };
-                self.runtime.call(self.scope, invocation, self.cancel).await
+        let asked = self.asked.clone();
+        let observer = Arc::new(move |note| {
+            if let (Note::Question { .. }, Some(asked)) = (&note, &asked) {
+                asked(note);
             }
-        };
-        if result.outcome == Outcome::Ok { Ok(result.text) } else { Err(result) }
+        });
+        self.caller.run("memory", resolved, observer).await.into_text()
     }
 
-    /// In a toolbox of its own, where the model cannot call it.
     async fn run_apart(&self, plugin: Plugin, tool: &str, arguments: Value) -> Result<String, ToolResult> {
-        let toolbox = palisade_catalogue::toolbox();
-        toolbox.put(plugin).map_err(|error| failed(&error))?;
+        let toolbox = palisade_catalogue::alone(plugin).map_err(ToolResult::failed)?;
         self.run(toolbox.resolve(tool, arguments)).await
     }
 
@@ -111,8 +90,8 @@ impl Caller<'_> {
     pub async fn sync(&self, settings: &Settings, around: &Arc<Surroundings>) -> Result<String, ToolResult> {
         let unset = "There is no shared store. [memory.postgres] in your config.toml names one.";
         let server = settings.postgres.as_ref().ok_or_else(|| ToolResult::new(Outcome::Failed, unset))?;
-        let plugin = palisade_bundle::apart(SYNC).map_err(|error| failed(&error))?;
-        let mut grant = plugin.manifest().requested().map_err(|error| failed(&error))?;
+        let plugin = palisade_bundle::apart(SYNC).map_err(ToolResult::failed)?;
+        let mut grant = plugin.manifest().requested().map_err(ToolResult::failed)?;
         // The user has chosen this server, and it is all that the component can reach.
         (grant.hosts, grant.ports) = (vec![HostPattern::from(&server.host)], [server.host.port()].into());
         // With a source, what the user allows it for good is allowed to nothing else.
@@ -125,9 +104,9 @@ impl Caller<'_> {
             "space": settings.space,
         });
         // It is the user's errand and not the model's: it sets no mark, and copying a teammate's note takes no question.
-        let (session, profile) = (self.scope.session().clone(), self.scope.profile());
+        let (session, profile) = (self.caller.scope.session().clone(), self.caller.scope.profile());
         let scope = &Arc::new(Scope::new(Arc::clone(around), session, profile, None, Default::default()));
-        let caller = Caller { scope, asked: self.asked.clone(), ..*self };
-        caller.run_apart(plugin, &format!("{SYNC}.sync"), arguments).await
+        let clerk = Clerk { caller: Caller { scope, ..self.caller }, asked: self.asked.clone() };
+        clerk.run_apart(plugin, &format!("{SYNC}.sync"), arguments).await
     }
 }
