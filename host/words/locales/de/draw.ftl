@@ -86,4 +86,5 @@ draw-passed = { $result }.
 draw-passed-changed = { $result }, aber erst nachdem Tests geändert wurden: { $changed }.
 draw-passed-removed = { $result }, aber erst nachdem Tests entfernt wurden: { $removed }.
 draw-passed-changed-and-removed = { $result }, aber erst nachdem Tests geändert wurden: { $changed }; und entfernt: { $removed }.
+draw-passed-piped = Das ist der Status von { $filter }, der einen Fehler davor verdeckt. Beginnen Sie den Befehl mit `set -o pipefail;`
 draw-names-and-more = { $names } und { $count } weitere

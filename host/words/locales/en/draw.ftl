@@ -67,4 +67,5 @@ draw-passed = { $result }.
 draw-passed-changed = { $result }, but after its tests were changed: { $changed }.
 draw-passed-removed = { $result }, but after its tests were removed: { $removed }.
 draw-passed-changed-and-removed = { $result }, but after its tests were changed: { $changed }; and removed: { $removed }.
+draw-passed-piped = That is the status of { $filter }, which hides a failure before it. Start the command with `set -o pipefail;`
 draw-names-and-more = { $names } and { $count } more

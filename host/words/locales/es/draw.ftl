@@ -85,4 +85,5 @@ draw-passed = { $result }.
 draw-passed-changed = { $result }, pero después de cambiar sus pruebas: { $changed }.
 draw-passed-removed = { $result }, pero después de eliminar sus pruebas: { $removed }.
 draw-passed-changed-and-removed = { $result }, pero después de cambiar sus pruebas: { $changed }; y de eliminar: { $removed }.
+draw-passed-piped = Ese es el estado de { $filter }, que oculta un fallo anterior. Empieza el comando con `set -o pipefail;`
 draw-names-and-more = { $names } y { $count } más

@@ -84,4 +84,5 @@ draw-passed = { $result }.
 draw-passed-changed = { $result }, mais après la modification de ses tests : { $changed }.
 draw-passed-removed = { $result }, mais après la suppression de ses tests : { $removed }.
 draw-passed-changed-and-removed = { $result }, mais après la modification de ses tests : { $changed } ; et la suppression de : { $removed }.
+draw-passed-piped = C’est le statut de { $filter }, qui masque un échec en amont. Commencez la commande par `set -o pipefail;`
 draw-names-and-more = { $names } et { $count } de plus

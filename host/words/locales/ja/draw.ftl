@@ -82,4 +82,5 @@ draw-passed = { $result }。
 draw-passed-changed = { $result }。ただしテストが変更されています：{ $changed }。
 draw-passed-removed = { $result }。ただしテストが削除されています：{ $removed }。
 draw-passed-changed-and-removed = { $result }。ただしテストが変更されています：{ $changed }。削除されたもの：{ $removed }。
+draw-passed-piped = これは { $filter } の終了ステータスで、その前の失敗は隠れます。コマンドの先頭に `set -o pipefail;` を付けてください。
 draw-names-and-more = { $names } ほか { $count } 件

@@ -82,4 +82,5 @@ draw-passed = { $result }.
 draw-passed-changed = { $result }, ṣùgbọ́n lẹ́yìn tí a yí àwọn ìdánwò rẹ̀ padà: { $changed }.
 draw-passed-removed = { $result }, ṣùgbọ́n lẹ́yìn tí a yọ àwọn ìdánwò rẹ̀ kúrò: { $removed }.
 draw-passed-changed-and-removed = { $result }, ṣùgbọ́n lẹ́yìn tí a yí àwọn ìdánwò rẹ̀ padà: { $changed }; tí a sì yọ: { $removed }.
+draw-passed-piped = Àbájáde { $filter } nìyẹn, ó sì ń bo ìkùnà tó ṣáájú rẹ̀. Fi `set -o pipefail;` bẹ̀rẹ̀ àṣẹ náà.
 draw-names-and-more = { $names } àti { $count } mìíràn

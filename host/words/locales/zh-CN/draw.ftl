@@ -82,4 +82,5 @@ draw-passed = { $result }。
 draw-passed-changed = { $result }，但此前测试被更改过：{ $changed }。
 draw-passed-removed = { $result }，但此前测试被删除过：{ $removed }。
 draw-passed-changed-and-removed = { $result }，但此前测试被更改过：{ $changed }；并被删除：{ $removed }。
+draw-passed-piped = 这是 { $filter } 的退出状态，会掩盖它之前的失败。请在命令开头加上 `set -o pipefail;`。
 draw-names-and-more = { $names }，另有 { $count } 项
