@@ -137,19 +137,24 @@ pub(super) fn help(columns: usize) -> String {
     lines.join("\n")
 }
 
+/// A usage that is wider than its column has a line of its own.
+fn skill_entry(usage: &str, about: &str, columns: usize) -> String {
+    let below = format!("\n{}", padded("", SKILL_COLUMNS + 1));
+    let about = draw::wrapped(about, columns.saturating_sub(SKILL_COLUMNS + 2).max(2)).join(&below);
+    if draw::width(usage) > SKILL_COLUMNS {
+        return format!("{usage}{below}{about}");
+    }
+    format!("{} {about}", padded(usage, SKILL_COLUMNS))
+}
+
 /// `/skills`: a line for each that is a command.
 pub(super) fn skills(setting: &Setting) -> String {
     let line = |(name, hint, summary): (String, String, String)| {
-        let usage = padded(&format!("{name} {hint}"), SKILL_COLUMNS);
         // What follows the first sentence is for the model, on when to use the skill.
         let sentence = summary.split_inclusive(". ").next().unwrap_or_default().trim_end();
         let about =
             bundled::translated(&summary).unwrap_or_else(|| clipped(sentence, SUMMARY_COLUMNS).to_owned());
-        let room = draw::size().0.saturating_sub(draw::width(&usage) + 2).max(2);
-        format!(
-            "{usage} {}",
-            draw::wrapped(&about, room).join(&format!("\n{}", padded("", SKILL_COLUMNS + 1)))
-        )
+        skill_entry(&format!("{name} {hint}"), &about, draw::size().0)
     };
     Vec::from_iter(setting.skills.verbs().map(line).collect::<BTreeSet<_>>()).join("\n")
 }
@@ -167,6 +172,15 @@ mod tests {
             [Some("/review"), Some("/commit-message"), Some("/new"), None]
         );
         assert_eq!(meant("/doctor", &names), Some("!palisade doctor"));
+    }
+
+    #[test]
+    fn what_a_skill_does_starts_in_one_column_however_long_its_usage_is() {
+        for usage in ["/release LEVEL", "/docs readme|api|architecture|components"] {
+            let entry = skill_entry(usage, "Write it.", 80);
+            assert!(entry.starts_with(usage), "{entry}");
+            assert_eq!(entry.lines().last().unwrap().find("Write it."), Some(SKILL_COLUMNS + 1));
+        }
     }
 
     #[test]
