@@ -73,6 +73,8 @@ fn every_command_answers_in_japanese() {
         // Each row of a list is a sentence of its own.
         let is_list = ["/skills", "/agents"].contains(line);
         let lacks_japanese = |text: &str| !text.contains(is_japanese);
+        // A skill with a long usage has its sentence on the next row.
+        let text = if *line == "/skills" { text.replace("\n ", " ") } else { text.clone() };
         let text = text
             .lines()
             .map(|row| if *line == "/skills" { row.trim_start_matches(|c: char| c.is_ascii()) } else { row });
