@@ -3,7 +3,7 @@
 //!
 //! Only a call that starts its line counts, outside code fences and `<think>`. Anywhere else it may
 //! be a quotation, and running that would let any file that the model repeats give commands.
-//! The object alone counts only if nothing has been said before it.
+//! The object alone counts only if nothing has been said before it, and it names a tool.
 
 use serde_json::Value;
 
@@ -19,8 +19,8 @@ const CLOSE: &str = "</tool_call>";
 const TAGS: [(&str, &str); 2] = [(OPEN, CLOSE), ("<tools>", "</tools>")];
 /// Between a tag and its object.
 const MAX_GAP_BYTES: usize = 100;
-/// A model that writes one call more often than this in a reply goes on with it up to its output limit.
-const MAX_ALIKE: usize = 2;
+const REPEATED: &str =
+    "It repeats the calls before it, so the reply was ended there. Go on from their results.";
 
 pub(super) fn is_json(written: &str) -> bool {
     written.starts_with('{') || TAGS.iter().any(|(open, _)| written.starts_with(open))
@@ -28,14 +28,15 @@ pub(super) fn is_json(written: &str) -> bool {
 
 /// Templates list each tool as `{"type": "function", "function": {...}}`, and small models wrap a call likewise.
 fn unwrapped(mut value: Value) -> Value {
-    if value["name"].is_null() && value["function"].is_object() { value["function"].take() } else { value }
+    let is_wrapped = value["type"] == "function" && value.as_object().is_some_and(|fields| fields.len() == 2);
+    if is_wrapped && value["function"].is_object() { value["function"].take() } else { value }
 }
 
 pub(in crate::wire) struct Scanner<'a> {
     syntax: Syntax,
     tools: &'a [ToolSchema],
-    /// Whether the model has gone on to talk after a call, or to repeat itself. Weak ones make up its result
-    /// there, so the reply ends before that.
+    /// Whether the model has gone on to talk after a call. Weak ones make up its result there, so
+    /// the reply ends before that. It also ends with a call that repeats, or that may be a quotation.
     pub(in crate::wire) overran: bool,
     spoke: bool,
     pub(in crate::wire) called: bool,
@@ -238,16 +239,26 @@ impl<'a> Scanner<'a> {
             Some(Reader::Xml(reader)) => Some(reader.finish().finish(self.tools)),
             Some(Reader::Caret(reader)) => Some(reader.finish().finish(self.tools)),
         };
-        let is_alike =
-            |block: &&Block| matches!(block, Block::Call(made) if made.written.as_ref() == Some(&self.held));
-        let call = call.filter(|_| self.blocks.iter().filter(is_alike).count() < MAX_ALIKE);
         self.arrivals.end(self.calls, call.is_some());
-        let Some(call) = call else { return self.release(shown) };
+        let Some(mut call) = call else { return self.release(shown) };
+        if self.is_repeating() {
+            call.refuse(REPEATED.to_owned());
+            self.overran = true;
+        }
         (self.called, self.calls) = (true, self.calls + 1);
         self.blocks.push(Block::Call(Call { written: Some(std::mem::take(&mut self.held)), ..call }));
     }
 
-    fn json_call(&self, json: &str) -> Option<Call> {
+    /// Whether the last call and the held one have come in a row before. Weak models go on so up to their limit.
+    fn is_repeating(&self) -> bool {
+        let made = Vec::from_iter(self.blocks.iter().filter_map(|block| match block {
+            Block::Call(call) => call.written.as_ref(),
+            Block::Text { .. } | Block::Private { .. } => None,
+        }));
+        made.last().is_some_and(|&last| made.windows(2).any(|pair| pair == [last, &self.held]))
+    }
+
+    fn json_call(&mut self, json: &str) -> Option<Call> {
         let json = TAGS.iter().fold(json.trim_end(), |json, (_, close)| json.trim_end_matches(close));
         let invalid = |error: serde_json::Error| {
             format!(
@@ -263,15 +274,18 @@ impl<'a> Scanner<'a> {
                 && (value["arguments"].is_object()
                     || value["parameters"].is_object() && value["description"].is_null())
         };
-        // One that is broken, or names no tool, is answered with that cause.
-        if !self.held.starts_with(OPEN)
-            && !parsed.as_ref().is_ok_and(is_call)
-            && !is_meant_as_json(&bare(json))
-        {
+        let counts = self.held.starts_with(OPEN) || parsed.as_ref().is_ok_and(is_call);
+        if !counts && !(self.held.starts_with('{') && is_meant_as_json(&bare(json))) {
             return None;
         }
+        // What only looks like a call is answered with the cause. Neither it nor what follows it runs.
+        self.overran = !counts;
         let mut call = Call::default();
         match parsed {
+            Ok(_) if !counts => {
+                let names = Vec::from_iter(self.tools.iter().map(|tool| tool.name.as_str())).join(", ");
+                call.refuse(format!("It needs `arguments`, and the `name` of one of these tools: {names}."));
+            }
             Ok(value) => {
                 call.name = value["name"].as_str().unwrap_or_default().to_owned();
                 call.arguments = value.get("arguments").unwrap_or(&value["parameters"]).to_string();

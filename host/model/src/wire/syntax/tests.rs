@@ -99,10 +99,12 @@ fn what_weak_models_write_is_understood_or_refused_but_never_guessed() {
             format!("<tool_call>{}</tool_call>", json.replace('é', "</tool_call>\\\"\n")),
             Some(r#"read {"path":"</tool_call>\"\n"}"#),
         ),
-        (Syntax::Json, r#"{"name": "Ada", "arguments": {}} is"#.into(), Some("Ada {}")),
+        (Syntax::Json, r#"{"name": "Ada", "arguments": {}} is"#.into(), Some("fault")),
         (Syntax::Json, r#"{"name": "Ada", "born": 1815}"#.into(), None),
         (Syntax::Json, format!(r#"{{"type": "function", "function": {json}}}"#).replace('"', "'"), read),
-        (Syntax::Json, format!(r#"<tool_call>{{"function": {json}}}</tool_call>"#), read),
+        (Syntax::Json, format!(r#"{{"level": "info", "type": "function", "function": {json}}}"#), None),
+(Syntax::Json, format!("{}\n{json}", json.replace("read", "weather")), Some("fault")),
+(Syntax::Json, format!(r#"{{"name": "read", "description": "", "parameters": {{}}, "examples": [{json}]}}"#), Some("fault")),
         (
             Syntax::Json,
             r#"{"type": "function", "function": {"name": "read", "description": "Reads.", "parameters": {}}}"#.into(),
@@ -134,13 +136,17 @@ fn what_weak_models_write_is_understood_or_refused_but_never_guessed() {
 }
 
 #[test]
-fn a_reply_ends_where_it_makes_one_call_for_the_third_time() {
+fn a_reply_ends_where_it_goes_round_in_a_circle_and_says_so() {
     for syntax in [Syntax::Json, Syntax::Xml, Syntax::Caret] {
-        let text =
-            ["a", "b", "a", "b", "a", "c"].map(|path| written(syntax, &json!({"path": path}))).join("\n");
-        let (shown, calls) = scan(syntax, &text, 7);
-        let made = ["a", "b", "a", "b"].map(|path| format!("read {}", json!({"path": path})));
-        assert_eq!((shown.trim(), calls), ("", made.into()));
+        for (paths, made) in [("aaab", "aa!"), ("ababc", "aba!"), ("abacad", "abacad")] {
+            let text =
+                String::from_iter(paths.chars().map(|path| written(syntax, &json!({"path": path})) + "\n"));
+            let made = made.chars().map(|path| match path {
+                '!' => "fault".to_owned(),
+                _ => format!("read {}", json!({"path": path})),
+            });
+            assert_eq!(scan(syntax, &text, 7).1, Vec::from_iter(made));
+        }
     }
 }
 
