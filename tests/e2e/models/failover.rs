@@ -89,7 +89,7 @@ fn a_list_is_offered_from_what_is_at_hand_and_nothing_goes_there_unasked() {
     assert!(project.done("models").contains(r#"palisade config set failover '["b/m"]'"#));
     let mut terminal = Terminal::start(project.command(&[]));
     terminal.enter("one").see("`--failover b/m`").enter("/model").see("cooling after status 402");
-    assert!(second.requests().iter().all(|request| request.head.starts_with("get /v1/models ")));
+    assert!(second.requests().is_empty());
     terminal.enter("/model failover").at("send this session to b/m? y/N:").press("y\r");
     terminal.enter("two").see("Second.");
 }

@@ -171,18 +171,29 @@ fn the_model_is_switched_within_a_session_and_each_key_stays_with_its_provider()
 }
 
 #[test]
-fn a_gateways_other_models_are_listed_and_can_be_chosen_by_number() {
-    let (flagged, own) = (gateway(&["m", "maker/big"], [say("Hello.")]), gateway(&["small", "m"], []));
-    let project = Project::new().with_config(provider("mute", &Server::new([])) + &provider("own", &own));
+fn only_the_main_gateway_is_asked_for_its_models_and_a_number_means_the_list_as_it_was_shown() {
+    let mut lists = [json!([{"id": "m"}, {"id": "maker/big"}])].into_iter();
+    let flagged = Server::routed(move |_, path| match path {
+        "/v1/models" => {
+            lists.next().map_or(Answer::json(404, json!({})), |list| Answer::json(200, json!({"data": list})))
+        }
+        _ => say("Hello."),
+    });
+    let own = gateway(&["small", "m"], []);
+    let project = Project::new().with_config(provider("own", &own));
     let mut terminal = Terminal::start(project.command(&["--base-url", &flagged.url(), "--model", "m"]));
-    terminal
-        .enter("/model")
-        .see(" 4. openai-compatible/maker/big")
-        .see(" 5. own/small")
-        .see("NUMBER or NAME");
-    assert!(!terminal.screen().contains(" 6. "), "{}", terminal.screen());
-    terminal.enter("/model 4").enter("one").see("Hello.");
+    terminal.enter("/model").see(" 3. openai-compatible/maker/big").see("NUMBER or NAME");
+    terminal.enter("/model 3").enter("one").see("Hello.");
     assert_eq!(flagged.body(flagged.requests().len() - 1)["model"], "maker/big");
+    assert!(own.requests().is_empty());
+}
+
+#[test]
+fn no_gateway_is_asked_for_its_models_when_the_main_model_cannot_be_opened() {
+    let own = gateway(&["m"], []);
+    let project = Project::new().with_config(format!("provider = 'anthropic'\n{}", provider("own", &own)));
+    assert!(Ran::of(&mut project.command(&["models"])).stdout.contains("own/m"));
+    assert!(own.requests().is_empty());
 }
 
 #[test]

@@ -190,20 +190,16 @@ impl Directory {
         found
     }
 
-    /// What each provider lists that the user has given an address, if it may be used and answers.
-    pub(super) async fn gateways(&self) -> Vec<(Arc<Endpoint>, Vec<Facts>)> {
-        let mut found = Vec::new();
-        for (name, provider) in self.providers.iter().filter(|(_, provider)| provider.server.is_none()) {
-            let is_hosted =
-                PROVIDERS.iter().any(|(known, usual)| known == name && usual.base_url == provider.base_url);
-            if !is_hosted && self.sketch(name).is_some() {
-                let listed = self.survey(name, PROBE).await;
-                found.extend(
-                    listed.inspect_err(|error| tracing::debug!("{name} lists no models: {error:#}")).ok(),
-                );
-            }
+    /// What the main model's server lists, if the user has given its address. It gets their key in any case.
+    pub(super) async fn gateway(&self, main: &Client) -> Option<(Arc<Endpoint>, Vec<Facts>)> {
+        let (name, provider) = self.provider(&main.endpoint.name).ok()?;
+        let is_hosted =
+            PROVIDERS.iter().any(|(known, usual)| known == name && usual.base_url == provider.base_url);
+        if is_hosted || provider.server.is_some() {
+            return None;
         }
-        found
+        let listed = self.survey(name, PROBE).await;
+        listed.inspect_err(|error| tracing::debug!("{name} lists no models: {error:#}")).ok()
     }
 
     /// The model, ready to be asked. Its server is asked only if it has to say where it is, or what it has.

@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 use super::{Directory, Wanted};
 use crate::draw;
 
-/// The most that are taken from one gateway's list.
+/// The most that are taken from a gateway's list.
 const GATEWAY_MODELS: usize = 200;
 
 /// Each model once, with what it is used for.
@@ -24,7 +24,7 @@ pub(crate) struct Listing {
 }
 
 impl Listing {
-    /// The session's own, then those with a name or a key, then those that local servers and gateways have.
+    /// The session's own, then those with a name or a key, then those that local servers and its gateway have.
     pub(crate) async fn of(directory: &Directory, cast: Option<&Cast>) -> Self {
         let mut listing = Self { cooldowns: directory.cooldowns(), ..Self::default() };
         if let Some(Cast { main, failover, roles }) = cast {
@@ -44,7 +44,9 @@ impl Listing {
                 Err(error) => listing.absent.push(format!("{name}: {error}")),
             }
         }
-        for (endpoint, mut models) in directory.gateways().await {
+        if let Some(cast) = cast
+            && let Some((endpoint, mut models)) = directory.gateway(&cast.main).await
+        {
             models.truncate(GATEWAY_MODELS);
             listing.add_found(directory, &endpoint, models);
         }

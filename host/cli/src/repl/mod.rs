@@ -74,6 +74,8 @@ struct Repl {
     images: usize,
     /// The line that is being obeyed.
     typed: Option<String>,
+    /// The names of the models that `/model` has last shown.
+    listed: Vec<String>,
 }
 
 pub(crate) async fn run(setting: Setting) -> Result<Status> {
@@ -112,6 +114,7 @@ pub(crate) async fn run(setting: Setting) -> Result<Status> {
         watched,
         images: setting.options.review.images.len(),
         typed: None,
+        listed: Vec::new(),
         setting,
     };
     let ended = repl.converse().await;

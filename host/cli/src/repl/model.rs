@@ -13,6 +13,10 @@ use super::{Repl, confirm};
 use crate::draw::{self, DIM, WARNING};
 use crate::models::{Directory, Listing, json_list};
 
+fn names(listing: &Listing) -> Vec<String> {
+    listing.rows.iter().map(|(client, _)| client.name.clone()).collect()
+}
+
 impl Repl {
     pub(super) async fn model(&mut self, rest: &str) -> Result<()> {
         let words: Vec<_> =
@@ -36,8 +40,10 @@ impl Repl {
         Ok(listing)
     }
 
-    async fn show_models(&self) -> Result<()> {
-        say(Style::new(), &self.listing().await?.table(true))?;
+    async fn show_models(&mut self) -> Result<()> {
+        let listing = self.listing().await?;
+        self.listed = names(&listing);
+        say(Style::new(), &listing.table(true))?;
         let (spent, limit) = (self.spent(), self.model.spending_limit());
         let spending = draw::spending(spent);
         let account = match limit {
@@ -52,12 +58,13 @@ impl Repl {
         Ok(say(DIM, &t!("repl-model-hint"))?)
     }
 
-    /// By its name, or its number in the list.
+    /// By its name, or its number in the list that the user has seen.
     async fn find_model(&self, name: &str) -> Result<Arc<Client>> {
         let name = match name.parse::<usize>() {
             Ok(number) => {
-                let rows = self.listing().await?.rows;
-                rows.get(number.wrapping_sub(1)).with_context(|| t!("repl-model-no-number"))?.0.name.clone()
+                let listed =
+                    if self.listed.is_empty() { &names(&self.listing().await?) } else { &self.listed };
+                listed.get(number.wrapping_sub(1)).with_context(|| t!("repl-model-no-number"))?.clone()
             }
             Err(_) => name.to_owned(),
         };
