@@ -282,6 +282,14 @@ def test_a_terminals_turn_that_is_read_in_pieces_keeps_its_tools_and_its_cost(pa
     assert (fields(events, "tool_finished", "tool"), events[-1]["usage"]["input"]) == (["list"], 200)
 
 
+def test_a_terminals_message_is_shown_as_it_was_typed(palisade, model, server):
+    model.say("Done.")
+    palisade.done("run", "Go.")
+    (log,) = project(palisade).glob("sessions/*.jsonl")
+    shutil.copy(ROOT / "tests/samples/session-1-typed.jsonl", log)
+    assert fields(server.owner.history(log.stem), "turn_started", "prompt")[0] == "/review billing"
+
+
 def test_ten_thousand_messages_from_a_repl_come_in_pages(palisade, server):
     def lines(turn):
         reply = {"role": "assistant", "origin": "openai-compatible/scripted", "blocks": [{"type": "text", "text": f"A{turn}"}]}

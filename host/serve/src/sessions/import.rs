@@ -71,6 +71,13 @@ impl Import<'_> {
                 }
                 return Ok(());
             }
+            Record::Typed { text, .. } => {
+                if let Some((event, _)) = self.held.iter_mut().find(|(event, _)| event.kind == "turn_started")
+                {
+                    event.fields.insert("prompt".to_owned(), text.into());
+                }
+                return Ok(());
+            }
             Record::Rewound { to, last } => vec![Event::of(last, &Kind::Rewound { to: Some(to) })],
             _ => return Ok(()),
         };
