@@ -275,7 +275,8 @@ impl<'a> Scanner<'a> {
                     || value["parameters"].is_object() && value["description"].is_null())
         };
         let counts = self.held.starts_with(OPEN) || parsed.as_ref().is_ok_and(is_call);
-        if !counts && !(self.held.starts_with('{') && is_meant_as_json(&bare(json))) {
+        let is_meant = counts || self.held.starts_with('{') && is_meant_as_json(&bare(json));
+        if !is_meant {
             return None;
         }
         // What only looks like a call is answered with the cause. Neither it nor what follows it runs.
