@@ -23,6 +23,7 @@ said-repl-guard-stuck = die Runde scheint festzustecken: { $cause } kam { $count
 said-repl-guard-same-edit = dieselbe Änderung an { $path }
 said-repl-guard-same-error = derselbe Fehler von { $word }
 said-repl-guard-same-call = derselbe Aufruf von { $word }
+said-repl-guard-unread-call = ein unlesbarer Aufruf
 said-repl-guard-same-answer = eine Antwort, die nichts klärte,
 said-repl-guard-say-go-on = { $cause }; schreiben Sie „weiter“, um fortzufahren
 said-repl-guard-continue = { $cause }; --continue macht hier weiter

@@ -15,6 +15,7 @@ said-repl-guard-stuck = the turn seems stuck: { $cause } came { $count } times w
 said-repl-guard-same-edit = the same edit of { $path }
 said-repl-guard-same-error = the same error from { $word }
 said-repl-guard-same-call = the same { $word } call
+said-repl-guard-unread-call = a call that could not be read
 said-repl-guard-same-answer = an answer that settled nothing
 # Assembled.
 said-repl-guard-say-go-on = { $cause }; say "go on" to continue

@@ -23,6 +23,7 @@ said-repl-guard-stuck = el turno parece atascado: { $cause } se repitió { $coun
 said-repl-guard-same-edit = la misma edición de { $path }
 said-repl-guard-same-error = el mismo error de { $word }
 said-repl-guard-same-call = la misma llamada a { $word }
+said-repl-guard-unread-call = una llamada ilegible
 said-repl-guard-same-answer = una respuesta que no resolvió nada
 said-repl-guard-say-go-on = { $cause }; di «sigue» para continuar
 said-repl-guard-continue = { $cause }; --continue sigue desde aquí

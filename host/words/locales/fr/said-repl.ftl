@@ -23,6 +23,7 @@ said-repl-guard-stuck = le tour semble bloqué : { $cause }, { $count } fois sa
 said-repl-guard-same-edit = la même modification de { $path }
 said-repl-guard-same-error = la même erreur de { $word }
 said-repl-guard-same-call = le même appel à { $word }
+said-repl-guard-unread-call = un appel illisible
 said-repl-guard-same-answer = une réponse qui n’a rien réglé
 said-repl-guard-say-go-on = { $cause } ; dites « continue » pour reprendre
 said-repl-guard-continue = { $cause } ; --continue reprend à partir d’ici

@@ -11,6 +11,7 @@ said-repl-guard-stuck = ターンが行き詰まっているようです。{ $ca
 said-repl-guard-same-edit = { $path } への同じ編集
 said-repl-guard-same-error = { $word } の同じエラー
 said-repl-guard-same-call = 同じ { $word } の呼び出し
+said-repl-guard-unread-call = 読み取れない呼び出し
 said-repl-guard-same-answer = 何も解決しない応答
 said-repl-guard-say-go-on = { $cause }。続けるには「続けて」と伝えてください
 said-repl-guard-continue = { $cause }。--continue でここから再開できます

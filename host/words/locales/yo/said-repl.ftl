@@ -11,6 +11,7 @@ said-repl-guard-stuck = ó jọ pé ìyípo ti há: { $cause } wáyé ní ìgbà
 said-repl-guard-same-edit = àtúnṣe kan náà sí { $path }
 said-repl-guard-same-error = àṣìṣe kan náà láti { $word }
 said-repl-guard-same-call = ìpè { $word } kan náà
+said-repl-guard-unread-call = ìpè tí kò ṣeé kà
 said-repl-guard-same-answer = èsì tí kò yanjú nǹkan kan
 said-repl-guard-say-go-on = { $cause }; sọ pé "tẹ̀síwájú" láti máa bá a lọ
 said-repl-guard-continue = { $cause }; --continue yóò tẹ̀síwájú láti ibí

@@ -11,6 +11,7 @@ said-repl-guard-stuck = 本轮似乎卡住了：{ $cause }出现了 { $count } �
 said-repl-guard-same-edit = 对 { $path } 的相同编辑
 said-repl-guard-same-error = 来自 { $word } 的相同错误
 said-repl-guard-same-call = 相同的 { $word } 调用
+said-repl-guard-unread-call = 无法解析的调用
 said-repl-guard-same-answer = 未解决任何问题的回复
 said-repl-guard-say-go-on = { $cause }；输入“继续”即可继续
 said-repl-guard-continue = { $cause }；--continue 可从这里继续

@@ -66,6 +66,7 @@ impl Loops {
                 let versions = Vec::from_iter(result.shown.iter().map(|(path, it)| (path, it.as_str())));
                 (hash(("edit", versions)), format!("the same edit of {path}"))
             }
+            _ if tool.is_empty() => (hash(("unread", text)), "a call that could not be read".to_owned()),
             _ if is_error => (hash(("error", tool, text)), format!("the same error from {tool}")),
             _ => (hash(("call", tool, call.arguments.to_string(), text)), format!("the same {tool} call")),
         };
@@ -199,6 +200,8 @@ mod tests {
     fn the_same_error_is_a_loop_whatever_the_arguments_and_the_timings() {
         let miss = |n| step("edit", json!({"old": n}), Outcome::Failed, "`old` is not in f.");
         assert_eq!(found(miss), at(4, "the same error from edit"));
+        let broken = |_| step("", json!({}), Outcome::Failed, "It is not valid JSON.");
+        assert_eq!(found(broken), at(4, "a call that could not be read"));
         let test =
             |n| shell("cargo test", &format!("1 failed; finished in 0.{n}s\n# duration_ms {n}.5\n"), 101);
         assert_eq!(found(test), at(4, "the same error from shell"));
