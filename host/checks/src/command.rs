@@ -41,11 +41,15 @@ impl Command<'_> {
 
 /// A result's output, and the exit status if the command ran to its end.
 pub fn ending(result: &ToolResult) -> (&str, Option<i32>) {
-    let split = result
-        .text
+    ending_of(&result.text)
+}
+
+/// The same, from the result's text.
+pub fn ending_of(text: &str) -> (&str, Option<i32>) {
+    let split = text
         .rsplit_once("[Exit status ")
         .and_then(|(output, rest)| Some((output, Some(rest.split_once(']')?.0.parse().ok()?))));
-    split.unwrap_or((&result.text, None))
+    split.unwrap_or((text, None))
 }
 
 /// The line that a call runs, in the shell or in a terminal.

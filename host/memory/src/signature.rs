@@ -116,7 +116,7 @@ fn detailed(lines: &[&str], at: usize, lower: &str) -> String {
 /// The likeliest cause first. Output that names no error has none.
 pub(crate) fn errors(output: &str) -> Vec<Sign> {
     // What follows the status is Palisade's own advice, which reads like an error.
-    let output = output.rsplit_once("[Exit status ").map_or(output, |(printed, _)| printed);
+    let (output, _) = palisade_checks::command::ending_of(output);
     let lines =
         Vec::from_iter(output.lines().map(|line| line[..line.floor_char_boundary(MAX_LINE_BYTES)].trim()));
     let lowered = Vec::from_iter(lines.iter().map(|line| line.to_lowercase()));
