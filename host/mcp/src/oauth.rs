@@ -84,7 +84,8 @@ impl Login {
             )));
         }
         // A new login replaces one that cannot be read.
-        Ok(serde_json::from_str::<Self>(&text).ok().inspect(|login| login.conceal(&**keeper)))
+        let login = serde_json::from_str::<Self>(&text).ok();
+        Ok(login.filter(|login| login.version == VERSION).inspect(|login| login.conceal(&**keeper)))
     }
 
     fn conceal(&self, keeper: &dyn Keeper) {

@@ -64,12 +64,13 @@ pub(super) fn abandoned(folder: &Path) -> Vec<palisade_store::Result<Baseline>> 
     let take = |path: PathBuf| {
         let busy = path.extension().filter(|&state| state == "busy" || state == "idle")? == "busy";
         let file = File::open(&path).ok().filter(|file| file.try_lock().is_ok())?;
-        let text = io::read_to_string(&file).ok().filter(|_| busy).unwrap_or_default();
+        let text = if busy { io::read_to_string(&file).unwrap_or_default() } else { String::new() };
         if let Some(found) = palisade_store::newer_version(&text, VERSION) {
             return Some(Err(palisade_store::Error::Newer { path, found }));
         }
         fs::remove_file(&path).ok()?;
-        serde_json::from_str(&text).ok().map(|stored: Stored| Ok(stored.baseline))
+        let stored = serde_json::from_str::<Stored>(&text).ok();
+        stored.filter(|stored| stored.version == VERSION).map(|stored| Ok(stored.baseline))
     };
     folder.read_dir().into_iter().flatten().flatten().filter_map(|entry| take(entry.path())).collect()
 }
