@@ -103,8 +103,12 @@ fn what_weak_models_write_is_understood_or_refused_but_never_guessed() {
         (Syntax::Json, r#"{"name": "Ada", "born": 1815}"#.into(), None),
         (Syntax::Json, format!(r#"{{"type": "function", "function": {json}}}"#).replace('"', "'"), read),
         (Syntax::Json, format!(r#"{{"level": "info", "type": "function", "function": {json}}}"#), None),
-(Syntax::Json, format!("{}\n{json}", json.replace("read", "weather")), Some("fault")),
-(Syntax::Json, format!(r#"{{"name": "read", "description": "", "parameters": {{}}, "examples": [{json}]}}"#), Some("fault")),
+        (Syntax::Json, format!("{}\n{json}", json.replace("read", "weather")), Some("fault")),
+        (
+            Syntax::Json,
+            format!(r#"{{"name": "read", "description": "", "parameters": {{}}, "examples": [{json}]}}"#),
+            Some("fault"),
+        ),
         (
             Syntax::Json,
             r#"{"type": "function", "function": {"name": "read", "description": "Reads.", "parameters": {}}}"#.into(),
